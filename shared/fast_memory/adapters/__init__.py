@@ -1,0 +1,1 @@
+"""The outside world: Postgres, DynamoDB, SQS, the model and the embedder."""

@@ -1,0 +1,1 @@
+"""HTTP: what callers send, who they are, and how errors become replies."""

@@ -1,0 +1,232 @@
+"""The shape of every reply. The handlers, the OpenAPI file and the client all use these. Times are ISO 8601, in UTC."""
+
+from typing import Any, Literal, NotRequired
+
+from typing_extensions import TypedDict  # pydantic cannot read typing's own before Python 3.12
+
+Kind = Literal["fact", "preference", "event", "instruction"]
+Source = Literal["user", "system", "extracted", "import"]
+Status = Literal["active", "superseded", "retired", "flagged"]
+Outcome = Literal["created", "updated", "unchanged", "historical", "retired", "flagged", "rejected"]
+Role = Literal["user", "assistant"]
+Degraded = Literal["cache", "embeddings"]
+
+
+class Memory(TypedDict):
+    id: str
+    content: str
+    key: str | None
+    value: str | int | float | None
+    unit: str | None
+    kind: Kind
+    category: str | None
+    subject: str | None
+    importance: float
+    confidence: float
+    pinned: bool
+    sensitive: bool
+    source: Source
+    observed_at: str
+    last_observed_at: str
+    times_observed: int
+    expires_at: str | None
+    agent_id: str | None
+    knowledge_keys: list[str]
+    metadata: dict[str, Any]
+    status: Status
+    flag_reason: str | None
+    supersedes: str | None
+    quote: str | None
+    series: bool
+    created_at: str
+    updated_at: str
+
+
+class Message(TypedDict):
+    id: str
+    session_id: str
+    role: Role
+    name: str | None
+    content: str
+    created_at: str
+    agent_id: str | None
+    metadata: dict[str, Any]
+    sensitive: bool
+    flagged: bool
+    outdated_at: str | None
+    extraction: Literal["pending", "done", "failed", "never"]
+
+
+class Entry(TypedDict):
+    key: str
+    title: str
+    text: str
+    aliases: list[str]
+    data: dict[str, Any]
+
+
+class Result(TypedDict):
+    outcome: Outcome
+    memory: Memory | None
+    reason: str | None
+
+
+class Remembered(TypedDict):
+    results: list[Result]
+    messages_stored: int
+    pending: int
+    degraded: list[Degraded]
+
+
+class Ranked(TypedDict):
+    label: str
+    score: float
+    excerpt: bool
+    explain: NotRequired[dict[str, float]]
+
+
+class MemoryItem(Memory, Ranked):
+    type: Literal["memory"]
+
+
+class MessageItem(Message, Ranked):
+    type: Literal["message"]
+
+
+class Recalled(TypedDict):
+    context: str
+    items: list[MemoryItem | MessageItem]
+    knowledge: list[Entry]
+    unknown_knowledge_keys: list[str]
+    tokens: int
+    pinned_overflow: int
+    degraded: list[Degraded]
+    summary: NotRequired[str | None]
+    recent_messages: NotRequired[list[Message]]
+
+
+class Usage(TypedDict):
+    prompt_tokens: int
+    completion_tokens: int
+    total_tokens: int
+
+
+class ToolUse(TypedDict):
+    name: str
+    result: dict[str, Any]
+
+
+class Answered(TypedDict):
+    answer: str
+    data: NotRequired[Any]
+    cached: bool
+    generated_at: str
+    snapshot_hash: str
+    memory_ids: list[str]
+    message_ids: list[str]
+    knowledge_keys: list[str]
+    unknown_knowledge_keys: list[str]
+    context_tokens: int
+    pinned_overflow: int
+    model: str
+    usage: Usage
+    truncated: bool
+    tool_calls: list[ToolUse]
+    degraded: list[Degraded]
+
+
+class Receipt(TypedDict):
+    memories: int
+    versions: int
+    messages: int
+    summaries: int
+
+
+class Forgotten(TypedDict):
+    forgotten: Receipt
+    dry_run: bool
+    matches: NotRequired[list[Memory]]
+    messages: NotRequired[list[Message]]
+    degraded: list[Degraded]
+
+
+class MemoryPage(TypedDict):
+    memories: list[Memory]
+    next_cursor: str | None
+
+
+class MessagePage(TypedDict):
+    messages: list[Message]
+    next_cursor: str | None
+
+
+class History(TypedDict):
+    versions: list[Memory]
+    next_cursor: str | None
+
+
+class Stats(TypedDict):
+    memories: int
+    flagged: int
+    messages: int
+    pending: int
+    failed: int
+
+
+class ExportPage(TypedDict):
+    records: list[dict[str, Any]]
+    next_cursor: str | None
+
+
+class Refusal(TypedDict):
+    index: int
+    id: str | None
+    reason: str
+
+
+class Imported(TypedDict):
+    memories: int
+    messages: int
+    skipped: int
+    refused: list[Refusal]
+
+
+class User(TypedDict):
+    user_id: str
+    created_at: str
+
+
+class UserPage(TypedDict):
+    users: list[User]
+    next_cursor: str | None
+
+
+class FlaggedMemory(Memory):
+    user_id: str
+
+
+class FlaggedPage(TypedDict):
+    memories: list[FlaggedMemory]
+    next_cursor: str | None
+
+
+class ToolList(TypedDict):
+    tools: list[dict[str, Any]]
+
+
+class Expired(TypedDict):
+    memories: int
+    versions: int
+    messages: int
+    evicted: int
+    woken: int
+    complete: bool
+
+
+class Problem(TypedDict):
+    code: str
+    message: str
+
+
+class Error(TypedDict):
+    error: Problem
