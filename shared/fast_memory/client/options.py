@@ -1,0 +1,91 @@
+"""The optional fields of each request, for type checkers and editors. The service validates them."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any, Literal, Required, TypedDict
+
+from fast_memory.replies import Kind, Status
+
+
+class MemoryFields(TypedDict, total=False):
+    key: str | None
+    value: str | float | None
+    unit: str | None
+    kind: Kind
+    category: str | None
+    subject: str | None
+    importance: float
+    confidence: float
+    pinned: bool
+    sensitive: bool
+    observed_at: datetime | str | None
+    expires_at: datetime | str | None
+    ttl_seconds: int | None
+    agent_id: str | None
+    knowledge_keys: Sequence[str]
+    metadata: Mapping[str, Any]
+
+
+class NewMemory(MemoryFields, total=False):
+    content: Required[str]
+    source: Literal["user", "system"]
+
+
+class MemoryEdit(MemoryFields, total=False):
+    content: str
+    status: Literal["active", "retired"]
+
+
+class RememberOptions(TypedDict, total=False):
+    session_id: str | None
+    extract: Literal["later", "now", "never"]
+    end_session: bool
+    agent_id: str | None
+    metadata: Mapping[str, Any]
+    timezone: str | None
+
+
+class RecallOptions(TypedDict, total=False):
+    budget_tokens: int | None
+    limit: int | None
+    session_id: str | None
+    agent_id: str | None
+    categories: Sequence[str] | None
+    metadata: Mapping[str, Any] | None
+    include_sensitive: bool
+    min_score: float | None
+    knowledge_keys: Sequence[str]
+    timezone: str | None
+    at: datetime | str | None
+    explain: bool
+
+
+class AnswerOptions(RecallOptions, total=False):
+    briefing: str | None
+    extra_context: str | Mapping[str, Any] | None
+
+
+class ForgetOptions(TypedDict, total=False):
+    ids: Sequence[str] | None
+    keys: Sequence[str] | None
+    subject: str | None
+    session_id: str | None
+    query: str | None
+    all: bool
+    dry_run: bool
+
+
+class MemoryFilter(TypedDict, total=False):
+    status: Status | Literal["all"] | None
+    key: str | None
+    key_prefix: str | None
+    category: str | None
+    subject: str | None
+    agent_id: str | None
+    since: datetime | str | None
+
+
+class ToolOptions(TypedDict, total=False):
+    user_message: str | None
+    session_id: str | None
+    agent_id: str | None

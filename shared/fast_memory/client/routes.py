@@ -1,0 +1,147 @@
+"""A method for each route. Replies are plain dicts, typed in `fast_memory.replies`."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, Unpack, cast
+from urllib.parse import quote
+from uuid import uuid4
+
+from fast_memory import replies
+from fast_memory.client.options import (
+    AnswerOptions,
+    ForgetOptions,
+    MemoryEdit,
+    MemoryFilter,
+    NewMemory,
+    RecallOptions,
+    RememberOptions,
+    ToolOptions,
+)
+from fast_memory.client.transport import Transport, given
+
+
+class Client(Transport):
+    """A connection to the service, safe to share between threads. With an end user's token, `user_id` may be None."""
+
+    def remember(
+        self,
+        user_id: str | None,
+        memories: str | NewMemory | Iterable[str | NewMemory] | None = None,
+        *,
+        messages: Iterable[Any] | None = None,
+        idempotency_key: str | None = None,
+        **options: Unpack[RememberOptions],
+    ) -> replies.Remembered:
+        """Stores facts (sentences, or dicts of a memory's fields) or chat messages in OpenAI's format."""
+        body: dict[str, Any] = {"user_id": user_id, **options}
+        if memories is not None:
+            several = [memories] if isinstance(memories, str | Mapping) else memories
+            body["memories"] = [{"content": memory} if isinstance(memory, str) else memory for memory in several]
+        if messages is not None:
+            body["messages"] = list(messages)
+        return cast(replies.Remembered, self._post("/v1/remember", body, _once(idempotency_key)))
+
+    def recall(self, user_id: str | None, query: str, **options: Unpack[RecallOptions]) -> replies.Recalled:
+        """What is known that bears on `query`, as items and as `context` for a prompt. Calls no chat model."""
+        return cast(replies.Recalled, self._post("/v1/recall", {"user_id": user_id, "query": query, **options}))
+
+    def answer(
+        self,
+        user_id: str | None,
+        question: str | None = None,
+        *,
+        idempotency_key: str | None = None,
+        **options: Unpack[AnswerOptions],
+    ) -> replies.Answered:
+        """Answers a question or a briefing. With `session_id` the turn is stored."""
+        headers = _once(idempotency_key) if options.get("session_id") else None
+        body = {"user_id": user_id, "question": question, **options}
+        return cast(replies.Answered, self._post("/v1/answer", body, headers))
+
+    def forget(self, user_id: str | None, **target: Unpack[ForgetOptions]) -> replies.Forgotten:
+        """Erases by one of `ids`, `keys`, `session_id` and `all`. A `query` only previews."""
+        # A repeat after a lost reply would count nothing, and so give a false receipt.
+        return cast(replies.Forgotten, self._post("/v1/forget", {"user_id": user_id, **target}, repeatable=False))
+
+    def get(self, user_id: str | None, memory_id: str) -> replies.Memory:
+        return cast(replies.Memory, self.request("GET", _memory_path(memory_id), query={"user_id": user_id}))
+
+    def edit(self, user_id: str | None, memory_id: str, **changes: Unpack[MemoryEdit]) -> replies.Memory:
+        """Changes the given fields; None clears one. `status="active"` approves a flagged memory."""
+        reply = self.request("PATCH", _memory_path(memory_id), query={"user_id": user_id}, body=changes)
+        return cast(replies.Memory, reply)
+
+    def memories(self, user_id: str | None, **filters: Unpack[MemoryFilter]) -> Iterator[replies.Memory]:
+        return self._pages("/v1/memories", "memories", user_id=user_id, **filters)
+
+    def messages(self, user_id: str | None, *, session_id: str | None = None) -> Iterator[replies.Message]:
+        return self._pages("/v1/messages", "messages", user_id=user_id, session_id=session_id)
+
+    def history(self, user_id: str | None, memory_id: str) -> Iterator[replies.Memory]:
+        """A memory's versions, newest first."""
+        return self._pages(_memory_path(memory_id) + "/history", "versions", user_id=user_id)
+
+    def export(self, user_id: str | None) -> Iterator[dict[str, Any]]:
+        """All that is held on the user, as records that `import_records` takes."""
+        return self._pages("/v1/export", "records", user_id=user_id, limit=1_000)
+
+    def import_records(self, user_id: str | None, records: Iterable[Mapping[str, Any]]) -> replies.Imported:
+        """Stores one batch: up to 1,000 records in 2.5 MB."""
+        return cast(replies.Imported, self._post("/v1/import", {"user_id": user_id, "records": list(records)}))
+
+    def stats(self, user_id: str | None) -> replies.Stats:
+        return cast(replies.Stats, self.request("GET", "/v1/stats", query={"user_id": user_id}))
+
+    def retry(self, user_id: str | None) -> replies.Stats:
+        """Puts the user's failed background work back in line."""
+        return cast(replies.Stats, self._post("/v1/retry", {"user_id": user_id}))
+
+    def users(self, prefix: str | None = None) -> Iterator[replies.User]:
+        return self._pages("/v1/admin/users", "users", prefix=prefix)
+
+    def flagged(self, prefix: str | None = None) -> Iterator[replies.FlaggedMemory]:
+        """The memories that wait for review, of all users whose id starts with `prefix`."""
+        return self._pages("/v1/admin/flagged", "memories", prefix=prefix)
+
+    def knowledge(self, key: str) -> replies.Entry:
+        return cast(replies.Entry, self.request("GET", "/v1/knowledge/" + quote(key, safe="")))
+
+    def tools(self) -> list[dict[str, Any]]:
+        """The memory tools, for the `tools` of an OpenAI chat request."""
+        return cast(replies.ToolList, self.request("GET", "/v1/tools"))["tools"]
+
+    def run_tool(
+        self,
+        user_id: str | None,
+        name: str,
+        arguments: str | Mapping[str, Any],
+        *,
+        turn_id: str,
+        **options: Unpack[ToolOptions],
+    ) -> replies.ToolUse:
+        """Runs one of the model's tool calls. `turn_id` must change each time the user speaks, and only then."""
+        body = {"user_id": user_id, "name": name, "arguments": arguments, "turn_id": turn_id, **options}
+        return cast(replies.ToolUse, self._post("/v1/tools/call", body, repeatable=False))
+
+    def health(self) -> dict[str, Any]:
+        return cast(dict[str, Any], self.request("GET", "/v1/health"))
+
+    def _post(
+        self, path: str, body: Mapping[str, Any], headers: Mapping[str, str] | None = None, *, repeatable: bool = True
+    ) -> Any:
+        return self.request("POST", path, body=given(body), headers=headers, repeatable=repeatable)
+
+    def _pages(self, path: str, field: str, **query: Any) -> Iterator[Any]:
+        while True:
+            page = self.request("GET", path, query=query)
+            yield from page[field]
+            if not page["next_cursor"]:
+                return
+            query["cursor"] = page["next_cursor"]
+
+
+def _once(idempotency_key: str | None) -> dict[str, str]:
+    return {"Idempotency-Key": idempotency_key or uuid4().hex}
+
+
+def _memory_path(memory_id: str) -> str:
+    return "/v1/memories/" + quote(memory_id, safe="")
