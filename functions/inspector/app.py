@@ -1,0 +1,60 @@
+"""The inspector's page and the OpenAPI file. Both are public and hold no data: the page calls the API with a key."""
+
+from pathlib import Path
+from typing import Any
+
+from aws_lambda_powertools.event_handler import Response
+
+from fast_memory.api.app import Api
+from fast_memory.errors import NotFound
+
+FOLDER = Path(__file__).parent
+CONTENT_TYPES = {
+    ".html": "text/html; charset=utf-8",
+    ".css": "text/css; charset=utf-8",
+    ".js": "text/javascript; charset=utf-8",
+    ".svg": "image/svg+xml",
+    ".json": "application/json",
+}
+# A request picks a name from this table, so no path is ever built from it.
+STATIC_FILES = {path.name: path for path in (FOLDER / "static").iterdir() if path.suffix in CONTENT_TYPES}
+
+# The page holds the service key and shows users' text. Trusted Types make the browser refuse to parse any string as HTML.
+POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; "
+    "form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
+)
+HEADERS = {
+    "Content-Security-Policy": POLICY,
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-cache",
+}
+
+app = Api(public=True)
+
+
+@app.get("/ui", include_in_schema=False)
+def page() -> Response[str]:
+    return _send(STATIC_FILES["index.html"])
+
+
+@app.get("/ui/<file>", include_in_schema=False)
+def static_file(file: str) -> Response[str]:
+    # The page's links are relative to /ui, so it would not work from one level down.
+    if file not in STATIC_FILES or file == "index.html":
+        raise NotFound("the inspector has no such file")
+    return _send(STATIC_FILES[file])
+
+
+@app.get("/openapi.json", include_in_schema=False)
+def openapi() -> Response[str]:
+    return _send(FOLDER / "openapi.json")
+
+
+def _send(path: Path) -> Response[str]:
+    return Response(200, CONTENT_TYPES[path.suffix], path.read_text(encoding="utf-8"), headers=dict(HEADERS))
+
+
+def handler(event: dict[str, Any], context: Any) -> dict[str, Any]:
+    return app.resolve(event, context)

@@ -1,0 +1,60 @@
+// Shows a recall: the budget that it used, each item with the signals behind its score, and the context itself.
+
+import { html } from "./dom.js";
+import { count, number } from "./format.js";
+import { memoryTags } from "./memory-parts.js";
+import { messageBadges } from "./messages.js";
+import { badge, longText, notice, stored, time } from "./widgets.js";
+
+const SIGNAL_COLOURS = 6;
+
+const bar = (...parts) => html("div", { class: "bar", "aria-hidden": "true" }, parts);
+const part = (share, className) => html("span", { class: className, style: { width: `${100 * share}%` } });
+const contributions = (item) => Object.entries(item.explain ?? {}).filter(([, amount]) => amount !== 0);
+const gain = (item) => contributions(item).reduce((sum, [, amount]) => sum + Math.max(0, amount), 0);
+
+function itemRows(items) {
+  const signals = [...new Set(items.flatMap((item) => Object.keys(item.explain ?? {})))];
+  const colour = (name) => `signal-${signals.indexOf(name) % SIGNAL_COLOURS}`;
+  const longest = Math.max(...items.map(gain));
+  const legend = ([name, amount]) => html("span", { class: `signal ${colour(name)}` }, `${name} ${amount.toFixed(2)}`);
+  const messageTags = (item) => html("span", { class: "tags" }, badge(`${item.role} message`), messageBadges(item), time(item.created_at));
+
+  return items.map((item) =>
+    html(
+      "li",
+      { class: "recalled" },
+      html("code", { class: "label" }, item.label),
+      html(
+        "div",
+        { class: "stack tight" },
+        html("div", { class: "spread" }, longText(item.content), html("strong", { title: "Score" }, item.score.toFixed(2))),
+        item.type === "memory" ? memoryTags(item) : messageTags(item),
+        bar(contributions(item).map(([name, amount]) => amount > 0 && part(amount / longest, colour(name)))),
+        html("span", { class: "tags" }, contributions(item).map(legend), item.excerpt && badge("only an excerpt fitted")),
+      ),
+    ),
+  );
+}
+
+function entryRow(entry) {
+  return html("li", {}, html("p", {}, html("strong", {}, stored(entry.title)), " ", html("code", {}, entry.key)), longText(entry.text));
+}
+
+export function recalled(reply, budget) {
+  const { items, knowledge, pinned_overflow: overflow, unknown_knowledge_keys: unknown } = reply;
+  const used = html("span", { class: "muted" }, `${number(reply.tokens)} of ${number(budget)} tokens`);
+  return html(
+    "div",
+    { class: "card padded stack" },
+    html("header", { class: "stack tight" }, html("div", { class: "spread" }, html("h2", {}, "Recalled"), used), bar(part(reply.tokens / budget, "budget"))),
+    overflow && notice("warn", `${count(overflow, "pinned memory or instruction", "pinned memories or instructions")} did not fit.`),
+    reply.degraded.includes("embeddings") && notice("warn", "Embeddings could not be reached, so only keywords were used."),
+    unknown.length && notice("warn", "Not in the catalog: ", stored(unknown.join(", "))),
+    items.length
+      ? html("ol", { class: "rows flush", "aria-label": "Recalled items" }, itemRows(items))
+      : html("p", { class: "muted" }, "Nothing was recalled."),
+    knowledge.length && html("section", {}, html("h3", {}, "From the catalog"), html("ul", { class: "stack tight" }, knowledge.map(entryRow))),
+    reply.context && html("details", {}, html("summary", {}, "The context, as text for a prompt"), html("pre", {}, reply.context)),
+  );
+}
