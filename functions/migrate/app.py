@@ -1,0 +1,70 @@
+"""Runs the migrations during a deploy, as a CloudFormation custom resource.
+
+CloudFormation waits for a reply at the event's ResponseURL, so whatever goes wrong must end in one. That is why the
+core is imported late: a layer built for the wrong architecture then fails the deploy at once, with its cause.
+"""
+
+import json
+import time
+import traceback
+from typing import Any
+
+import urllib3
+
+# Always the same: CloudFormation takes a new id for a new resource.
+PHYSICAL_ID = "fast-memory-schema"
+SECONDS_TO_REPLY = 20
+SECONDS_BETWEEN_TRIES = 5
+MOST_REASON_CHARACTERS = 250  # the whole reply may have 4,096 bytes, and an escaped character takes up to 12
+
+
+def handler(event: dict[str, Any], context: Any) -> dict[str, Any]:
+    try:
+        applied = [] if event["RequestType"] == "Delete" else _migrate(event, context)
+        outcome = {"Status": "SUCCESS", "Reason": f"Applied {', '.join(applied) or 'nothing'}"}
+    except Exception as error:
+        traceback.print_exc()
+        outcome = {"Status": "FAILED", "Reason": f"{type(error).__name__}: {error}"}
+    print(json.dumps(outcome))
+    _reply(event, outcome)
+    return outcome
+
+
+def _migrate(event: dict[str, Any], context: Any) -> list[str]:
+    from fast_memory import deadline
+    from fast_memory.operations.migrate import migrate
+    from fast_memory.service import service
+
+    with deadline.within(context.get_remaining_time_in_millis() / 1000 - SECONDS_TO_REPLY):
+        _wait_for_database(float(event["ResourceProperties"]["WaitSeconds"]))
+        return migrate(service().database)
+
+
+def _wait_for_database(seconds: float) -> None:
+    """A new proxy, a paused database or a new role's permissions can all take a while."""
+    from fast_memory.errors import Unavailable
+    from fast_memory.service import service
+
+    give_up = time.monotonic() + seconds
+    while True:
+        try:
+            service().database.run()
+            return
+        except Unavailable:
+            if time.monotonic() >= give_up:
+                raise
+            time.sleep(min(SECONDS_BETWEEN_TRIES, seconds))
+
+
+def _reply(event: dict[str, Any], outcome: dict[str, str]) -> None:
+    body = {name: event[name] for name in ("StackId", "RequestId", "LogicalResourceId")} | {
+        "PhysicalResourceId": event.get("PhysicalResourceId", PHYSICAL_ID),
+        "Status": outcome["Status"],
+        "Reason": outcome["Reason"][:MOST_REASON_CHARACTERS],
+    }
+    retries = urllib3.Retry(3, backoff_factor=0.5, status_forcelist=(500, 502, 503, 504))
+    with urllib3.PoolManager(retries=retries, timeout=3) as http:
+        # The URL is signed for an empty content type.
+        response = http.request("PUT", event["ResponseURL"], body=json.dumps(body), headers={"Content-Type": ""})
+    if response.status != 200:
+        raise RuntimeError(f"CloudFormation's ResponseURL answered {response.status}")

@@ -1,0 +1,46 @@
+import re
+import ssl
+import tomllib
+
+from cryptography import x509
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from tests.deploy.stack import ROOT
+
+LINES = (ROOT / "deploy/layer/requirements.txt").read_text().splitlines()
+PINS = dict(line.split("==") for line in LINES if not line.startswith("#"))
+
+
+def test_the_layer_pins_the_first_group_of_dependencies_and_not_the_second():
+    source = (ROOT / "pyproject.toml").read_text()
+    group = source[source.index("# The Lambda layer") : source.index("# The command line")]
+    stale = "run: make -f deploy/layer/Makefile requirements"
+    for text in tomllib.loads(source)["project"]["dependencies"]:
+        wanted = Requirement(text)
+        pinned = PINS.get(canonicalize_name(wanted.name))
+        if f'"{text}"' in group:
+            assert pinned and pinned in wanted.specifier, f"{text}; {stale}"
+        else:
+            assert pinned is None, f"{text} is only for the command line; {stale}"
+
+
+def test_the_pins_name_no_registry():
+    assert not [line for line in LINES if "://" in line]
+
+
+def test_the_layer_keeps_the_description_of_every_aws_service_that_the_code_calls():
+    code = "".join(file.read_text() for file in (ROOT / "shared").rglob("*.py"))
+    kept = re.findall(r"! -name (\w+)", (ROOT / "deploy/layer/Makefile").read_text())
+    assert set(re.findall(r'aws_client\("(\w+)"\)', code)) <= set(kept)
+
+
+def test_the_rds_bundle_holds_only_amazons_self_signed_roots():
+    bundle = ROOT / "shared/fast_memory/adapters/rds-ca.pem"
+    ssl.create_default_context(cafile=bundle)
+    names = set()
+    for root in x509.load_pem_x509_certificates(bundle.read_bytes()):
+        root.verify_directly_issued_by(root)
+        names.add(root.subject.get_attributes_for_oid(x509.NameOID.COMMON_NAME)[0].value)
+    assert all(name.startswith("Amazon ") for name in names)
+    assert {"Amazon RDS us-east-1 Root CA RSA2048 G1", "Amazon Root CA 1"} <= names  # a database's, and a proxy's
