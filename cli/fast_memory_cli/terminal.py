@@ -2,8 +2,12 @@
 
 import json
 import re
+from typing import TYPE_CHECKING
 
 import click
+
+if TYPE_CHECKING:
+    from fast_memory.replies import Memory, Receipt, Result
 
 # Control characters, line separators, halves of surrogate pairs, and the marks that reverse the order of text.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -33,3 +37,28 @@ def note(text: str) -> None:
 
 def counted(number: int, one: str, many: str = "") -> str:
     return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def memory_line(memory: "Memory") -> str:
+    marks = [
+        memory["subject"] and f"about {memory['subject']}",
+        memory["status"] != "active" and memory["status"],
+        memory["pinned"] and "pinned",
+        memory["sensitive"] and "sensitive",
+        memory["expires_at"] and f"until {memory['expires_at']}",
+    ]
+    remarks = ", ".join(str(mark) for mark in marks if mark)
+    fields = [memory["id"], memory["observed_at"][:10], memory["key"] or "-", memory["content"]]
+    return one_line("  ".join(fields) + (f"  ({remarks})" if remarks else ""))
+
+
+def result_line(result: "Result") -> str:
+    line = result["outcome"] + (f" ({one_line(result['reason'])})" if result["reason"] else "")
+    return f"{line}  {memory_line(result['memory'])}" if result["memory"] else line
+
+
+def receipt_line(receipt: "Receipt") -> str:
+    return (
+        f"{counted(receipt['memories'], 'memory', 'memories')}, {counted(receipt['versions'], 'version')}, "
+        f"{counted(receipt['messages'], 'message')} and {counted(receipt['summaries'], 'summary', 'summaries')}"
+    )

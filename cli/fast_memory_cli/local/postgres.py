@@ -59,7 +59,8 @@ class EmbeddedPostgres:
         password = (self._cluster / "password").read_text()
         return f"postgresql://{_USER}:{password}@127.0.0.1:{self._port}/postgres?sslmode=disable"
 
-    def program(self, name: str) -> Path:
+    @staticmethod
+    def program(name: str) -> Path:
         """One of Postgres's own programs, such as `pg_dump`."""
         return installation() / "bin" / name
 

@@ -1,0 +1,74 @@
+"""`forget`."""
+
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from fast_memory_cli.connect import connect, url_option, user_option
+from fast_memory_cli.terminal import json_option, memory_line, note, one_line, print_json, receipt_line
+
+if TYPE_CHECKING:
+    from fast_memory.replies import Forgotten
+
+
+@click.command("forget", short_help="Erase memories, a conversation or a whole user.")
+@user_option
+@click.option("--id", "ids", multiple=True, metavar="ID", help="A memory, with its earlier versions. May be repeated.")
+@click.option("--key", "keys", multiple=True, help="Every value that a key has had. May be repeated.")
+@click.option("--subject", help="With --key: whose, if not the user's own.")
+@click.option("--session", "session_id", metavar="ID", help="A conversation, and the facts drawn only from it.")
+@click.option("--query", help="Only list what matches, to erase by --id afterwards.")
+@click.option("--all", "everything", is_flag=True, help="All that is held on the user.")
+@click.option("--dry-run", is_flag=True, help="Show what would be erased, and change nothing.")
+@click.option("--yes", "-y", is_flag=True, help="With --all: do not ask first.")
+@json_option
+@url_option
+def forget_command(
+    user_id: str,
+    ids: tuple[str, ...],
+    keys: tuple[str, ...],
+    subject: str | None,
+    session_id: str | None,
+    query: str | None,
+    everything: bool,
+    dry_run: bool,
+    yes: bool,
+    as_json: bool,
+    url: str | None,
+) -> None:
+    """Erase for good what one of --id, --key, --session and --all names. The receipt counts what went.
+
+    \b
+    fast-memory forget --user ana --key home.city
+    """
+    if sum([bool(ids), bool(keys), session_id is not None, query is not None, everything]) != 1:
+        raise click.UsageError("Give exactly one of --id, --key, --session, --query and --all.")
+    if everything and not (yes or dry_run) and sys.stdin.isatty():
+        click.confirm(f"Erase all that is held on {one_line(user_id)}?", abort=True, err=True)
+
+    with connect(url) as client:
+        reply = client.forget(
+            user_id,
+            ids=ids or None,
+            keys=keys or None,
+            subject=subject,
+            session_id=session_id,
+            query=query,
+            all=everything,
+            dry_run=dry_run,
+        )
+    if as_json:
+        print_json(reply)
+    elif reply["dry_run"]:
+        _print_preview(reply)
+    else:
+        click.echo(f"Forgot {receipt_line(reply['forgotten'])}.")
+
+
+def _print_preview(reply: "Forgotten") -> None:
+    for memory in reply.get("matches", []):
+        click.echo(memory_line(memory))
+    for message in reply.get("messages", []):
+        click.echo(one_line(f"message  {message['created_at'][:10]}  {message['role']}: {message['content']}"))
+    note("This was a preview. Nothing was erased.")

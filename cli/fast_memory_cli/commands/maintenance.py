@@ -1,0 +1,56 @@
+"""`expire` and `migrate`. Neither has a route, so they work on the database itself."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from fast_memory_cli.terminal import counted, json_option, print_json
+
+if TYPE_CHECKING:
+    from fast_memory.replies import Expired
+
+
+@click.command("expire", short_help="Delete what has expired, now.")
+@json_option
+def expire_command(as_json: bool) -> None:
+    """Delete expired memories, and apply the profile's retention, as the schedule does.
+
+    Works on FAST_MEMORY_DATABASE_URL, or else on the local data. An expired memory is hidden even before this runs.
+    """
+    from fast_memory_cli.local import gateway
+    from fast_memory_cli.local.home import Home
+    from fast_memory_cli.local.runtime import local_service
+
+    with local_service(Home.from_environment()):
+        report = gateway.function("expire").handler({}, None)
+    if as_json:
+        print_json(report)
+    else:
+        click.echo(expiry_line(report))
+
+
+def expiry_line(report: "Expired") -> str:
+    return (
+        f"Deleted {counted(report['memories'], 'expired memory', 'expired memories')}, "
+        f"{counted(report['versions'], 'old version')} and {counted(report['messages'], 'old message')}; "
+        f"evicted {report['evicted']:,}." + ("" if report["complete"] else " More is left: run it again.")
+    )
+
+
+@click.command("migrate", short_help="Bring the database's schema up to date.")
+@json_option
+def migrate_command(as_json: bool) -> None:
+    """Apply the migrations that FAST_MEMORY_DATABASE_URL, or else the local database, does not have yet.
+
+    `serve` and a deployment do this by themselves. It is safe to run again, and from two places at once.
+    """
+    from fast_memory.operations.migrate import migrate
+    from fast_memory_cli.local.home import Home
+    from fast_memory_cli.local.runtime import configured_service
+
+    with configured_service(Home.from_environment()) as running:
+        applied = migrate(running.database)
+    if as_json:
+        print_json({"applied": applied})
+    else:
+        click.echo("\n".join(f"Applied {name}" for name in applied) or "The schema is up to date.")

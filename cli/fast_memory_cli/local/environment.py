@@ -1,0 +1,49 @@
+"""The environment that the handlers see on this machine: what template.yaml gives them in AWS."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from fast_memory.settings import Settings
+
+Changes = Mapping[str, str | None]  # None unsets a variable
+
+
+@contextmanager
+def changed(changes: Changes) -> Iterator[None]:
+    earlier = {name: os.environ.get(name) for name in changes}
+    _apply(changes)
+    try:
+        yield
+    finally:
+        _apply(earlier)
+
+
+def without(*prefixes: str) -> dict[str, str | None]:
+    return {name: None for name in os.environ if name.startswith(prefixes)}
+
+
+def local_defaults(settings: Settings) -> Changes:
+    changes: dict[str, str | None] = {"FAST_MEMORY_QUEUE_URL": None}
+    if not os.environ.get("POWERTOOLS_LOG_LEVEL"):
+        changes["POWERTOOLS_LOG_LEVEL"] = "WARNING"
+    if not settings.embedding_model and not settings.uses_openai_itself:
+        changes["FAST_MEMORY_EMBEDDING_MODEL"] = "local"
+    return changes
+
+
+def for_stand_in(settings: Settings, stand_in: Mapping[str, str]) -> Changes:
+    """Points the cache at the stand-in, and hides the user's AWS account unless a setting asks for it."""
+    proxy_exceptions = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")  # noqa: SIM112
+    direct = {"no_proxy": ",".join(filter(None, [proxy_exceptions, "127.0.0.1"]))} if proxy_exceptions != "*" else {}
+    if settings.api_key_secret or settings.database_secret or settings.model_key_secret or settings.database_iam_auth:
+        return direct | {name: value for name, value in stand_in.items() if "TABLE" in name or "ENDPOINT" in name}
+    return {**without("AWS_"), **direct, **stand_in}
+
+
+def _apply(changes: Changes) -> None:
+    for name, value in changes.items():
+        if value is None:
+            os.environ.pop(name, None)
+        else:
+            os.environ[name] = value
