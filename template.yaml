@@ -100,8 +100,8 @@ Parameters:
     Type: String
     Default: ""
   BrowserOrigins:
-    Description: Origins whose pages may call the API (CORS).
-    Type: CommaDelimitedList
+    Description: Origins whose pages may call the API (CORS), separated by commas.
+    Type: String
     Default: ""
   FunctionUrl:
     Description: Adds a second address for answers and chat, where a call may take two minutes.
@@ -165,7 +165,7 @@ Conditions:
   HasSubnets: !Not [!Equals [!Join ["", !Ref SubnetIds], ""]]
   HasModelKey: !Not [!Equals [!Ref ModelKeySecretArn, ""]]
   HasKmsKey: !Not [!Equals [!Ref SecretsKmsKeyArn, ""]]
-  HasBrowserOrigins: !Not [!Equals [!Join ["", !Ref BrowserOrigins], ""]]
+  HasBrowserOrigins: !Not [!Equals [!Ref BrowserOrigins, ""]]
   HasFunctionUrl: !Equals [!Ref FunctionUrl, "true"]
   BoundsConcurrency: !Not [!Equals [!Ref MaxConcurrency, "0"]]
 
@@ -235,7 +235,7 @@ Resources:
           {"id":"$context.requestId","time":"$context.requestTime","route":"$context.routeKey","status":"$context.status","ms":"$context.responseLatency","error":"$context.integrationErrorMessage"}
       CorsConfiguration: !If
         - HasBrowserOrigins
-        - AllowOrigins: !Ref BrowserOrigins
+        - AllowOrigins: !Split [",", !Ref BrowserOrigins]
           AllowMethods: [GET, POST, PATCH]
           AllowHeaders: [authorization, content-type, idempotency-key, x-user-id, x-session-id]
           ExposeHeaders: [retry-after]
@@ -391,6 +391,7 @@ Resources:
         Schedule:
           Type: ScheduleV2
           Properties:
+            Name: !Sub ${AWS::StackName}-expire  # SAM's default is the same in every stack, so a second would fail
             ScheduleExpression: rate(5 minutes)
             RetryPolicy: {MaximumEventAgeInSeconds: 300, MaximumRetryAttempts: 2}
             DeadLetterConfig: {Arn: !GetAtt DeadLetters.Arn}
