@@ -3,14 +3,15 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from fast_memory.client import Client, ServiceError
+    from fast_memory.client import Client, ServiceError, with_memory
 
-__all__ = ["Client", "ServiceError"]
+__all__ = ["Client", "ServiceError", "with_memory"]
 
+if not TYPE_CHECKING:  # or a type checker would accept any misspelt name
 
-def __getattr__(name: str) -> Any:
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from fast_memory import client
+    def __getattr__(name: str) -> Any:
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from fast_memory import client
 
-    return getattr(client, name)
+        return getattr(client, name)

@@ -2,5 +2,6 @@
 
 from fast_memory.client.routes import Client
 from fast_memory.client.transport import ServiceError
+from fast_memory.client.wrapper import with_memory
 
-__all__ = ["Client", "ServiceError"]
+__all__ = ["Client", "ServiceError", "with_memory"]

@@ -6,8 +6,7 @@ import random
 import time
 from collections.abc import Mapping
 from datetime import date
-from itertools import count
-from typing import Any, Self
+from typing import Any, Self, SupportsFloat
 from urllib.parse import urlencode
 
 import urllib3
@@ -82,7 +81,8 @@ class Transport:
         payload = None if body is None else encode(body)
         repeatable = repeatable or method == "GET"
 
-        for attempt in count():
+        attempt = 0
+        while True:
             try:
                 return self._send(method, url, payload, headers or {})
             except ServiceError as error:
@@ -90,6 +90,7 @@ class Transport:
                 if attempt >= self._retries or wait > _LONGEST_WAIT_SECONDS or not _may_retry(error, repeatable):
                     raise
                 time.sleep(wait * random.uniform(1, 1.25))
+                attempt += 1
 
     def close(self) -> None:
         self._pool.clear()
@@ -130,6 +131,8 @@ def encode(body: Any) -> bytes:
 def _plain(value: Any) -> Any:
     if isinstance(value, date):
         return value.isoformat()
+    if isinstance(value, SupportsFloat):  # such as a Decimal
+        return float(value)
     if isinstance(value, Mapping):
         return dict(value)
     if hasattr(value, "model_dump"):  # such as a message that the OpenAI SDK returned

@@ -1,0 +1,54 @@
+"""One memory of Mem0's `get_all`, from its library or its platform."""
+
+import re
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
+
+from fast_memory.domain.fields import MAX_CONTENT_CHARS
+from fast_memory_cli.importers.records import Foreign, MaybeTime, Read, Record, digest, parts
+
+_KEPT_IN_METADATA = ("run_id", "app_id", "actor_id", "role", "attributed_to", "categories")
+
+
+def _through_its_day(value: Any) -> Any:
+    """Mem0 shows a memory until its expiration date has passed in UTC."""
+    return f"{value}T23:59:59Z" if isinstance(value, str) and re.fullmatch(r"\d{4}-\d\d-\d\d", value) else value
+
+
+class Memory(Foreign):
+    id: str | None = None
+    memory: str
+    user_id: str | None = None
+    agent_id: str | None = None
+    categories: list[str] | None = None
+    metadata: dict[str, Any] | None = None
+    created_at: MaybeTime = None
+    updated_at: MaybeTime = None
+    expiration_date: Annotated[MaybeTime, BeforeValidator(_through_its_day)] = None
+
+
+def read(item: dict[str, Any], label: str) -> Iterator[Read]:
+    memory = Memory.model_validate(item)
+    if not memory.memory.strip():
+        raise ValueError("memory: is blank")
+    created = memory.created_at or memory.updated_at
+    times = {
+        "observed_at": created,
+        "created_at": created,
+        "updated_at": memory.updated_at,
+        "last_observed_at": memory.updated_at,
+        "expires_at": memory.expiration_date,
+    }
+    fields = {
+        "type": "memory",
+        "agent_id": memory.agent_id or None,
+        "category": memory.categories[0] if memory.categories else None,
+        "metadata": {name: item[name] for name in _KEPT_IN_METADATA if item.get(name)} | (memory.metadata or {}),
+        **{name: time.isoformat() for name, time in times.items() if time},
+    }
+    whole_id = memory.id or digest(memory.memory, created, memory.agent_id)
+    too_long = len(memory.memory) > MAX_CONTENT_CHARS
+    for part_id, part in parts(whole_id, memory.memory, MAX_CONTENT_CHARS) if too_long else [(whole_id, memory.memory)]:
+        yield Record(label, {**fields, "id": part_id, "content": part}, memory.user_id or None)

@@ -1,0 +1,66 @@
+"""A first reading that stores nothing: whose records there are, how many, and what extraction over them would cost."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from fast_memory.domain.fields import count_tokens
+from fast_memory.errors import BadRequest
+from fast_memory_cli.importers.records import Read, Record
+
+# How background extraction batches and clips messages.
+_BATCH_MESSAGES = 40
+_BATCH_TOKENS = 6_000
+_ASSISTANT_TOKENS = 150
+_PROMPT_TOKENS = 1_300
+
+
+@dataclass
+class Estimate:
+    messages: int = 0
+    model_calls: int = 0
+    input_tokens: int = 0
+
+
+@dataclass
+class Survey:
+    owners: Counter[str | None] = field(default_factory=Counter)
+    extraction: Estimate = field(default_factory=Estimate)
+
+    def destinations(self, user_id: str | None) -> dict[str | None, str]:
+        """For each owner in the files, the user who gets their records. Two people are never merged into one."""
+        named = [owner for owner in self.owners if owner is not None]
+        if user_id is None:
+            if self.owners and not named:
+                raise BadRequest("this export does not say whose it is: add --user ID")
+            return {owner: owner for owner in named}
+        if len(named) <= 1:
+            return dict.fromkeys(self.owners, user_id)
+        if user_id not in named:
+            raise BadRequest(f"this export holds {len(named):,} users: leave out --user, or name one of them")
+        return {user_id: user_id}
+
+
+def survey(reads: Iterable[Read]) -> Survey:
+    found = Survey()
+    estimate = found.extraction
+    session_id, batch_messages, batch_tokens = None, 0, 0
+    for record in reads:
+        if not isinstance(record, Record):
+            continue
+        found.owners[record.user_id] += 1
+        if not record.from_chat:
+            continue
+        tokens = count_tokens(record.fields["content"])
+        if record.fields["role"] == "assistant":
+            tokens = min(tokens, _ASSISTANT_TOKENS)
+        full = batch_messages == _BATCH_MESSAGES or batch_tokens + tokens > _BATCH_TOKENS
+        if full or record.fields["session_id"] != session_id:
+            session_id, batch_messages, batch_tokens = record.fields["session_id"], 0, 0
+            estimate.model_calls += 1
+            estimate.input_tokens += _PROMPT_TOKENS
+        batch_messages += 1
+        batch_tokens += tokens
+        estimate.messages += 1
+        estimate.input_tokens += tokens
+    return found
