@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Any
 
 _end: ContextVar[float] = ContextVar("deadline", default=float("inf"))
 
@@ -25,3 +26,8 @@ def remaining() -> float:
 def timeout(most: float) -> float:
     """A timeout for one call. It stays positive, because sockets read zero as "do not block"."""
     return max(0.01, min(most, remaining()))
+
+
+def seconds_left(lambda_context: Any, without_one: float) -> float:
+    left = getattr(lambda_context, "get_remaining_time_in_millis", None)
+    return left() / 1000 if left else without_one

@@ -41,6 +41,15 @@ class Conflict(FastMemoryError):
     code = "conflict"
 
 
+class Interrupted(Conflict):
+    """A forget landed while this work was under way, so what it had read may be gone."""
+
+    code = "interrupted"
+
+    def __init__(self) -> None:
+        super().__init__("the user's memories were being forgotten meanwhile; try again")
+
+
 class TooLarge(FastMemoryError):
     status = 413
     code = "too_large"
@@ -80,5 +89,20 @@ class ModelUnavailable(Unavailable):
     code = "model_unavailable"
 
 
+class UnusableReply(ModelUnavailable):
+    """The model is up, but this request got nothing that can be used. The same request may never do better."""
+
+
+class ModelRefused(UnusableReply):
+    def __init__(self, status: int, body: object) -> None:
+        super().__init__(f"the model refused the request with status {status}; check the model's name and options")
+        said = body.get("message") if isinstance(body, dict) else None
+        self.their_message = f"{said or status!a}"[:1000].strip("'")  # may quote the prompt, so it is never logged
+
+
 class EmbeddingsUnavailable(Unavailable):
     code = "embeddings_unavailable"
+
+
+class EmbeddingsRefused(EmbeddingsUnavailable):
+    """The embedder is up, but will not take this text."""

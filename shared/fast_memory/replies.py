@@ -9,7 +9,7 @@ Source = Literal["user", "system", "extracted", "import"]
 Status = Literal["active", "superseded", "retired", "flagged"]
 Outcome = Literal["created", "updated", "unchanged", "historical", "retired", "flagged", "rejected"]
 Role = Literal["user", "assistant"]
-Degraded = Literal["cache", "embeddings"]
+Degraded = Literal["cache", "embeddings", "model"]
 
 
 class Memory(TypedDict):
@@ -147,6 +147,7 @@ class Forgotten(TypedDict):
     dry_run: bool
     matches: NotRequired[list[Memory]]
     messages: NotRequired[list[Message]]
+    episodes: NotRequired[list[Message]]
     degraded: list[Degraded]
 
 

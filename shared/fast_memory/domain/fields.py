@@ -7,7 +7,16 @@ from datetime import datetime
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StrictInt, WithJsonSchema
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StrictInt,
+    ValidationError,
+    WithJsonSchema,
+)
 from pydantic_core import PydanticCustomError
 
 MAX_BODY_BYTES = 2_500_000
@@ -141,3 +150,13 @@ Zone = Annotated[Name, AfterValidator(_zone)]
 Share = Annotated[float, Field(ge=0, le=1)]
 BOUNDED = BeforeValidator(_at_most_max_items)
 Names = Annotated[list[Name], BOUNDED]
+
+
+def describe_problems(error: ValidationError) -> str:
+    """Names the first few fields that are wrong, without repeating their values."""
+    problems = []
+    for problem in error.errors(include_url=False, include_input=False)[:5]:
+        where = clean(".".join(map(str, problem["loc"])))[:200]
+        message = "unknown field" if problem["type"] == "extra_forbidden" else problem["msg"]
+        problems.append(": ".join(filter(None, (where, message.removeprefix("Value error, ")))))
+    return "; ".join(problems)

@@ -192,6 +192,10 @@ class UserQuery(ForUser, Paged):
     """A page of something that belongs to one user."""
 
 
+class ExportQuery(UserQuery):
+    limit: Annotated[int, Field(ge=1, le=MAX_ITEMS)] = MAX_ITEMS
+
+
 class MemoryQuery(UserQuery):
     status: Status | Literal["all"] = "active"
     key: Name | None = None

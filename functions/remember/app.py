@@ -1,0 +1,103 @@
+"""Everything that stores, lists or edits what is known about a user."""
+
+from typing import Any
+
+from fast_memory import replies
+from fast_memory.api.app import Api
+from fast_memory.api.call import Call
+from fast_memory.domain import requests
+from fast_memory.operations import browse
+from fast_memory.operations.edit import edit
+from fast_memory.operations.export import export
+from fast_memory.operations.reflect import retry_failed
+from fast_memory.operations.remember import remember
+from fast_memory.operations.restore import restore
+from fast_memory.service import service
+
+app = Api()
+
+
+@app.operation("POST", "/v1/remember", headers=("Idempotency-Key",))
+def post_remember(call: Call, body: requests.RememberRequest) -> replies.Remembered:
+    """Store memories, or messages to draw them from."""
+    return remember(call.service, call.caller(body), body, call.header("Idempotency-Key"))
+
+
+@app.operation("GET", "/v1/memories")
+def get_memories(call: Call, query: requests.MemoryQuery) -> replies.MemoryPage:
+    """A user's memories, newest first."""
+    return browse.list_memories(call.service, call.caller(query).user_id, query)
+
+
+@app.operation("GET", "/v1/memories/<id>")
+def get_memory(call: Call, id: str, query: requests.ForUser) -> replies.Memory:
+    """One memory, or one past version."""
+    return browse.get_memory(call.service, call.caller(query).user_id, id)
+
+
+@app.operation("PATCH", "/v1/memories/<id>")
+def patch_memory(call: Call, id: str, query: requests.ForUser, body: requests.MemoryEdit) -> replies.Memory:
+    """Change, retire or approve a memory."""
+    return edit(call.service, call.caller(query), id, body)
+
+
+@app.operation("GET", "/v1/memories/<id>/history")
+def get_history(call: Call, id: str, query: requests.UserQuery) -> replies.History:
+    """Every version of a memory, newest first."""
+    return browse.history(call.service, call.caller(query).user_id, id, query)
+
+
+@app.operation("GET", "/v1/messages")
+def get_messages(call: Call, query: requests.MessageQuery) -> replies.MessagePage:
+    """A user's messages, oldest first."""
+    return browse.list_messages(call.service, call.caller(query).user_id, query)
+
+
+@app.operation("GET", "/v1/stats")
+def get_stats(call: Call, query: requests.ForUser) -> replies.Stats:
+    """How much is stored, and how much background work is pending or has failed."""
+    return browse.stats(call.service, call.caller(query).user_id)
+
+
+@app.operation("POST", "/v1/retry")
+def post_retry(call: Call, body: requests.RetryRequest) -> replies.Stats:
+    """Put failed background work back in line."""
+    user_id = call.caller(body).user_id
+    retry_failed(call.service, user_id)
+    return browse.stats(call.service, user_id)
+
+
+@app.operation("GET", "/v1/export")
+def get_export(call: Call, query: requests.ExportQuery) -> replies.ExportPage:
+    """All that is held on a user."""
+    return export(call.service, call.caller(query).user_id, query)
+
+
+@app.operation("POST", "/v1/import")
+def post_import(call: Call, body: requests.ImportRequest) -> replies.Imported:
+    """Take back exported records. A second run adds nothing."""
+    return restore(call.service, call.caller(body), body.records)
+
+
+@app.operation("GET", "/v1/admin/users")
+def get_users(call: Call, query: requests.AdminQuery) -> replies.UserPage:
+    """The users whose id starts with `prefix`."""
+    call.credential.must_be_owner()
+    return browse.list_users(call.service, query)
+
+
+@app.operation("GET", "/v1/admin/flagged")
+def get_flagged(call: Call, query: requests.AdminQuery) -> replies.FlaggedPage:
+    """The memories that wait for review, of users whose id starts with `prefix`."""
+    call.credential.must_be_owner()
+    return browse.list_flagged(call.service, query)
+
+
+@app.get("/v1/health")
+def get_health() -> dict[str, str]:
+    browse.check_database(service())
+    return {"status": "ok"}
+
+
+def handler(event: dict[str, Any], context: Any) -> dict[str, Any]:
+    return app.resolve(event, context)

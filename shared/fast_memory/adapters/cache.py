@@ -1,0 +1,131 @@
+"""The answer cache in DynamoDB. Nothing in it is needed, and nothing can be read without the user's current secret."""
+
+import hashlib
+import hmac
+import json
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from fast_memory import deadline
+from fast_memory.adapters.aws import aws_client
+from fast_memory.domain.records import User
+from fast_memory.errors import CacheUnavailable
+
+_MOST_ENTRY_BYTES = 390_000  # an item holds 400 KB
+_BATCH = 25
+_NONCE_BYTES = 12
+
+
+def keyed_hash(user: User, *parts: object) -> str:
+    text = json.dumps(parts, sort_keys=True, default=str)
+    return hmac.digest(bytes.fromhex(user.secret), text.encode(), "sha256").hex()
+
+
+class Cache:
+    def __init__(self, table: str, ttl_seconds: int) -> None:
+        self._table = table
+        self._ttl_seconds = ttl_seconds
+
+    def get(self, user: User, key: str) -> Any:
+        """The entry, or None if there is none, or only a lease."""
+        from cryptography.exceptions import InvalidTag
+
+        with _dynamodb() as client:
+            item = client.get_item(TableName=self._table, Key=_key(user.user_id, key), ConsistentRead=True).get("Item")
+        # DynamoDB goes on returning an expired item for days.
+        if not item or "entry" not in item or int(item["expires"]["N"]) <= time.time():
+            return None
+        sealed = item["entry"]["B"]
+        try:
+            return json.loads(_cipher(user).decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], key.encode()))
+        except (InvalidTag, ValueError):
+            self._delete(user.user_id, key)  # or no lease could be taken until it expired
+            return None
+
+    def put(self, user: User, key: str, entry: Any) -> bool:
+        """Replaces the lease, if there is one. False if the entry is too large to keep."""
+        nonce = os.urandom(_NONCE_BYTES)
+        sealed = nonce + _cipher(user).encrypt(nonce, json.dumps(entry, ensure_ascii=False).encode(), key.encode())
+        if len(sealed) > _MOST_ENTRY_BYTES:
+            return False
+        item = _key(user.user_id, key) | {"entry": {"B": sealed}, "expires": _after(self._ttl_seconds)}
+        with _dynamodb() as client:
+            client.put_item(TableName=self._table, Item=item)
+        return True
+
+    def lease(self, user: User, key: str, holder: str, seconds: float) -> bool:
+        """Takes the right to generate this entry, unless it exists or someone else holds that right."""
+        with _dynamodb() as client:
+            try:
+                client.put_item(
+                    TableName=self._table,
+                    Item=_key(user.user_id, key) | {"holder": {"S": holder}, "expires": _after(seconds)},
+                    # The holder is compared because boto3 may repeat a request that got through.
+                    ConditionExpression="attribute_not_exists(pk) OR expires <= :now OR holder = :holder",
+                    ExpressionAttributeValues={":now": _after(0), ":holder": {"S": holder}},
+                )
+            except client.exceptions.ConditionalCheckFailedException:
+                return False
+        return True
+
+    def release(self, user: User, key: str, holder: str) -> None:
+        self._delete(
+            user.user_id,
+            key,
+            ConditionExpression="holder = :holder",
+            ExpressionAttributeValues={":holder": {"S": holder}},
+        )
+
+    def purge(self, user_id: str) -> None:
+        """Deletes the user's entries until the deadline. Their TTL takes any that are left."""
+        with _dynamodb() as client:
+            pages = client.get_paginator("query").paginate(
+                TableName=self._table,
+                KeyConditionExpression="pk = :pk",
+                ExpressionAttributeValues={":pk": _key(user_id, "")["pk"]},
+                ProjectionExpression="pk, sk",
+                ConsistentRead=True,
+            )
+            for page in pages:
+                waiting = [{"DeleteRequest": {"Key": key}} for key in page["Items"]]
+                while waiting:
+                    if deadline.remaining() <= 0:
+                        raise CacheUnavailable("the cache could not be emptied in time")
+                    reply = client.batch_write_item(RequestItems={self._table: waiting[:_BATCH]})
+                    unprocessed = reply.get("UnprocessedItems", {}).get(self._table, [])
+                    waiting = waiting[_BATCH:] + unprocessed
+                    time.sleep(0.1 if unprocessed else 0)
+
+    def _delete(self, user_id: str, key: str, **condition: Any) -> None:
+        with _dynamodb() as client:
+            try:
+                client.delete_item(TableName=self._table, Key=_key(user_id, key), **condition)
+            except client.exceptions.ConditionalCheckFailedException:
+                return
+
+
+@contextmanager
+def _dynamodb() -> Iterator[Any]:
+    from botocore.exceptions import BotoCoreError, ClientError
+
+    try:
+        yield aws_client("dynamodb")
+    except (BotoCoreError, ClientError) as error:
+        raise CacheUnavailable(f"the cache failed with {type(error).__name__}") from None
+
+
+def _key(user_id: str, key: str) -> dict[str, Any]:
+    return {"pk": {"S": hashlib.sha256(user_id.encode()).hexdigest()}, "sk": {"S": key}}
+
+
+def _after(seconds: float) -> dict[str, str]:
+    return {"N": str(int(time.time() + seconds))}
+
+
+def _cipher(user: User) -> Any:
+    from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+    return AESGCM(bytes.fromhex(keyed_hash(user, "cipher")))

@@ -1,0 +1,189 @@
+"""The one way to Postgres: pooled connections, flights of statements, deadlines, and errors of our own.
+
+A connection goes back to the pool only after a clean end. After anything else it is dropped, because one that is a
+reply behind would hand one user's rows to the next caller.
+"""
+
+import ssl
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from pg8000.exceptions import DatabaseError, InterfaceError
+
+from fast_memory import deadline
+from fast_memory.adapters.postgres_connect import Address, connect
+from fast_memory.adapters.postgres_wire import Connection, encode
+from fast_memory.errors import DatabaseUnavailable
+from fast_memory.sql import Rows, Statement
+
+_STATEMENT_SECONDS = 20
+_IDLE_CONNECTIONS = 16
+_SERVER_GONE = ("57P01", "57P02", "57P05", "08")
+_BAD_PASSWORD = "28"
+
+# Set for each transaction, since a pooler refuses them at start-up and would share a session's. The planner
+# settings hold it to the indexes that start with the user, whatever its statistics say.
+_SETTINGS = """SELECT set_config('statement_timeout', :milliseconds, true),
+    set_config('idle_in_transaction_session_timeout', '20s', true), set_config('jit', 'off', true),
+    set_config('enable_seqscan', 'off', true), set_config('max_parallel_workers_per_gather', '0', true)"""
+_DO_NOT_WAIT_FOR_DISK = encode("SELECT set_config('synchronous_commit', 'off', true)", {})
+_BEGIN = encode("BEGIN ISOLATION LEVEL READ COMMITTED", {})
+_BEGIN_SNAPSHOT = encode("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", {})
+_COMMIT = encode("COMMIT", {})
+_ROLLBACK = encode("ROLLBACK", {})
+
+
+class Database:
+    def __init__(self, url: Callable[[bool], str]) -> None:
+        """`url(refresh)` is asked at each new connection, so that a rotated password is picked up."""
+        self._url = url
+        self._idle: deque[tuple[Connection, Address]] = deque()
+
+    def run(self, *statements: Statement, durable: bool = True) -> list[Rows]:
+        """One transaction in one round trip. It may be sent twice, so it must be safe to repeat."""
+        with self.transaction(durable=durable) as transaction:
+            return transaction.commit(*statements)
+
+    @contextmanager
+    def transaction(
+        self, *, snapshot: bool = False, durable: bool = True, seconds: float = _STATEMENT_SECONDS
+    ) -> Iterator["Transaction"]:
+        """Rolls back unless `commit` was called. A snapshot only reads, and sees one moment throughout."""
+        transaction = Transaction(self, _BEGIN_SNAPSHOT if snapshot else _BEGIN, durable, seconds)
+        try:
+            yield transaction
+        finally:
+            transaction.abandon()
+
+    def close(self) -> None:
+        with suppress(IndexError):
+            while True:
+                self._idle.pop()[0].discard()
+
+    def _take_idle(self) -> tuple[Connection, Address] | None:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return None
+
+    def _give_back(self, link: tuple[Connection, Address]) -> None:
+        if len(self._idle) < _IDLE_CONNECTIONS:
+            self._idle.append(link)
+        else:
+            link[0].discard()
+
+    def _connect(self, refresh: bool = False) -> tuple[Connection, Address]:
+        address = Address.parse(self._url(refresh))
+        try:
+            return connect(address), address
+        except (DatabaseError, InterfaceError, OSError) as error:
+            if not refresh and _sqlstate(error).startswith(_BAD_PASSWORD):
+                return self._connect(refresh=True)
+            raise _unavailable(error) from None
+
+
+class Transaction:
+    """Each call is one round trip; BEGIN travels with the first, and COMMIT with the last."""
+
+    def __init__(self, database: Database, begin: bytes, durable: bool, seconds: float) -> None:
+        self._database = database
+        self._begin = begin
+        self._durable = durable
+        self._seconds = seconds
+        self._link: tuple[Connection, Address] | None = None
+
+    def run(self, *statements: Statement) -> list[Rows]:
+        return self._send([encode(*statement) for statement in statements])
+
+    def commit(self, *statements: Statement) -> list[Rows]:
+        results = self._send([*(encode(*statement) for statement in statements), _COMMIT])
+        self._release()
+        return results[:-1]
+
+    def run_script(self, script: str) -> None:
+        """For migrations, whose errors hold no user's text and are passed on whole."""
+        assert self._link, "a script runs inside an open transaction"
+        try:
+            self._link[0].run_script(script)
+        except (DatabaseError, InterfaceError) as error:
+            self._drop()
+            raise DatabaseUnavailable(error.args[0]["M"] if _sqlstate(error) else "connection lost") from None
+
+    def abandon(self) -> None:
+        if self._link:
+            with suppress(DatabaseUnavailable):
+                self._send([_ROLLBACK])
+                self._release()
+
+    def _send(self, flight: list[bytes]) -> list[Rows]:
+        try:
+            results = self._fly(flight) if self._link else self._open(flight)
+        except (DatabaseError, InterfaceError, OSError) as error:
+            raise _unavailable(error) from None
+        return [Rows(cells) for cells in results]
+
+    def _open(self, flight: list[bytes]) -> list[list[bytes]]:
+        self._link = self._database._take_idle()
+        if self._link:
+            try:
+                return self._fly_first(flight)
+            except (DatabaseError, InterfaceError, OSError) as error:
+                if not _died_while_idle(error):
+                    raise
+                self._database.close()  # the others have most likely died with it
+        self._link = self._database._connect()
+        return self._fly_first(flight)
+
+    def _fly_first(self, flight: list[bytes]) -> list[list[bytes]]:
+        assert self._link
+        opening = [self._begin]
+        # They would pin RDS Proxy's connection, so there the server has them, and only a migration sends its own.
+        if not self._link[1].is_rds_proxy or self._seconds > _STATEMENT_SECONDS:
+            opening.append(encode(_SETTINGS, {"milliseconds": round(deadline.timeout(self._seconds) * 1000)}))
+            if not self._durable:
+                opening.append(_DO_NOT_WAIT_FOR_DISK)
+        return self._fly(opening + flight)[len(opening) :]
+
+    def _fly(self, flight: list[bytes]) -> list[list[bytes]]:
+        assert self._link
+        try:
+            # The extra second lets the server's own timeout fire first, which also stops the query.
+            return self._link[0].fly(flight, deadline.timeout(self._seconds) + 1)
+        except BaseException:
+            self._drop()
+            raise
+
+    def _release(self) -> None:
+        if self._link:
+            self._database._give_back(self._link)
+        self._link = None
+
+    def _drop(self) -> None:
+        if self._link:
+            self._link[0].discard()
+        self._link = None
+
+
+def _sqlstate(error: Exception) -> str:
+    return str(error.args[0]["C"]) if isinstance(error, DatabaseError) and isinstance(error.args[0], dict) else ""
+
+
+def _timed_out(error: Exception) -> bool:
+    return isinstance(error, TimeoutError) or isinstance(error.__cause__, TimeoutError)
+
+
+def _died_while_idle(error: Exception) -> bool:
+    return _sqlstate(error).startswith(_SERVER_GONE) if _sqlstate(error) else not _timed_out(error)
+
+
+def _unavailable(error: Exception) -> DatabaseUnavailable:
+    # Postgres quotes values in its messages, so only the code is passed on.
+    if code := _sqlstate(error):
+        known = {"28": "the login was refused", "3D": "no such database", "42": "has it been migrated?"}
+        return DatabaseUnavailable(f"the database failed with SQLSTATE {code} {known.get(code[:2], '')}".strip())
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return DatabaseUnavailable("the database's TLS certificate is not trusted; name its CA with sslrootcert=")
+    if "refuses SSL" in str(error):
+        return DatabaseUnavailable("the database does not offer TLS; sslmode=disable allows plaintext")
+    return DatabaseUnavailable("the database timed out" if _timed_out(error) else "the database cannot be reached")

@@ -1,0 +1,120 @@
+"""The Powertools resolver that every HTTP function uses. Authentication, deadlines and errors are settled here."""
+
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+from urllib.parse import unquote
+
+from aws_lambda_powertools.event_handler import APIGatewayHttpResolver, Response
+from pydantic_core import to_json
+
+from fast_memory import deadline, observability
+from fast_memory.api.auth import authenticate
+from fast_memory.api.call import Call, checked_name, parse_body, parse_query
+from fast_memory.errors import FastMemoryError, NotFound, Unauthorized
+from fast_memory.service import service
+
+_GATEWAY_SECONDS = 27  # API Gateway hangs up at 30
+_SECONDS_TO_REPLY = 2
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+@dataclass(frozen=True)
+class Operation:
+    method: str
+    path: str
+    function: Callable[..., Any]
+    headers: tuple[str, ...]
+
+
+class Api(APIGatewayHttpResolver):
+    def __init__(self, public: bool = False) -> None:
+        self._request = threading.local()
+        self._preparing = threading.Lock()
+        super().__init__(serializer=lambda reply: to_json(reply).decode())
+        self.operations: list[Operation] = []
+        self.exception_handler(Exception)(_error_reply)
+        self.not_found(lambda _: _error_reply(NotFound("there is no such route")))
+        if not public:
+            service()  # a bad setting, profile or catalog stops start-up
+
+    def operation(self, method: str, path: str, *, headers: tuple[str, ...] = ()) -> Callable[[F], F]:
+        """Registers an authenticated route. The annotations of its `body` and `query` are the models that parse them.
+
+        Powertools' own validation is not used: it splits query values at commas, passes over unknown parameters, and
+        runs before authentication.
+        """
+
+        def register(function: F) -> F:
+            models = function.__annotations__
+
+            def route(**path_parameters: str) -> Any:
+                observability.note(route=f"{method} {path}")
+                event = self.current_event.raw_event
+                sent = {name.lower(): value for name, value in (event.get("headers") or {}).items()}
+                call = Call(service(), authenticate(sent.get("authorization"), service().settings), sent)
+                arguments: dict[str, Any] = {n: checked_name(n, unquote(v)) for n, v in path_parameters.items()}
+                if "query" in models:
+                    arguments["query"] = parse_query(event, models["query"])
+                if "body" in models:
+                    arguments["body"] = parse_body(event, models["body"])
+                reply = function(call, **arguments)
+                if isinstance(reply, dict) and reply.get("degraded"):
+                    observability.count("Degraded")
+                return reply
+
+            self.route(path, method)(route)
+            self.operations.append(Operation(method, path, function, headers))
+            return function
+
+        return register
+
+    def resolve(self, event: Mapping[str, Any], context: Any) -> dict[str, Any]:
+        self._prepare_routes()
+        through_function_url = ".lambda-url." in event["requestContext"].get("domainName", "")
+        seconds = deadline.seconds_left(context, _GATEWAY_SECONDS + _SECONDS_TO_REPLY) - _SECONDS_TO_REPLY
+        with (
+            observability.invocation("request", context),
+            deadline.within(seconds if through_function_url else min(seconds, _GATEWAY_SECONDS)),
+        ):
+            reply = super().resolve(event, context)
+            observability.note(status=reply["statusCode"])
+        return reply
+
+    # Powertools keeps the current request on its class, and builds each route at its first use. That is safe in Lambda,
+    # but the local server runs requests in threads, where one user would be answered from another's event.
+
+    def _prepare_routes(self) -> None:
+        with self._preparing:
+            for route in self._static_routes + self._dynamic_routes:
+                if not route._middleware_stack_built:
+                    route._build_middleware_stack(self._router_middlewares, self)
+
+    def _to_proxy_event(self, event: dict[str, Any]) -> Any:
+        self._request.event = super()._to_proxy_event(event)
+        return self._request.event
+
+    @property
+    def current_event(self) -> Any:  # type: ignore[override]
+        return self._request.event
+
+    @property
+    def context(self) -> dict[str, Any]:
+        return vars(self._request).setdefault("context", {})  # type: ignore[no-any-return]
+
+    @context.setter
+    def context(self, value: dict[str, Any]) -> None:
+        self._request.context = value
+
+
+def _error_reply(error: Exception) -> Response[Any]:
+    observability.note_error(error)
+    known = error if isinstance(error, FastMemoryError) else FastMemoryError("an unexpected error; it has been logged")
+    if known.status >= 500:
+        observability.count("ServerError")
+    headers = {"Retry-After": str(known.retry_after)} if known.retry_after else {}
+    if isinstance(known, Unauthorized):
+        headers["WWW-Authenticate"] = "Bearer"
+    return Response(known.status, "application/json", {"error": {"code": known.code, "message": str(known)}}, headers)

@@ -1,0 +1,86 @@
+"""One authenticated request, and the parsing of what it carries."""
+
+import base64
+import json
+from dataclasses import dataclass
+from typing import Any, TypeVar
+from urllib.parse import parse_qsl
+
+from pydantic import BaseModel, ValidationError
+
+from fast_memory.api.auth import Credential
+from fast_memory.domain.caller import Caller
+from fast_memory.domain.fields import MAX_BODY_BYTES, Input, Name, describe_problems
+from fast_memory.domain.requests import ForUser
+from fast_memory.errors import BadRequest, Invalid, TooLarge
+from fast_memory.service import Service
+
+M = TypeVar("M", bound=BaseModel)
+
+
+class _Named(Input):
+    name: Name
+
+
+@dataclass(frozen=True)
+class Call:
+    service: Service
+    credential: Credential
+    headers: dict[str, str]
+
+    def caller(self, request: ForUser) -> Caller:
+        return self.credential.acting_for(request.user_id)
+
+    def header(self, name: str) -> str | None:
+        """A header that holds an id."""
+        value = self.headers.get(name.lower())
+        return None if value is None else checked_name(name, value)
+
+
+def checked_name(what: str, value: str) -> str:
+    try:
+        return _Named(name=value).name
+    except ValidationError as error:
+        raise _refusal(error, f"{what}: {error.errors()[0]['msg'].removeprefix('Value error, ')}") from None
+
+
+def parse_body(event: dict[str, Any], model: type[M]) -> M:
+    """Any body is read as JSON, whatever its Content-Type: curl calls it a form unless it is told otherwise."""
+    text = event.get("body") or ""
+    try:
+        body = base64.b64decode(text) if event.get("isBase64Encoded") else text.encode(errors="surrogatepass")
+        if len(body) > MAX_BODY_BYTES:
+            raise TooLarge(f"the body is over the limit of {MAX_BODY_BYTES:,} bytes")
+        fields = json.loads(body)
+    except RecursionError:
+        raise BadRequest("the body is nested too deeply") from None
+    except json.JSONDecodeError as error:
+        raise BadRequest(f"the body is not JSON: {error.msg} at character {error.pos}") from None
+    except ValueError:
+        raise BadRequest("the body is not JSON in UTF-8, or holds a number of thousands of digits") from None
+    if not isinstance(fields, dict):
+        raise BadRequest("the body must be a JSON object")
+    return _validate(model, fields)
+
+
+def parse_query(event: dict[str, Any], model: type[M]) -> M:
+    try:
+        pairs = parse_qsl(event.get("rawQueryString") or "", keep_blank_values=True, errors="strict")
+    except ValueError:
+        raise BadRequest("the query string is not UTF-8") from None
+    fields = dict(pairs) or event.get("queryStringParameters") or {}
+    if len(fields) < len(pairs):
+        raise BadRequest("the query string gives a parameter twice")
+    return _validate(model, fields)
+
+
+def _validate(model: type[M], fields: dict[str, Any]) -> M:
+    try:
+        return model.model_validate(fields)
+    except ValidationError as error:
+        raise _refusal(error, describe_problems(error)) from None
+
+
+def _refusal(error: ValidationError, message: str) -> TooLarge | Invalid:
+    too_large = any(problem["type"] == "too_large" for problem in error.errors(include_url=False))
+    return TooLarge(message) if too_large else Invalid(message)

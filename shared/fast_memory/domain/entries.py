@@ -1,0 +1,48 @@
+"""Which catalog entries go with a request, within their own budget."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from fast_memory.domain.fields import clip
+from fast_memory.knowledge.catalog import range_label
+from fast_memory.knowledge.folder import Knowledge
+from fast_memory.replies import Entry
+
+
+def keys_of(memory: dict[str, Any], knowledge: Knowledge) -> list[str]:
+    """The entries that a memory names, itself or through today's profile."""
+    rule = knowledge.profile.rule_for(memory["key"])
+    return [*memory["knowledge_keys"], *(rule.knowledge_keys if rule else ())]
+
+
+def label_of(memory: dict[str, Any], knowledge: Knowledge) -> str | None:
+    """Low, in range or high. Code decides this, because a model compares numbers badly."""
+    if memory["value"] is None:
+        return None
+    entries = filter(None, map(knowledge.catalog.get, keys_of(memory, knowledge)))
+    return next(filter(None, (range_label(memory["value"], memory["unit"], entry) for entry in entries)), None)
+
+
+def describe(entry: Entry) -> str:
+    data = f" {json.dumps(entry['data'], ensure_ascii=False)}" if entry["data"] else ""
+    return f"[{entry['key']}] {entry['title']}: {entry['text']}{data}"
+
+
+def choose_entries(keys: Iterable[str], knowledge: Knowledge) -> tuple[list[Entry], list[str]]:
+    """The entries that fit, in the order named, and the keys that the catalog does not have."""
+    room = knowledge.profile.budgets.knowledge * 4
+    entries: list[Entry] = []
+    unknown = []
+    for key in dict.fromkeys(keys):
+        entry = knowledge.catalog.get(key)
+        if entry is None:
+            unknown.append(key)
+            continue
+        size = len(describe(entry).encode()) + 1
+        if size > room and not entries and (text := clip(entry["text"], len(entry["text"].encode()) + room - size - 3)):
+            entry, size = entry | {"text": f"{text}…"}, room
+        if size <= room:
+            entries.append(entry)
+            room -= size
+    return entries, unknown

@@ -1,0 +1,72 @@
+"""Answers a question or a briefing. The model is called only when something that it would be shown has changed.
+
+The first look-up is by the user's revision, and costs one small query and one cache read. The second, in
+`generation`, is by the snapshot itself, and catches the writes that moved the revision but not the chosen slice.
+"""
+
+from fast_memory import prompts
+from fast_memory.adapters.cache import keyed_hash
+from fast_memory.domain.caller import Caller
+from fast_memory.domain.records import User, now
+from fast_memory.domain.requests import AnswerRequest
+from fast_memory.domain.secrets import mask_secrets
+from fast_memory.errors import Interrupted, Invalid, NotFound
+from fast_memory.knowledge.profile import Briefing, Profile
+from fast_memory.operations.answer_cache import AnswerCache
+from fast_memory.operations.generation import Task, accounted, generate
+from fast_memory.operations.model_calls import again_if_interrupted
+from fast_memory.operations.recall import gather, gather_briefing, today
+from fast_memory.operations.turn import answer_in_conversation
+from fast_memory.operations.writer import create_user
+from fast_memory.replies import Answered
+from fast_memory.service import Service
+from fast_memory.sql import sql
+
+
+def answer(service: Service, caller: Caller, request: AnswerRequest, idempotency_key: str | None) -> Answered:
+    if request.session_id:
+        return answer_in_conversation(service, caller, request, idempotency_key)
+    user_id, cache = caller.user_id, AnswerCache(service.cache)
+    briefing = _briefing(service.profile, request.briefing) if request.question is None else None
+    if briefing:
+        task = Task(briefing.task, request.extra_context, briefing.daily, briefing.result_schema)
+    else:
+        task = Task(mask_secrets(request.question or ""), request.extra_context)
+
+    def revision_key(user: User, day: str) -> str:
+        asked = request.model_dump(exclude={"user_id", "at", "explain"})
+        state = (user.revision, user.next_expiry, user.timezone, day if task.dated else None)
+        return keyed_hash(user, "revision", state, asked, _configuration(service))
+
+    user = service.database.run(sql("users.state", user_id=user_id, now=now()))[0].first(User)
+    if user is None:  # the cache and the limit on model calls need the row; it holds nothing about them
+        service.database.run(create_user(user_id))
+    elif hit := cache.get(user, revision_key(user, today(user, request, now()))):
+        return accounted(hit | {"cached": True}, cache)
+
+    def attempt() -> Answered:
+        if briefing:
+            recalled = gather_briefing(service, user_id, request, briefing)
+        else:
+            recalled = gather(service, user_id, request, task.question)
+        if recalled.user is None:
+            raise Interrupted
+        reply = generate(service, recalled.user, recalled, task, cache)
+        if not (reply["degraded"] or reply["truncated"]):
+            cache.put(recalled.user, revision_key(recalled.user, recalled.today), reply)
+        return accounted(reply, cache)
+
+    return again_if_interrupted(attempt)
+
+
+def _briefing(profile: Profile, name: str | None) -> Briefing:
+    if name is None and not profile.briefings:
+        raise Invalid("question: Field required, since the profile has no briefing")
+    if name is not None and name not in profile.briefings:
+        raise NotFound(f"briefing: the profile has only these: {', '.join(profile.briefings) or 'none'}")
+    return profile.briefings[name or next(iter(profile.briefings))]
+
+
+def _configuration(service: Service) -> object:
+    model = (service.model.request([]), service.settings.model_url) if service.model else None
+    return prompts.version(), service.knowledge.digest, model, service.embedding_model

@@ -1,0 +1,170 @@
+"""Turns a conversation's pending messages into facts, a batch at a time. No transaction is open during a model call."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import Any
+
+from fast_memory import deadline, observability, prompts
+from fast_memory.domain.conversation import MOST_ATTEMPTS, extraction_time, needs_summary, retry_time
+from fast_memory.domain.extraction import SCHEMA, check_facts, proposed_facts
+from fast_memory.domain.fields import clip
+from fast_memory.domain.records import Message, Progress, User, now, zone_of
+from fast_memory.domain.requests import RecallOptions
+from fast_memory.domain.resolution import Decision
+from fast_memory.errors import Interrupted, ModelUnavailable, RateLimited, UnusableReply
+from fast_memory.operations import model_calls
+from fast_memory.operations.recall import gather
+from fast_memory.operations.slots import slot_reads, store_observations
+from fast_memory.operations.transcript import latest_of, progress_of
+from fast_memory.operations.writer import Writer, changing
+from fast_memory.service import Service
+from fast_memory.sql import Statement, sql
+
+BATCH_MESSAGES = 40
+_BATCH_BYTES = 24_000
+_KNOWN_FACTS_TOKENS = 500
+_REPLY_TOKENS = 4_000
+_MOST_OUTAGES = 20  # about nine hours of retries
+_LEASE = timedelta(seconds=45)
+_SECONDS_FOR_A_BATCH = 4
+_RESPONSE_FORMAT = {"type": "json_schema", "json_schema": {"name": "extraction", "strict": True, "schema": SCHEMA}}
+
+
+@dataclass
+class Distilled:
+    decisions: list[Decision] = field(default_factory=list)
+    finished: bool = False
+    failed: bool = False
+
+
+@contextmanager
+def leased(service: Service, user_id: str, session_id: str) -> Iterator[bool]:
+    """The lease saves paying for the same call twice. Correctness rests on the checks made when a result is stored."""
+    names = {"user_id": user_id, "session_id": session_id, "until": now() + _LEASE}
+    taken, exists = service.database.run(
+        sql("conversations.lease", **names, now=now()), sql("conversations.exists", **names), durable=False
+    )
+    try:
+        yield bool(taken or not exists)
+    finally:
+        if taken:
+            service.database.run(sql("conversations.release", **names), durable=False)
+
+
+def distil_now(service: Service, user_id: str, session_id: str) -> Distilled:
+    """Works until nothing is pending, the model fails, or the deadline is near."""
+    total = Distilled()
+    while not (total.finished or total.failed) and deadline.remaining() > _SECONDS_FOR_A_BATCH:
+        with leased(service, user_id, session_id) as ours:
+            step = distil_batch(service, user_id, session_id) if ours else Distilled()
+        total = Distilled(total.decisions + step.decisions, step.finished, step.failed)
+        if not ours:
+            time.sleep(0.05)
+    return total
+
+
+def distil_batch(service: Service, user_id: str, session_id: str) -> Distilled:
+    state = (progress_of(user_id, session_id), _pending(user_id, session_id))
+    row, progress_row, pending = service.database.run(sql("users.get", user_id=user_id), *state)
+    user, before = row.first(User), Progress.model_validate_json(progress_row[0])
+    if user is None:
+        return Distilled(finished=True)
+    batch = _batch(pending.all(Message), before.attempts)
+    failure: ModelUnavailable | RateLimited | None = None
+    try:
+        try:
+            proposals = _ask(service, user, batch) if any(message.role == "user" for message in batch) else []
+        except (ModelUnavailable, RateLimited) as error:
+            observability.note_error(error)
+            proposals, failure = [], error
+        checked = check_facts(proposals, batch, service.profile, zone_of(user), now())
+        with changing(service, user_id, *state, *slot_reads(user_id, checked), secret=user.secret) as (writer, read):
+            progress = Progress.model_validate_json(read[0][0])
+            if read[1][: len(batch)] != pending[: len(batch)]:
+                raise Interrupted  # someone else has distilled or changed these messages
+            if failure:
+                _record_failure(writer, session_id, batch, progress, failure)
+                return Distilled(failed=True)
+            decisions = store_observations(writer, checked, read[2:])
+            _record_success(writer, session_id, batch, before, progress)
+    except Interrupted:
+        return Distilled()
+    return Distilled(decisions, finished=len(batch) == before.pending)
+
+
+def _pending(user_id: str, session_id: str) -> Statement:
+    return sql("messages.pending", user_id=user_id, session_id=session_id, limit=BATCH_MESSAGES)
+
+
+def _batch(pending: list[Message], attempts: int) -> list[Message]:
+    """Each failure makes the batch smaller, until the message that causes it stands alone."""
+    batch: list[Message] = []
+    room = _BATCH_BYTES
+    for message in pending[: max(1, BATCH_MESSAGES >> 2 * attempts)]:
+        room -= len(prompts.said(message).encode())
+        if batch and (room < 0 or message.agent_id != batch[0].agent_id):
+            break
+        batch.append(message)
+    return batch
+
+
+def _ask(service: Service, user: User, batch: list[Message]) -> list[Any]:
+    assert service.model
+    first = batch[0]
+    said = clip("\n".join(message.content for message in batch if message.role == "user"), _BATCH_BYTES)
+    options = RecallOptions(budget_tokens=_KNOWN_FACTS_TOKENS, agent_id=first.agent_id)
+    known = [item.row for item in gather(service, user.user_id, options, said, episodes=False).items]
+    # A batch that opens with "yes, since May" needs the question that it answers.
+    (earlier,) = service.database.run(latest_of(user.user_id, first.session_id, 1, 0, before=first.position))
+    lead_in = [message for message in earlier.all(Message) if message.role == "assistant" and not message.flagged]
+    chat = prompts.extraction(lead_in + batch, known, service.profile, zone_of(user))
+    request = service.model.request(chat, response_format=_RESPONSE_FORMAT, max_completion_tokens=_REPLY_TOKENS)
+    completion = model_calls.complete(service, user, request)
+    if completion.cut_off:
+        raise UnusableReply("the extraction was cut off")
+    try:
+        return proposed_facts(completion.text)
+    except ValueError:
+        raise UnusableReply("the extraction is not JSON with a list of facts") from None
+
+
+def _mark(writer: Writer, batch: list[Message], state: str) -> None:
+    positions = [message.position for message in batch]
+    writer.then(
+        sql("messages.set_extraction", user_id=writer.user_id, positions=positions, extraction=state), visible=True
+    )
+
+
+def _record_success(
+    writer: Writer, session_id: str, batch: list[Message], before: Progress, progress: Progress
+) -> None:
+    profile, names = writer.service.profile, {"user_id": writer.user_id, "session_id": session_id}
+    asked_again = progress.extract_at != before.extract_at and (progress.extract_at or writer.now) <= writer.now
+    at = extraction_time(progress.pending - len(batch), asked_again or len(batch) < before.pending, profile, writer.now)
+    if batch:
+        _mark(writer, batch, "done")
+    writer.then(sql("conversations.extract_at", **names, at=at, attempts=0))
+    if needs_summary(progress.unsummarised, progress.unsummarised_bytes, profile):
+        writer.then(sql("conversations.ask_for_summary", **names, now=writer.now))
+    writer.commit()
+
+
+def _record_failure(
+    writer: Writer, session_id: str, batch: list[Message], progress: Progress, error: ModelUnavailable | RateLimited
+) -> None:
+    attempts = progress.attempts + 1
+    at = retry_time(attempts, writer.now)
+    if isinstance(error, RateLimited):
+        attempts, at = progress.attempts, writer.now + timedelta(seconds=error.retry_after or 0)
+    elif attempts >= (MOST_ATTEMPTS if isinstance(error, UnusableReply) else _MOST_OUTAGES):
+        _mark(writer, batch, "failed")
+        observability.count("FailedMessages", len(batch))
+        # What is behind it goes one message at a time, until one gets through.
+        attempts, at = MOST_ATTEMPTS - 1 if progress.pending > len(batch) else 0, writer.now
+    writer.then(
+        sql("conversations.extract_at", user_id=writer.user_id, session_id=session_id, at=at, attempts=attempts)
+    )
+    writer.commit()

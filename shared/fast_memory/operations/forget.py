@@ -1,0 +1,220 @@
+"""Forgets memories, messages or a conversation, and every trace of them, in one transaction.
+
+The same transaction replaces the user's secret. That makes every cached answer unreadable, and stops any work that
+is under way from storing or returning what it had read.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from pydantic_core import to_json
+
+from fast_memory import observability, replies
+from fast_memory.domain.caller import Caller
+from fast_memory.domain.mentions import Phrases, telling_phrases
+from fast_memory.domain.records import Memory, Message, plain
+from fast_memory.domain.requests import ForgetRequest, RecallOptions
+from fast_memory.domain.resolution import TEMPORARY_SUFFIX
+from fast_memory.errors import Conflict, Interrupted
+from fast_memory.operations.answer_cache import purge
+from fast_memory.operations.erase import erase
+from fast_memory.operations.inheritance import messages_with
+from fast_memory.operations.paging import PAGE_BYTES
+from fast_memory.operations.recall import gather
+from fast_memory.operations.writer import Writer, changing
+from fast_memory.search.terms import clear_caches
+from fast_memory.service import Service
+from fast_memory.sql import Rows, Statement, sql
+
+_MOST_LISTED = 100
+_PREVIEW_TOKENS = 4_000
+
+MessageName = tuple[str, str]
+
+
+@dataclass
+class Plan:
+    memories: list[Memory] = field(default_factory=list)
+    messages: list[Message] = field(default_factory=list)
+    blanked: list[tuple[Message, str]] = field(default_factory=list)
+    requoted: list[Memory] = field(default_factory=list)
+    summaries: list[str] = field(default_factory=list)
+
+    def receipt(self) -> replies.Receipt:
+        versions = sum(memory.is_past for memory in self.memories)
+        return {
+            "memories": len(self.memories) - versions,
+            "versions": versions,
+            "messages": len(self.messages) + len(self.blanked),
+            "summaries": len(self.summaries),
+        }
+
+
+def forget(service: Service, caller: Caller, request: ForgetRequest) -> replies.Forgotten:
+    if request.all:
+        return erase(service, caller, request.dry_run)
+    episodes = None
+    if request.query is not None:
+        request, episodes = _as_preview(service, caller, request.query)
+    user_id, plan, degraded = caller.user_id, Plan(), []
+    reads = (sql("memories.quoted", user_id=user_id), sql("conversations.summaries", user_id=user_id))
+    try:
+        with changing(service, user_id, _read_targets(user_id, request), *reads) as (
+            writer,
+            (targets, quoted, summaries),
+        ):
+            others = writer.load(quoted)
+            plan = _targets(writer, request, targets, others)
+            if any(memory.source == "system" for memory in plan.memories):
+                caller.must_be_owner("forget a system memory")
+            _follow_traces(writer, plan, others, summaries)
+            if not request.dry_run and (plan.memories or plan.messages or plan.requoted):
+                user = writer.user
+                _carry_out(writer, plan)
+                degraded = purge(service.cache, user)
+                clear_caches()
+    except Interrupted:
+        plan = Plan()  # there is no such user
+    observability.note(memory_ids=[memory.id for memory in plan.memories[:_MOST_LISTED]], dry_run=request.dry_run)
+    reply: replies.Forgotten = {"forgotten": plan.receipt(), "dry_run": request.dry_run, "degraded": degraded}
+    if request.dry_run:
+        reply["matches"] = [memory.public() for memory in sorted(plan.memories, key=lambda m: m.is_past)[:_MOST_LISTED]]
+        reply["messages"] = _listed(plan.messages + [message for message, _ in plan.blanked])
+    if episodes is not None:
+        reply["episodes"] = episodes
+    return reply
+
+
+def _as_preview(service: Service, caller: Caller, query: str) -> tuple[ForgetRequest, list[replies.Message]]:
+    options = RecallOptions(budget_tokens=_PREVIEW_TOKENS, limit=20)
+    items = [item for item in gather(service, caller.user_id, options, query, every_agent=True).items if item.relevant]
+    ids = [item.row["id"] for item in items if item.is_memory and (caller.is_owner or item.row["source"] != "system")]
+    episodes = [Message.model_validate(item.row).public() for item in items if not item.is_memory]
+    return ForgetRequest(ids=ids, dry_run=True), episodes
+
+
+def _read_targets(user_id: str, request: ForgetRequest) -> Statement:
+    if request.session_id:
+        return sql("messages.of_session", user_id=user_id, session_id=request.session_id, listed=_MOST_LISTED)
+    if request.keys is not None:
+        keys = {name for key in request.keys for name in (key, key + TEMPORARY_SUFFIX)}
+        return sql("memories.by_keys", user_id=user_id, keys=list(keys))
+    return sql("memories.versions", user_id=user_id, ids=request.ids)
+
+
+def _targets(writer: Writer, request: ForgetRequest, rows: Rows, others: list[Memory]) -> Plan:
+    if request.keys is not None:
+        return Plan([memory for memory in writer.load(rows) if plain(memory.subject) == plain(request.subject)])
+    if request.session_id:
+        plan = Plan(messages=rows.all(Message))
+    else:
+        versions, ids = writer.load(rows), request.ids or []
+        plan = Plan(_with_earlier_versions(versions, set(ids)))
+        if unknown := list(set(ids) - {memory.id for memory in versions}):
+            plan.messages = writer.read(sql("messages.in_any_session", user_id=writer.user_id, ids=unknown))[0].all(
+                Message
+            )
+            if len({message.id for message in plan.messages}) < len(plan.messages):
+                raise Conflict("ids: several conversations have a message with this id; forget by session_id")
+
+    gone, named = {_name(message) for message in plan.messages}, {memory.id for memory in plan.memories}
+    for memory in others:
+        left = [
+            s for s in memory.sources if s.session_id != request.session_id and (s.session_id, s.message_id) not in gone
+        ]
+        if len(left) == len(memory.sources) or memory.id in named:
+            continue
+        if left or memory.source != "extracted" or memory.stated_directly:
+            plan.requoted.append(memory.but(sources=left, quote=left[0].quote if left else None))
+        else:
+            plan.memories.append(memory)
+    return plan
+
+
+def _with_earlier_versions(versions: list[Memory], ids: set[str]) -> list[Memory]:
+    newest = {
+        memory.slot: memory.age_order for memory in sorted(versions, key=lambda m: m.age_order) if memory.id in ids
+    }
+    return [memory for memory in versions if memory.age_order <= newest[memory.slot]]
+
+
+def _follow_traces(writer: Writer, plan: Plan, others: list[Memory], summaries: Rows) -> None:
+    """Finds the messages, quotes and summaries that repeat what is to be forgotten."""
+    values = [phrase for memory in plan.memories for phrase in telling_phrases(memory)]
+    everywhere = Phrases(values)
+    sources = [source for memory in plan.memories for source in memory.sources]
+    quotes: dict[MessageName, list[str]] = defaultdict(list)
+    for source in sources:
+        quotes[source.session_id, source.message_id].append(source.quote)
+
+    def blank(name: MessageName, text: str) -> str:
+        return everywhere.blank(text, also=Phrases(quotes.get(name, ())))
+
+    if plan.memories and writer.user.has_messages:
+        drawn_from = sql("messages.by_ids", user_id=writer.user_id, rows=to_json(sources))
+        found = {
+            m.position: m
+            for rows in writer.read(drawn_from, messages_with(writer.user, everywhere))
+            for m in rows.all(Message)
+        }
+        for position in sorted(found.keys() - {message.position for message in plan.messages}):
+            if (text := blank(_name(found[position]), found[position].content)) != found[position].content:
+                plan.blanked.append((found[position], text))
+
+    doomed = {memory.id for memory in plan.memories}
+    survivors = {memory.id: memory for memory in others + plan.requoted if memory.id not in doomed}
+    requoted = {memory.id: memory for memory in plan.requoted}
+    for memory in survivors.values() if plan.memories else ():
+        kept = [
+            source.but(quote=blank((source.session_id, source.message_id), source.quote)) for source in memory.sources
+        ]
+        quote = kept[0].quote if kept else memory.quote and everywhere.blank(memory.quote)
+        if kept != memory.sources or (not kept and quote != memory.quote):
+            requoted[memory.id] = memory.but(sources=kept, quote=quote)
+    plan.requoted = list(requoted.values())
+
+    first_touched: dict[str, int] = {}
+    for message in plan.messages + [message for message, _ in plan.blanked]:
+        first_touched[message.session_id] = min(
+            message.position, first_touched.get(message.session_id, message.position)
+        )
+    for row in summaries.values():
+        covers = first_touched.get(row["session_id"], row["summary_through"] + 1) <= row["summary_through"]
+        # Retention may have taken the message while its summary stayed.
+        if covers or any(session == row["session_id"] for session, _ in quotes) or any(everywhere.find(row["summary"])):
+            plan.summaries.append(row["session_id"])
+
+
+def _carry_out(writer: Writer, plan: Plan) -> None:
+    user_id = writer.user_id
+    for memory in plan.memories:
+        writer.delete(memory)
+    for memory in plan.requoted:
+        writer.save(memory)
+    for message in plan.messages:
+        writer.delete_message(message)
+    for message, text in plan.blanked:
+        writer.rewrite_message(message.but(content=text))
+    # A closed slot's name is a hash of its key, and a key can be guessed.
+    if slots := list({memory.slot for memory in plan.memories if memory.key}):
+        writer.then(sql("users.delete_tombstones", user_id=user_id, ids=slots))
+    if plan.summaries:
+        writer.then(sql("conversations.drop_summaries", user_id=user_id, session_ids=plan.summaries, now=writer.now))
+    if sessions := list({message.session_id for message in plan.messages}):
+        writer.then(sql("conversations.delete_empty", user_id=user_id, session_ids=sessions))
+    writer.wakes_worker = bool(plan.summaries or (plan.blanked and writer.service.embedder))
+    writer.replace_secret()
+    writer.commit(embed_now=False)
+
+
+def _name(message: Message) -> MessageName:
+    return message.session_id, message.id
+
+
+def _listed(messages: list[Message]) -> list[replies.Message]:
+    listed, room = [], PAGE_BYTES // 2
+    for message in messages[:_MOST_LISTED]:
+        if (room := room - len(to_json(message))) < 0:
+            break
+        listed.append(message.public())
+    return listed

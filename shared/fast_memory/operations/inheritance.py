@@ -1,0 +1,57 @@
+"""What a change to a memory means for the messages that state it: they share its restrictions, and its end."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
+
+from pydantic_core import to_json
+
+from fast_memory.domain.mentions import Phrases, is_telling
+from fast_memory.domain.records import Memory, Message, User, plain
+from fast_memory.operations.indexing import BLOCK_SIZE
+from fast_memory.sql import Rows, Statement, sql
+
+
+def messages_with(user: User, phrases: Phrases) -> Statement:
+    """Reads, through the index, every message that may mention one of the phrases."""
+    last_block = user.next_position // BLOCK_SIZE
+    return sql("messages.containing", user_id=user.user_id, last_block=last_block, terms=sorted(phrases.anchors))
+
+
+def inherited_restrictions(
+    read: Callable[[Statement], list[Rows]],
+    user: User,
+    changes: Sequence[tuple[Memory | None, Memory | None]],
+    now: datetime,
+) -> Iterator[Statement]:
+    current = {after.slot: after for _, after in changes if after and after.status == "active"}
+    restrictions = []
+    ending: dict[str, list[tuple[datetime, datetime]]] = defaultdict(list)  # value: said before, outdated from
+    for before, after in changes:
+        if after is None:
+            if before and before.has_expired(now) and before.value is not None:
+                ending[str(before.value)].append((before.expires_at or now, now))
+            continue
+        successor = current.get(after.slot) if after.is_past else None
+        reworded = successor and after.value is not None and plain(successor.value) == plain(after.value)
+        outdated_at = now if after.is_past else after.expires_at
+        flagged = after.status == "flagged"
+        if flagged or after.sensitive or after.agent_id or outdated_at:
+            rule = {"flagged": flagged, "sensitive": after.sensitive, "agent_id": after.agent_id}
+            restrictions += [vars(source) | rule | {"outdated_at": outdated_at} for source in after.sources]
+        newly = before is None or (before.is_past, before.expires_at) != (after.is_past, after.expires_at)
+        if outdated_at and newly and after.value is not None and not (reworded or flagged):
+            ended = (successor.observed_at if successor else after.last_observed_at) if after.is_past else outdated_at
+            ending[str(after.value)].append((ended, outdated_at))
+
+    if restrictions:
+        yield sql("messages.restrict", user_id=user.user_id, rows=to_json(restrictions))
+    if user.has_messages and (phrases := Phrases(filter(is_telling, ending))):
+        outdated = defaultdict(list)
+        for message in read(messages_with(user, phrases))[0].all(Message):
+            mentioned = {value for _, _, value in phrases.find(message.content)}
+            times = [since for value in mentioned for ended, since in ending[value] if message.created_at < ended]
+            if times:
+                outdated[min(times)].append(message.position)
+        for since, positions in outdated.items():
+            yield sql("messages.outdate", user_id=user.user_id, at=since, positions=positions)

@@ -1,0 +1,187 @@
+"""Puts together what a model should be shown about a user, within a budget."""
+
+import time
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, cast
+
+from fast_memory import observability
+from fast_memory.domain import records
+from fast_memory.domain.budget import choose
+from fast_memory.domain.context import Candidate, memory_candidate, render
+from fast_memory.domain.conversation import WINDOW_MESSAGES, needs_summary, window
+from fast_memory.domain.entries import choose_entries, keys_of, label_of
+from fast_memory.domain.fields import clip, count_tokens
+from fast_memory.domain.records import LAST_POSITION, ForgetPreview, Message, Progress, User, in_zone, zone_of
+from fast_memory.domain.requests import RecallOptions, RecallRequest
+from fast_memory.domain.secrets import mask_secrets
+from fast_memory.knowledge.profile import Briefing
+from fast_memory.operations.search import Found, filters, search
+from fast_memory.operations.transcript import latest_of, progress_of
+from fast_memory.replies import Degraded, Entry, MemoryItem, MessageItem, Recalled
+from fast_memory.service import Service
+from fast_memory.sql import Rows, Statement, sql
+
+
+@dataclass
+class Conversation:
+    summary: str | None = None
+    window: list[Message] = field(default_factory=list)
+    forget_preview: ForgetPreview | None = None
+
+
+@dataclass
+class Recollection:
+    user: User | None
+    today: str
+    items: list[Candidate]
+    context: str
+    entries: list[Entry]
+    unknown_keys: list[str]
+    pinned_overflow: int
+    degraded: list[Degraded]
+    conversation: Conversation
+
+    def ids(self, *, of_memories: bool) -> list[str]:
+        return [item.row["id"] for item in self.items if item.is_memory == of_memories]
+
+
+def recall(service: Service, user_id: str, request: RecallRequest) -> Recalled:
+    recollection = gather(service, user_id, request, mask_secrets(request.query))
+    reply: Recalled = {
+        "context": recollection.context,
+        "items": [_item(candidate) for candidate in recollection.items],
+        "knowledge": recollection.entries,
+        "unknown_knowledge_keys": recollection.unknown_keys,
+        "tokens": count_tokens(recollection.context),
+        "pinned_overflow": recollection.pinned_overflow,
+        "degraded": recollection.degraded,
+    }
+    if request.session_id:
+        reply["summary"] = recollection.conversation.summary
+        reply["recent_messages"] = [message.public() for message in recollection.conversation.window]
+    return reply
+
+
+def today(user: User | None, options: RecallOptions, now: datetime) -> str:
+    zone = zone_of(user, options.timezone)
+    return (in_zone(options.at, zone) if options.at else now).astimezone(zone).date().isoformat()
+
+
+def gather(
+    service: Service,
+    user_id: str,
+    options: RecallOptions,
+    text: str,
+    *,
+    episodes: bool = True,
+    every_agent: bool = False,
+    before: int = LAST_POSITION,
+    already_said: frozenset[str] = frozenset(),
+) -> Recollection:
+    """`before` is the position of the question itself, and `already_said` what the prompt holds anyway."""
+    started, now = time.perf_counter(), records.now()
+    reads = _conversation_reads(service, user_id, options, before) if options.session_id else []
+    found = search(service, user_id, options, text, now, *reads, episodes=episodes, every_agent=every_agent)
+    conversation = _conversation(service, user_id, options, found.further, now) if reads else Conversation()
+    shown = {before, *(message.position for message in conversation.window)}
+
+    def may_show(item: Candidate) -> bool:
+        row = item.row
+        if options.min_score is not None and item.score < options.min_score and not item.comes_first:
+            return False
+        if item.is_memory:
+            return True
+        for_this_agent = every_agent or row["agent_id"] in (None, options.agent_id)
+        return for_this_agent and not (row["flagged"] or item.position in shown or row["content"] in already_said)
+
+    found.candidates = list(filter(may_show, found.candidates))
+    recollection = _within_budget(service, options, found, service.knowledge.catalog.named_in(text), conversation, now)
+    observability.count("RecallMilliseconds", round((time.perf_counter() - started) * 1000, 2))
+    return recollection
+
+
+def gather_briefing(service: Service, user_id: str, options: RecallOptions, briefing: Briefing) -> Recollection:
+    """A briefing reads by key and category. Nothing in its choice depends on the date, so it can outlast the day."""
+    now = records.now()
+    patterns = [
+        key.replace("\\", "\\\\").replace("%", r"\%").replace("_", r"\_").replace("*", "%") for key in briefing.keys
+    ]
+    state, rows = service.database.run(
+        sql("users.state", user_id=user_id, now=now),
+        sql(
+            "recall.briefing",
+            **filters(options),
+            user_id=user_id,
+            now=now,
+            agent_id=options.agent_id,
+            patterns=patterns,
+            reads=briefing.categories,
+            everything=not (briefing.keys or briefing.categories),
+            readings=service.profile.budgets.series_readings,
+            limit=options.budget_tokens,
+        ),
+    )
+    found = Found(state.first(User), [])
+    zone = zone_of(found.user, options.timezone)
+    found.candidates = [memory_candidate(row, zone, label_of(row, service.knowledge)) for row in rows.value() or ()]
+    found.pinned = sum(item.comes_first for item in found.candidates)
+    return _within_budget(service, options, found, briefing.knowledge_keys, Conversation(), now)
+
+
+def _within_budget(
+    service: Service, options: RecallOptions, found: Found, named: list[str], conversation: Conversation, now: datetime
+) -> Recollection:
+    items = choose(found.candidates, options.budget_tokens, options.limit, found.terms)
+    of_memories = (key for item in items if item.is_memory for key in keys_of(item.row, service.knowledge))
+    entries, unknown = choose_entries([*options.knowledge_keys, *named, *of_memories], service.knowledge)
+    overflow = found.pinned - sum(item.comes_first for item in items)
+    day = today(found.user, options, now)
+    recollection = Recollection(
+        found.user, day, items, render(items), entries, unknown, overflow, found.degraded, conversation
+    )
+    observability.note(memory_ids=recollection.ids(of_memories=True)[:100], items=len(items))
+    return recollection
+
+
+def _conversation_reads(service: Service, user_id: str, options: RecallOptions, before: int) -> list[Statement]:
+    assert options.session_id
+    names = {"user_id": user_id, "session_id": options.session_id}
+    return [
+        progress_of(**names),
+        latest_of(**names, limit=WINDOW_MESSAGES, most_bytes=service.profile.budgets.window * 4, before=before),
+        sql("conversations.summary_is_for_another_agent", **names, agent_id=options.agent_id),
+    ]
+
+
+def _conversation(
+    service: Service, user_id: str, options: RecallOptions, read: list[Rows], now: datetime
+) -> Conversation:
+    progress, budgets = Progress.model_validate_json(read[0][0]), service.profile.budgets
+    is_stale = needs_summary(progress.unsummarised, progress.unsummarised_bytes, service.profile)
+    if service.model and is_stale and progress.summarise_at is None and not progress.pending:
+        ask = sql("conversations.ask_for_summary", user_id=user_id, session_id=options.session_id, now=now)
+        service.database.run(ask, durable=False)
+        service.queue.wake(user_id)
+    visible = [
+        message
+        for message in read[1].all(Message)
+        if not message.flagged
+        and message.agent_id in (None, options.agent_id)
+        and (options.include_sensitive or not message.sensitive)
+    ]
+    summary = clip(progress.summary, budgets.summary * 4) if progress.summary and not read[2].value() else None
+    return Conversation(summary, window(visible, budgets.window), progress.forget_preview)
+
+
+def _item(candidate: Candidate) -> MemoryItem | MessageItem:
+    item: dict[str, Any] = candidate.row
+    item.update(
+        type="memory" if candidate.is_memory else "message",
+        label=candidate.label,
+        score=candidate.score,
+        excerpt=candidate.excerpt,
+    )
+    if candidate.signals is not None:
+        item["explain"] = candidate.signals
+    return cast(MemoryItem | MessageItem, item)

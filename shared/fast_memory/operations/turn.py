@@ -1,0 +1,138 @@
+"""One turn of a conversation: store the question, answer it with the memory tools on, store the reply.
+
+The question is stored first, so that a forget which lands during the model call blanks it like any other message.
+"""
+
+from functools import partial
+from typing import Any
+
+from pydantic_core import to_json
+
+from fast_memory import prompts
+from fast_memory.domain.caller import Caller
+from fast_memory.domain.records import Message, User, new_id, now
+from fast_memory.domain.requests import AnswerRequest
+from fast_memory.errors import Interrupted
+from fast_memory.operations.answer_cache import AnswerCache
+from fast_memory.operations.distil import distil_now
+from fast_memory.operations.generation import Task, accounted, generate
+from fast_memory.operations.model_calls import again_if_interrupted
+from fast_memory.operations.recall import gather
+from fast_memory.operations.receipts import Receipt
+from fast_memory.operations.slots import store_observations
+from fast_memory.operations.tools import Turn, run_tool, tool_schemas
+from fast_memory.operations.transcript import Transcript
+from fast_memory.operations.writer import changing, writing
+from fast_memory.replies import Answered
+from fast_memory.service import Service
+from fast_memory.sql import Statement, sql
+
+
+def answer_in_conversation(service: Service, caller: Caller, request: AnswerRequest, key: str | None) -> Answered:
+    assert request.session_id and request.question
+    user_id, session_id, cache = caller.user_id, request.session_id, AnswerCache(service.cache)
+    receipt = Receipt(user_id, key, request) if key else None
+    question_id, done, asks_to_remember = _store_question(service, user_id, request, receipt)
+    if done:
+        stored = service.database.run(_message(user_id, session_id, _reply_id(question_id)))[0].first(Message)
+        return accounted(done | {"answer": stored.content if stored else "", "cached": True}, cache)
+    turn = Turn(question_id, request.agent_id)
+
+    def attempt() -> Answered:
+        row, stored = service.database.run(
+            sql("users.get", user_id=user_id), _message(user_id, session_id, question_id)
+        )
+        user, turn.message = row.first(User), stored.first(Message)
+        if user is None or turn.message is None:  # the conversation, or the user, was forgotten meanwhile
+            raise Interrupted
+        recalled = gather(service, user_id, request, turn.message.content, before=turn.message.position)
+        turn.secret, turn.previewed = user.secret, recalled.conversation.forget_preview
+        if turn.forgot:
+            task = Task(turn.message.content, request.extra_context, rules=prompts.text("forgotten"))
+        else:
+            tools = {
+                "rules": prompts.text("tools"),
+                "tools": tool_schemas(),
+                "run_tool": partial(_run, service, user_id, turn),
+            }
+            task = Task(turn.message.content, request.extra_context, **tools)  # type: ignore[arg-type]
+        reply = generate(service, user, recalled, task, cache)
+        reply |= {"answer": turn.with_preview(reply["answer"]), "tool_calls": turn.forgot + reply["tool_calls"]}
+        _store_reply(service, user, request, turn, reply, receipt)
+        return accounted(reply, cache)
+
+    reply = again_if_interrupted(attempt)
+    saved = any(
+        use["name"] in ("save_memory", "update_memory") and "error" not in use["result"] for use in reply["tool_calls"]
+    )
+    if asks_to_remember and service.model:
+        if not saved:
+            distil_now(service, user_id, session_id)
+        service.queue.wake(user_id)
+    return reply
+
+
+def _run(service: Service, user_id: str, turn: Turn, name: str, arguments: Any) -> Any:
+    use = run_tool(service, user_id, turn, name, arguments)
+    if turn.forgot:
+        raise Interrupted  # the model has seen what is now forgotten, so the reply is written without it
+    return use
+
+
+def _reply_id(question_id: str) -> str:
+    return f"{question_id[:200]}-reply"
+
+
+def _message(user_id: str, session_id: str, message_id: str) -> Statement:
+    return sql("messages.by_ids", user_id=user_id, rows=to_json([{"session_id": session_id, "message_id": message_id}]))
+
+
+def _transcript(service: Service, user_id: str, request: AnswerRequest, **fields: str) -> Transcript:
+    said = {
+        "session_id": request.session_id,
+        "agent_id": request.agent_id,
+        "extraction": "pending",
+        "created_at": now(),
+    }
+    message = Message.model_validate(said | fields)
+    return Transcript(user_id, message.session_id, [message], service.profile)
+
+
+def _store_question(
+    service: Service, user_id: str, request: AnswerRequest, receipt: Receipt | None
+) -> tuple[str, Any, bool]:
+    """Returns its id, the outcome of an earlier request with the same key, and whether it says "remember ..."."""
+    question_id = receipt.id if receipt else new_id()
+    transcript = _transcript(service, user_id, request, id=question_id, role="user", content=request.question or "")
+    reads = [*transcript.reads(), *([receipt.read()] if receipt else ())]
+    with writing(service, user_id, *reads, timezone=request.timezone) as (writer, read):
+        if receipt and (done := receipt.outcome(writer.user, read.pop())):
+            return question_id, done, False
+        last, (question,) = read[1].first(Message), transcript.messages
+        if (
+            not receipt
+            and last
+            and (last.role, last.content, last.agent_id) == ("user", question.content, question.agent_id)
+        ):
+            return last.id, None, False  # a retry after a failure, or the caller stored it already
+        appended = transcript.append(writer, read)
+        store_observations(writer, appended.held)
+        writer.wakes_worker &= not appended.asks_to_remember
+        writer.commit(embed_now=False)
+    return question_id, None, appended.asks_to_remember
+
+
+def _store_reply(
+    service: Service, user: User, request: AnswerRequest, turn: Turn, reply: Answered, receipt: Receipt | None
+) -> None:
+    transcript = _transcript(
+        service, user.user_id, request, id=_reply_id(turn.id), role="assistant", content=reply["answer"]
+    )
+    with changing(service, user.user_id, *transcript.reads(), secret=user.secret) as (writer, read):
+        transcript.append(writer, read)
+        if turn.preview or turn.previewed:  # a preview can be confirmed in the very next turn, and no later
+            writer.then(turn.save_preview(user.user_id, request.session_id or ""))
+        if receipt:
+            uses = [{"name": use["name"], "result": {}} for use in reply["tool_calls"]]
+            writer.then(receipt.save(user, reply | {"answer": "", "tool_calls": uses}))
+        writer.commit(embed_now=False)

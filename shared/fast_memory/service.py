@@ -1,0 +1,62 @@
+"""Everything that an operation needs, built once for each process. Nothing connects until it is used."""
+
+from dataclasses import dataclass
+from functools import cache, partial
+
+from fast_memory.adapters import credentials
+from fast_memory.adapters.cache import Cache
+from fast_memory.adapters.embeddings import Embedder, RemoteEmbedder
+from fast_memory.adapters.model import Model
+from fast_memory.adapters.postgres import Database
+from fast_memory.adapters.queue import Queue, SqsQueue
+from fast_memory.knowledge.folder import Knowledge, load_knowledge
+from fast_memory.knowledge.profile import Profile
+from fast_memory.settings import Settings
+
+
+@dataclass
+class Service:
+    settings: Settings
+    knowledge: Knowledge
+    database: Database
+    queue: Queue
+    cache: Cache | None
+    model: Model | None
+    embedding_model: str | None
+    embedder: Embedder | None
+
+    @property
+    def profile(self) -> Profile:
+        return self.knowledge.profile
+
+    def close(self) -> None:
+        self.database.close()
+        if self.model:
+            self.model.close()
+        if isinstance(self.embedder, RemoteEmbedder):
+            self.embedder.close()
+
+
+@cache
+def service() -> Service:
+    settings = Settings.from_environment()
+    embedding_model = settings.embedding_model or ("text-embedding-3-small" if settings.uses_openai_itself else "none")
+    embedder = _embedder(embedding_model, settings)
+    return Service(
+        settings=settings,
+        knowledge=load_knowledge(settings.knowledge_dir),
+        database=Database(partial(credentials.database_url, settings)),
+        queue=SqsQueue(settings.queue_url),
+        cache=Cache(settings.cache_table, settings.cache_ttl_seconds) if settings.cache_table else None,
+        model=Model(settings) if settings.has_model else None,
+        embedding_model=embedding_model if embedder else None,
+        embedder=embedder,
+    )
+
+
+def _embedder(model: str, settings: Settings) -> Embedder | None:
+    if model == "local":
+        from fast_memory.adapters.local_embeddings import LocalEmbedder
+
+        return LocalEmbedder()
+    return None if model == "none" else RemoteEmbedder(model, settings)

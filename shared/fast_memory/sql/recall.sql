@@ -1,0 +1,75 @@
+-- name: scan
+-- Two bytea columns: every visible passage's traits, and its Hamming distance to the query or -1.
+SELECT string_agg(traits, ''), string_agg(int2send(CAST(CASE
+    WHEN model = :model AND length(signs) = length(CAST(:signs AS bit varying)) THEN bit_count(signs # CAST(:signs AS bit varying))
+    ELSE -1 END AS smallint)), '')
+FROM passages
+WHERE user_id = :user_id AND (agent_id IS NULL OR :every_agent OR agent_id = :agent_id)
+    AND (expires_at IS NULL OR expires_at > :now);
+
+-- name: postings
+SELECT json_agg(json_build_array(p.term, p.positions))
+FROM generate_series(0, (SELECT next_position / :block_size FROM users WHERE user_id = :user_id)) AS blocks (block),
+    unnest(CAST(:terms AS text[])) AS wanted (term),
+    LATERAL (
+        SELECT term, positions FROM postings WHERE user_id = :user_id AND block = blocks.block AND term = wanted.term LIMIT 1
+    ) p;
+
+-- name: allowed
+-- The positions that pass a request's filters. A message has no category or key, so those filters leave messages out.
+SELECT json_agg(position) FROM (
+    SELECT position FROM memories
+    WHERE user_id = :user_id AND status = 'active' AND (:include_sensitive OR NOT sensitive)
+        AND (CAST(:categories AS text[]) IS NULL OR category = ANY(:categories))
+        AND (CAST(:metadata AS jsonb) IS NULL OR CAST(metadata AS jsonb) @> :metadata)
+    UNION ALL
+    SELECT position FROM messages
+    WHERE user_id = :user_id AND :episodes AND (:include_sensitive OR NOT sensitive) AND CAST(:categories AS text[]) IS NULL
+        AND (CAST(:metadata AS jsonb) IS NULL OR CAST(metadata AS jsonb) @> :metadata)
+) allowed;
+
+-- name: undistilled
+-- The user's latest statements that no fact reflects yet.
+SELECT json_agg(position) FROM (
+    SELECT position FROM messages WHERE user_id = :user_id AND extraction IN ('pending', 'failed') AND role = 'user'
+    ORDER BY position DESC LIMIT 10
+) recent;
+
+-- name: memories
+SELECT json_agg(m) FROM unnest(CAST(:positions AS integer[])) AS wanted (position), LATERAL (
+    SELECT position, id, content, key, value, unit, kind, category, subject, importance, confidence, pinned, sensitive,
+        source, observed_at, last_observed_at, times_observed, expires_at, agent_id, knowledge_keys, metadata, status,
+        flag_reason, supersedes, quote, series, created_at, updated_at
+    FROM memories WHERE user_id = :user_id AND position = wanted.position LIMIT 1
+) m;
+
+-- name: messages
+-- The messages that these passages belong to.
+SELECT json_agg(m) FROM unnest(CAST(:positions AS integer[])) AS wanted (position), LATERAL (
+    SELECT position, parts, id, session_id, role, name, content, created_at, agent_id, metadata, sensitive, flagged,
+        outdated_at, extraction
+    FROM messages WHERE user_id = :user_id AND position <= wanted.position ORDER BY position DESC LIMIT 1
+) m WHERE wanted.position < m.position + m.parts;
+
+-- name: vectors
+-- One bytea for each position, in order; empty where this model has made no vector.
+SELECT (
+    SELECT vector FROM vectors WHERE user_id = :user_id AND position = wanted.position AND starts_with(digest, :model_tag)
+) FROM unnest(CAST(:positions AS integer[])) WITH ORDINALITY AS wanted (position, place) ORDER BY place;
+
+-- name: briefing
+-- What a briefing reads: its keys and categories, or everything, and of a series only the last few readings.
+SELECT json_agg(m) FROM (
+    SELECT * FROM (
+        SELECT *, row_number() OVER (PARTITION BY key, lower(subject) ORDER BY observed_at DESC) AS reading,
+            key LIKE ANY(:patterns) OR category = ANY(:reads) AS named
+        FROM memories
+        WHERE user_id = :user_id AND status = 'active' AND (expires_at IS NULL OR expires_at > :now)
+            AND (agent_id IS NULL OR agent_id = :agent_id) AND (:include_sensitive OR NOT sensitive)
+            AND (CAST(:categories AS text[]) IS NULL OR category = ANY(:categories))
+            AND (CAST(:metadata AS jsonb) IS NULL OR CAST(metadata AS jsonb) @> :metadata)
+    ) m
+    WHERE (NOT series OR reading <= :readings)
+        AND (named OR pinned OR kind = 'instruction' OR (:everything AND NOT sensitive))
+    ORDER BY pinned OR kind = 'instruction' DESC, importance DESC, observed_at DESC, position DESC LIMIT :limit
+) m;

@@ -1,0 +1,88 @@
+import os
+from datetime import UTC, datetime
+
+import pytest
+import time_machine
+from hypothesis import HealthCheck, settings
+
+from fast_memory.adapters.postgres import Database
+from fast_memory.operations.migrate import migrate
+from fast_memory_cli.local.dynamodb import local_dynamodb
+from fast_memory_cli.local.postgres import EmbeddedPostgres
+from tests.support.fake_model import FakeModel
+from tests.support.harness import KEY, Harness
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+# Nothing of the developer's own set-up may reach a test: not their database, their model or their AWS account.
+for name in [name for name in os.environ if name.startswith(("FAST_MEMORY_", "OPENAI_", "AWS_"))]:
+    del os.environ[name]
+os.environ.update(
+    AWS_ACCESS_KEY_ID="testing",
+    AWS_SECRET_ACCESS_KEY="testing",
+    AWS_DEFAULT_REGION="us-east-1",
+    AWS_ENDPOINT_URL="http://127.0.0.1:9",
+    AWS_EC2_METADATA_DISABLED="true",
+    SAM_CLI_TELEMETRY="0",
+)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--database-url", help="run the handlers on this Postgres, whose tables the tests will empty")
+
+
+@pytest.fixture(scope="session")
+def postgres(tmp_path_factory):
+    with EmbeddedPostgres(tmp_path_factory.mktemp("postgres"), durable=False) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def database_url(request):
+    url = request.config.getoption("--database-url") or request.getfixturevalue("postgres").url
+    database = Database(lambda _: url)
+    migrate(database)
+    database.close()
+    return url
+
+
+@pytest.fixture(scope="session")
+def cache_environment():
+    with local_dynamodb() as environment:
+        yield environment
+
+
+@pytest.fixture(scope="session")
+def model_server():
+    server = FakeModel()
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def model(model_server):
+    model_server.reset()
+    return model_server
+
+
+@pytest.fixture
+def api(database_url, cache_environment, model, monkeypatch, tmp_path):
+    """The handlers on an empty database, with the fake model and no embeddings."""
+    harness = Harness(monkeypatch, tmp_path)
+    harness.configure(
+        **cache_environment, FAST_MEMORY_API_KEY=KEY, FAST_MEMORY_DATABASE_URL=database_url, OPENAI_BASE_URL=model.url
+    )
+    for table in harness.tables():
+        harness.sql(f"DELETE FROM {table}")
+    yield harness
+    harness.close()
+
+
+@pytest.fixture
+def clock():
+    """Noon on Wednesday 12 June 2030, and running. `clock.shift(seconds)` moves it on."""
+    with time_machine.travel(datetime(2030, 6, 12, 12, tzinfo=UTC)) as traveller:
+        yield traveller
