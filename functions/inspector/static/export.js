@@ -30,7 +30,13 @@ export async function exportUser(user) {
     // Half an export would pass for a whole one, so nothing is saved.
     return dialog.show([errorNotice(error), html("p", {}, "No file was saved.")], { dismiss: "Close" });
   }
-  save(parts, `fast-memory-${user.replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 60).toWellFormed()}.jsonl`);
+  save(
+    parts,
+    `fast-memory-${user
+      .replace(/[^\p{L}\p{N}]+/gu, "-")
+      .slice(0, 60)
+      .toWellFormed()}.jsonl`,
+  );
   dialog.close();
   toast(`Exported ${count(records, "record")}.`);
 }

@@ -16,8 +16,13 @@ function counts({ memories, versions, messages, summaries }) {
 function sample(title, items = [], total) {
   const shown = items.slice(0, MOST_PREVIEWED);
   const more = Math.max(total, items.length) - shown.length;
-  const rows = [shown.map((item) => html("li", {}, longText(item.content))), more > 0 && html("li", { class: "muted" }, `and ${number(more)} more`)];
-  return shown.length > 0 && html("section", {}, html("h3", {}, title), html("ul", { class: "rows card sample" }, rows));
+  const rows = [
+    shown.map((item) => html("li", {}, longText(item.content))),
+    more > 0 && html("li", { class: "muted" }, `and ${number(more)} more`),
+  ];
+  return (
+    shown.length > 0 && html("section", {}, html("h3", {}, title), html("ul", { class: "rows card sample" }, rows))
+  );
 }
 
 function preview({ forgotten, matches, messages }, erasing) {
@@ -34,7 +39,9 @@ function preview({ forgotten, matches, messages }, erasing) {
 function receipt({ forgotten, degraded }) {
   const foundAny = Object.values(forgotten).some(Boolean);
   return [
-    foundAny ? notice("good", "Done. The service reports that it reached:") : notice("warn", "There was nothing left to forget."),
+    foundAny
+      ? notice("good", "Done. The service reports that it reached:")
+      : notice("warn", "There was nothing left to forget."),
     counts(forgotten),
     degraded.includes("cache") &&
       notice("warn", "The cache was down. This user's cached answers can no longer be decrypted, and will expire."),

@@ -12,8 +12,16 @@ const STATUSES = { active: "Active", flagged: "Flagged", superseded: "Superseded
 
 export function memoriesTab(route, signal) {
   const { user } = route;
-  const filter = { search: route.search ?? "", status: Object.hasOwn(STATUSES, route.status) ? route.status : "active" };
-  const detail = html("section", { class: "detail card padded", "aria-label": "Chosen memory", tabindex: -1, hidden: true });
+  const filter = {
+    search: route.search ?? "",
+    status: Object.hasOwn(STATUSES, route.status) ? route.status : "active",
+  };
+  const detail = html("section", {
+    class: "detail card padded",
+    "aria-label": "Chosen memory",
+    tabindex: -1,
+    hidden: true,
+  });
   let chosen = null;
   let chosenRow = null;
   let detailLifetime;
@@ -26,7 +34,10 @@ export function memoriesTab(route, signal) {
     [chosen, chosenRow] = [memory, row];
     detail.hidden = !memory;
     const detailSignal = AbortSignal.any([signal, detailLifetime.signal]);
-    fill(detail, memory && [button("← All memories", leaveDetail, "link back"), memoryDetail(user, memory, changed, detailSignal)]);
+    fill(
+      detail,
+      memory && [button("← All memories", leaveDetail, "link back"), memoryDetail(user, memory, changed, detailSignal)],
+    );
   }
 
   function enterDetail() {
@@ -58,9 +69,16 @@ export function memoriesTab(route, signal) {
       const row = html("button", { type: "button", class: "memory-row", onclick }, content, memoryTags(memory));
       return row;
     });
-    const index = Math.max(0, memories.findIndex((memory) => memory.id === chosen?.id));
+    const index = Math.max(
+      0,
+      memories.findIndex((memory) => memory.id === chosen?.id),
+    );
     choose(memories[index], rows[index]);
-    return html("ul", { class: "rows card", "aria-label": "Memories" }, rows.map((row) => html("li", {}, row)));
+    return html(
+      "ul",
+      { class: "rows card", "aria-label": "Memories" },
+      rows.map((row) => html("li", {}, row)),
+    );
   }
 
   function drawEmpty() {
@@ -86,7 +104,10 @@ export function memoriesTab(route, signal) {
     "div",
     { class: "filters", role: "search" },
     searchBox("Search memories", filter.search, (text) => refilter({ search: text.trim() })),
-    select(STATUSES, filter.status, { "aria-label": "Status", onchange: ({ target }) => refilter({ status: target.value }) }),
+    select(STATUSES, filter.status, {
+      "aria-label": "Status",
+      onchange: ({ target }) => refilter({ status: target.value }),
+    }),
   );
   const panes = html("div", { class: "panes" }, html("div", { class: "listing stack" }, filters, list.element), detail);
   detail.addEventListener("keydown", ({ key }) => key === "Escape" && leaveDetail());

@@ -51,7 +51,8 @@ function actions(user, memory, changed) {
 
 function fields(memory) {
   const text = (value) => value && stored(value);
-  const repeated = memory.times_observed > 1 && `, ${count(memory.times_observed, "time")} up to ${moment(memory.last_observed_at)}`;
+  const repeated =
+    memory.times_observed > 1 && `, ${count(memory.times_observed, "time")} up to ${moment(memory.last_observed_at)}`;
   const metadata = Object.keys(memory.metadata).length > 0 && JSON.stringify(memory.metadata, null, 2);
   return facts([
     ["Value", text(valueWithUnit(memory))],

@@ -24,7 +24,14 @@ export function messagesTab({ user, session }, signal) {
   function messageRow(message) {
     const speaker = html("strong", { class: "speaker" }, message.role);
     const conversation = !session && link(stored(message.session_id), message.session_id);
-    const tags = html("span", { class: "tags" }, speaker, conversation, messageBadges(message), time(message.created_at, moment));
+    const tags = html(
+      "span",
+      { class: "tags" },
+      speaker,
+      conversation,
+      messageBadges(message),
+      time(message.created_at, moment),
+    );
     return html("li", { class: `message ${message.role}` }, tags, longText(message.content));
   }
 
@@ -39,11 +46,13 @@ export function messagesTab({ user, session }, signal) {
     draw: (messages) => html("ul", { class: "rows card", "aria-label": "Messages" }, messages.map(messageRow)),
     drawEmpty: () => emptyState("No messages", "What the user and the assistant say is kept here."),
   });
-  const conversationBar = session && html(
-    "div",
-    { class: "user-heading" },
-    html("h2", {}, link("All messages"), " / ", stored(session)),
-    button("Forget conversation", forgetConversation, "danger"),
-  );
+  const conversationBar =
+    session &&
+    html(
+      "div",
+      { class: "user-heading" },
+      html("h2", {}, link("All messages"), " / ", stored(session)),
+      button("Forget conversation", forgetConversation, "danger"),
+    );
   return html("div", { class: "stack" }, conversationBar, list.element);
 }

@@ -69,8 +69,20 @@ export function playgroundTab({ user }, signal) {
   const form = html(
     "form",
     { class: "card padded stack tight", onsubmit },
-    html("div", { class: "form-row" }, field("Question", question, "grow"), html("button", { type: "submit", class: "primary" }, "Ask"), recallOnly),
-    html("div", { class: "form-row" }, field("Budget in tokens", budget, "short"), field("Agent", agent, "short"), sensitive),
+    html(
+      "div",
+      { class: "form-row" },
+      field("Question", question, "grow"),
+      html("button", { type: "submit", class: "primary" }, "Ask"),
+      recallOnly,
+    ),
+    html(
+      "div",
+      { class: "form-row" },
+      field("Budget in tokens", budget, "short"),
+      field("Agent", agent, "short"),
+      sensitive,
+    ),
   );
   return html("div", { class: "stack" }, form, results);
 }

@@ -63,7 +63,9 @@ export function plot(points, range, unit) {
     { class: "plot", viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": summary },
     range && band(),
     levels.map(gridLine),
-    first.time === last.time ? date(first, x(first.time), "middle") : [date(first, LEFT, "start"), date(last, RIGHT, "end")],
+    first.time === last.time
+      ? date(first, x(first.time), "middle")
+      : [date(first, LEFT, "start"), date(last, RIGHT, "end")],
     svg("polyline", { points: points.map((point) => `${x(point.time)},${y(point.value)}`).join(" ") }),
     points.filter((point) => point.chosen || points.length <= MOST_DOTS).map(dot),
   );

@@ -18,7 +18,8 @@ function itemRows(items) {
   const colour = (name) => `signal-${signals.indexOf(name) % SIGNAL_COLOURS}`;
   const longest = Math.max(...items.map(gain));
   const legend = ([name, amount]) => html("span", { class: `signal ${colour(name)}` }, `${name} ${amount.toFixed(2)}`);
-  const messageTags = (item) => html("span", { class: "tags" }, badge(`${item.role} message`), messageBadges(item), time(item.created_at));
+  const messageTags = (item) =>
+    html("span", { class: "tags" }, badge(`${item.role} message`), messageBadges(item), time(item.created_at));
 
   return items.map((item) =>
     html(
@@ -28,17 +29,32 @@ function itemRows(items) {
       html(
         "div",
         { class: "stack tight" },
-        html("div", { class: "spread" }, longText(item.content), html("strong", { title: "Score" }, item.score.toFixed(2))),
+        html(
+          "div",
+          { class: "spread" },
+          longText(item.content),
+          html("strong", { title: "Score" }, item.score.toFixed(2)),
+        ),
         item.type === "memory" ? memoryTags(item) : messageTags(item),
         bar(contributions(item).map(([name, amount]) => amount > 0 && part(amount / longest, colour(name)))),
-        html("span", { class: "tags" }, contributions(item).map(legend), item.excerpt && badge("only an excerpt fitted")),
+        html(
+          "span",
+          { class: "tags" },
+          contributions(item).map(legend),
+          item.excerpt && badge("only an excerpt fitted"),
+        ),
       ),
     ),
   );
 }
 
 function entryRow(entry) {
-  return html("li", {}, html("p", {}, html("strong", {}, stored(entry.title)), " ", html("code", {}, entry.key)), longText(entry.text));
+  return html(
+    "li",
+    {},
+    html("p", {}, html("strong", {}, stored(entry.title)), " ", html("code", {}, entry.key)),
+    longText(entry.text),
+  );
 }
 
 export function recalled(reply, budget) {
@@ -47,14 +63,31 @@ export function recalled(reply, budget) {
   return html(
     "div",
     { class: "card padded stack" },
-    html("header", { class: "stack tight" }, html("div", { class: "spread" }, html("h2", {}, "Recalled"), used), bar(part(reply.tokens / budget, "budget"))),
-    overflow && notice("warn", `${count(overflow, "pinned memory or instruction", "pinned memories or instructions")} did not fit.`),
-    reply.degraded.includes("embeddings") && notice("warn", "Embeddings could not be reached, so only keywords were used."),
+    html(
+      "header",
+      { class: "stack tight" },
+      html("div", { class: "spread" }, html("h2", {}, "Recalled"), used),
+      bar(part(reply.tokens / budget, "budget")),
+    ),
+    overflow &&
+      notice(
+        "warn",
+        `${count(overflow, "pinned memory or instruction", "pinned memories or instructions")} did not fit.`,
+      ),
+    reply.degraded.includes("embeddings") &&
+      notice("warn", "Embeddings could not be reached, so only keywords were used."),
     unknown.length && notice("warn", "Not in the catalog: ", stored(unknown.join(", "))),
     items.length
       ? html("ol", { class: "rows flush", "aria-label": "Recalled items" }, itemRows(items))
       : html("p", { class: "muted" }, "Nothing was recalled."),
-    knowledge.length && html("section", {}, html("h3", {}, "From the catalog"), html("ul", { class: "stack tight" }, knowledge.map(entryRow))),
-    reply.context && html("details", {}, html("summary", {}, "The context, as text for a prompt"), html("pre", {}, reply.context)),
+    knowledge.length &&
+      html(
+        "section",
+        {},
+        html("h3", {}, "From the catalog"),
+        html("ul", { class: "stack tight" }, knowledge.map(entryRow)),
+      ),
+    reply.context &&
+      html("details", {}, html("summary", {}, "The context, as text for a prompt"), html("pre", {}, reply.context)),
   );
 }

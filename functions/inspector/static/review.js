@@ -40,7 +40,11 @@ export function reviewView(signal) {
     signal,
     fetchPage: (cursor, pageSignal) => listPage("v1/admin/flagged", "memories", {}, cursor, pageSignal),
     draw: (memories) =>
-      html("ul", { class: "stack", "aria-label": "Flagged memories" }, memories.map((one) => flaggedCard(one, list.reload))),
+      html(
+        "ul",
+        { class: "stack", "aria-label": "Flagged memories" },
+        memories.map((one) => flaggedCard(one, list.reload)),
+      ),
     drawEmpty: () => emptyState("Nothing to review", "Memories that a guard holds back will wait here."),
   });
   const heading = pageHeading("Review", "These memories were held back. No answer uses one until you approve it.");

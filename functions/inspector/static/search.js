@@ -5,7 +5,11 @@ import { get, LARGEST_PAGE } from "./api.js";
 import { valueText } from "./format.js";
 import { PAGE_SIZE } from "./pager.js";
 
-const fold = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+const fold = (text) =>
+  text
+    .normalize("NFKD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .toLowerCase();
 
 function searchable({ content, key, value, subject, category, quote }) {
   return fold([content, key, valueText(value), subject, category, quote].join("\n"));

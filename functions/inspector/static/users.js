@@ -8,7 +8,11 @@ import { emptyState, pageHeading, searchBox, stored, time } from "./widgets.js";
 function userRow({ user_id, created_at }) {
   const initial = html("span", { class: "avatar", "aria-hidden": "true" }, [...user_id.trim()][0]);
   const since = html("span", { class: "muted small" }, "since ", time(created_at));
-  return html("li", {}, html("a", { class: "user-row", href: href({ user: user_id }) }, initial, stored(user_id), since));
+  return html(
+    "li",
+    {},
+    html("a", { class: "user-row", href: href({ user: user_id }) }, initial, stored(user_id), since),
+  );
 }
 
 export function usersView(route, signal) {
@@ -28,5 +32,11 @@ export function usersView(route, signal) {
     list.restart();
   });
   search.dataset.firstFocus = "";
-  return html("div", { class: "narrow stack" }, pageHeading("Users", "Everyone the service remembers."), search, list.element);
+  return html(
+    "div",
+    { class: "narrow stack" },
+    pageHeading("Users", "Everyone the service remembers."),
+    search,
+    list.element,
+  );
 }
