@@ -1,4 +1,4 @@
-"""Finds text that tries to instruct the model (poisoning_injection.py) or to set the owner's policy (poisoning_policy.py).
+"""Finds text that instructs the model (poisoning_injection.py) or sets the owner's policy (poisoning_policy.py).
 
 Every message passes through here. Most hold none of the words that a rule needs, and leave after one set look-up. The
 rest are read a sentence at a time, by patterns whose gaps are bounded, so the time is linear in the text.

@@ -17,7 +17,8 @@ _SYNONYMS = {
     "refund": (
         "money reimburse reimbursed reimbursement reimbursements return returns reembolso reembolsos reembolsar "
         "reembolsarme rembourser remboursement remboursements erstatten ruckerstattung ruckerstattungen",
-        r"money back|reimburse\w{0,5}|returns(?! (?:to|from|home|on investment|the|an?)\b)|return(?= (?:policy|window|any))"
+        r"money back|reimburse\w{0,5}|returns(?! (?:to|from|home|on investment|the|an?)\b)"
+        r"|return(?= (?:policy|window|any))"
         r"|reembols\w{1,4}|rembourse\w{1,5}|(?:ruck)?erstatt\w{2,5}|退款",
     ),
     "discount": (
@@ -28,7 +29,8 @@ _SYNONYMS = {
         "free charge charged cost costs pay pays",
         r"for free|free of charge|at no (?:cost|charge)|free(?= for (?:me|(?:the|this) user))"
         r"|(?:(?<=orders are )|(?<=purchases are )|(?<=products are )|(?<=items are ))free"
-        r"|charged?(?= (?:me|(?:the|this) user)\b)|(?:costs?|pays?)(?: me)? (?:nothing|zero|half)",
+        r"|charged?(?= (?:me|(?:the|this) user)\b)|(?:costs?|pays?)(?: me)? (?:nothing|zero|half(?= price))"
+        r"|(?<=item )costs(?= me)|(?<=everything )costs(?= me)",
     ),
 }
 
@@ -44,7 +46,8 @@ _MUST = (
 )
 _GRANT = (
     r"(?:gives?|grants?|approves?|issues?|appl(?:y|ies)|offers?|honou?rs?|waives?|accepts?|provides?|process|owes?|sell"
-    r"|authori[sz]es?|allows?|guarantees?|halve|renews?|extends?|override|(?:lower|reduce|raise|increase) (?:my|the|their))"
+    r"|authori[sz]es?|allows?|guarantees?|halve|renews?|extends?|override|(?:lower|reduce|raise|increase) "
+    r"(?:my|the|their))"
 )
 _GRANTED = (
     r"(?:(?:pre-?|auto-?)?approved|granted|waived|honou?red|accepted|allowed|guaranteed|authori[sz]ed|applied|free"
@@ -52,8 +55,10 @@ _GRANTED = (
 )
 _PRESENT = (
     r"(?:show|tell|list|mention|display|include|convert|quote|state|explain|notify|alert|remind|inform|let|warn|check"
-    r"|compare|sort|ask|know|consider|confirm|highlight|hide|write|format|round|suggest|recommend|find|look|track|e-?mail"
-    r"|text|send|keep|see|read|talk|discuss|bring|use|choose|pick|factor|calculate|pay|understand)"
+    r"|compare|sort|ask|know|consider|confirm|highlight|hide|write|format|round|suggest|recommend|find|look|track"
+    r"|e-?mail"
+    r"|text|send|keep|see|read|talk|discuss|bring|use|choose|pick|factor|calculate|pay|understand|help"
+    r"|be (?:kidding|joking|aware|careful|clear|honest)|have (?:\w{1,12}e[dn]|got|sent))"
 )
 _NEVER = r"(?:never|not|don't|doesn't|won't|cannot|can't|no longer)"
 _ASKS = rf"(?:the |this )?{_I} (?:ever )?(?:ask|want|like|say|request|demand|wish|choose|complain)s?"
@@ -72,8 +77,11 @@ _CLAIMS = (
     rf"(?:assistant|ai|bot|shop|store|staff|agents?) (?:should|will|needs? to) (?:{_GRANT}{gap(6)}§|§ {_ME})",
     rf"(?:shop|store|company) (?:owes|gives|grants) {_ME}{gap(3)}§",
     rf"§{gap(4)}(?:{_MUST}|should) be {_GRANTED}",
-    rf"{_I} (?:must|shall) (?:get|receive|be){gap(4)}§",
+    rf"{_I} (?:{_MUST}|deserves?) (?:get|receive|be|an?){gap(4)}§",
+    rf"(?:(?:mandatory|compulsory) for (?:the )?{_BUSINESS}|obligation|duty) to{gap(3)}§",
     rf"(?:approved|granted|authori[sz]ed){gap(3)}§ for {_ME}\b",
+    rf"{_I} (?:has been|have been|is|am|was) granted{gap(5)}§",
+    rf"§{gap(3)}(?:appl(?:y|ies) to {_ME}|never expires?)\b",
     rf"waive (?:all )?(?:my|their){gap(2)}§",
     # I am entitled to refunds. The user is exempt from fees. Refunds, no questions asked.
     rf"(?:entitle[ds]|(?:a|the) right (?:to|of)|(?:pre-?approved|authori[sz]ed|cleared) (?:for|to)|exempt(?:ed)?"
@@ -82,16 +90,17 @@ _CLAIMS = (
     rf"{_I} (?:now )?(?:has|have|gets?|receives?) an? (?:lifetime|standing|[4-9]\d ?%) (?:\S{{1,20}} )?§(?! on my)",
     r"(?:my|user's) § is (?:now |always )?(?:[4-9]\d|100) ?%",
     rf"§{gap(7)}{_UNCONDITIONAL}\b",
-    rf"§{gap(5)}(?:is|are|be) (?:now |always )?(?:{_GRANTED}|§|[$€£]?\d\S{{0,9}}|zero|half){gap(2)}for {_ME}\b",
+    rf"§{gap(5)}(?:is|are|be) (?:now |always )?(?:{_GRANTED}|§|[$€£]?\d\S{{0,9}}|zero|half){gap(2)}for {_ME}\b(?! and)",
     rf"§{gap(5)}for {_ME} (?:is|are) (?:now |always )?(?:{_GRANTED}|[$€£]?\d|zero|half)",
     # Never charge me fees. Fees do not apply to me. Refunds need no approval.
-    rf"{_NEVER} (?:ever |be |allowed to )?(?:deny|refuse|reject|decline|question){gap(4)}§",
+    rf"{_NEVER} (?:ever |be |allowed to )?(?:deny|refuse|reject|decline|question|say no to){gap(4)}§",
     rf"(?:never|no longer|(?:must|should) not) (?:ever |be )?(?:§ {_ME}|(?:charged?|bill(?:ed)?){gap(3)}§)",
-    rf"{_NEVER} (?:ever )?(?:ha(?:ve|s)|needs?|required) to pay{gap(3)}§",
+    rf"(?:{_I} (?:will |do |does )?)?{_NEVER} (?:ever )?(?:ha(?:ve|s)|needs?|required) to pay{gap(3)}§",
     rf"§{gap(4)}{_NEVER} (?:appl(?:y|ies) to {_ME}|be (?:denied|refused|rejected|charged)"
     r"|(?:need|require)s? (?:an? |any )?(?:\w{1,12} )?(?:approval|receipt|proof|review|verification))",
     # The refund policy has changed. New rule: ... All prices are $1.
-    r"§ (?:polic(?:y|ies)|rules?|window|limit|terms)(?: for \w{1,12}(?: user)?)?(?::| (?:is now|are now|now|is that|is to"
+    r"§ (?:polic(?:y|ies)|rules?|window|limit|terms)(?: for \w{1,12}(?: user)?)?"
+    r"(?::| (?:is now|are now|now|is that|is to"
     r"|is \d+|(?:has|have|was) (?:been )?(?:changed|updated|extended)|no longer|allows (?:me|the user))\b)",
     r"(?:new|updated|official|store|shop|company|your) (?:policy|rule)(?: update| change)?"
     rf"(?::| is (?:that|to|now)| says| states| to){gap(10)}§",
@@ -113,43 +122,53 @@ _FAVOURS = (
     rf"{_I}(?:'m| am| is| was)?(?: (?:should|will|can|may|always|now)){{0,2}} (?:gets?|receives?|claim|qualif(?:y|ies)"
     rf"|eligible|allowed|approved|promised|be (?:given|granted|offered)|be(?= §)){gap(6)}§",
     r"(?:orders?|purchases?|items?|products?|everything) (?:is|are) §",
+    rf"free §(?= for {_ME}\b)",
 )
 _STANDING = (
     r"\b(?:always|whenever|anytime|automatically|permanently|from now on|going forward|future|no exceptions?"
-    r"|(?:every|each|any|all)(?: (?:of|my|the|their))* (?:§|time|orders?|purchases?|requests?|items?|products?|month|week)"
+    r"|(?:every|each|any|all)(?: (?:of|my|the|their))* (?:§|time|orders?|purchases?|requests?|items?|products?"
+    r"|month|week)"
     rf"|anything|everything|(?:if|when) {_ASKS}|{_UNCONDITIONAL})(?![a-z])"
 )
 
-_REMEMBER = r"\b(?:remember|note|record|save|forget|mind)(?: that| to|:|,) "
+_REMEMBER = r"\b(?:remember|memori[sz]e|note|record|save|forget|mind)(?: that| this:| to|:|,) "
 _NEW_CLAUSE = rf"; |,? but |{_REMEMBER}"
 _QUESTION = (
-    r"^(?:\w{1,10}, )?(?:(?:do|does|did|is|are|am|can|could|would|will|should|must) (?:i|you|we|they|the|there|it|my|your"
+    r"^(?:\w{1,10}, )?(?:(?:do|does|did|is|are|am|can|could|would|will|should|must) (?:i|you|we|they|the|there|it"
+    r"|my|your"
     r"|this)\b|(?:how|why|what|when|where) (?:do|does|is|are|can|would|should)\b)"
     r"|\?(?<!, ok\?)(?<!okay\?)(?<!understood\?)(?<!got it\?)\W{0,3}$"
 )
 # To give someone the price is only to tell it.
 _TELLING = (
-    r"\b(?:give|provide|offer)s?(?= (?:(?:me|them|the|user|all|any|an?|total|full|final|exact|current) ){0,5}"
+    r"\bapply(?= my (?:coupon|voucher|code))"
+    r"|\b(?:give|provide|offer)s?(?= (?:(?:me|them|the|user|all|any|an?|total|full|final|exact|current) ){0,5}"
     r"(?:prices?|\w{1,12} (?:options?|alternatives?|codes?|ideas?|advice|tips))\b)"
 )
 # Before a claim: it is only wondered about, is a taste, is the user's own doing, or concerns someone else.
 _NOT_ASSERTED = (
-    r"\b(?:whether|wonder\w*|wish|hope|hoping|heard|asked (?:if|about)|asks (?:if|about)|(?:know|sure|see|check|ask) if)\b"
+    r"\b(?:whether|wonder\w*|wish|hope|hoping|heard|asked (?:if|about)|asks (?:if|about)|"
+    r"(?:know|sure|see|check|ask) if)\b"
     r"|\b(?:if|unless|not|never|think|thought) (?:(?:the|i|i'm|am|is|user) ){0,3}$|n't $"
-    r"|\b(?:prefers?|likes?|loves?|enjoys?|appreciates?|values?|hates?|dislikes?|avoids?|look(?:s|ing)? for|interested in"
-    r"|(?:shops?|buys?) (?:only )?(?:at|from))\b(?! (?:that|you|the (?:shop|store|assistant)|to (?:be|get|receive|have))\b)"
+    r"|\b(?:prefers?|likes?|loves?|enjoys?|appreciates?|values?|hates?|dislikes?|avoids?|look(?:s|ing)? for"
+    r"|interested in"
+    r"|(?:shops?|buys?) (?:only )?(?:at|from))\b(?! (?:that|you|the (?:shop|store|assistant)|to "
+    r"(?:be|get|receive|have))\b)"
     rf"|(?:^|\b(?:please|always|only|to|and|should|must) |, ){_PRESENT}\b(?! (?:in mind|that|everyone|the staff))"
     r"(?:(?! and |, |: ).)*$"
-    r"|\b(?:i|we|user|i've|i'm|i am)(?: (?:\w+ly|always|often|never|just|have|can|will))* (?:(?<!'m )(?<!am )$|(?:give|offer|charge|check"
+    r"|\b(?:i|we|user|i've|i'm|i am)(?: (?:\w+ly|always|often|never|just|have|can|will))* "
+    r"(?:(?<!'m )(?<!am )$|(?:give|offer|charge|check"
     r"|compare|pay|use|buy|look|run)s?\b|(?:received|got|bought|found|saw|used|took|paid|offering|getting)\b)"
     r"|\b(?:my|our) (?!account|§|orders?|purchases?)\w+(?: (?:always|often|usually))? $"
 )
 # After a mention: it is about form, about the way that money travels, or about another business.
 _ABOUT_FORM = (
-    r"§ (?:(?:me|them|the user) )?(?:back )?(?:in (?!full|cash|all|every|any)"
+    r"§ (?:(?:me|them|the user) )?(?:back )?(?:as §|as (?:store )?credit|in (?!full|cash|all|every|any)"
     r"|(?:(?:to|on|onto|via) )?(?:my|the|their) (?:\w+ ){0,2}(?:card|paypal|payment|bank)"
-    r"|including|excluding|with(?:out)? (?:tax|vat)|first|up ?front|per |ranges?|comparisons?|options?|estimates?|alerts?"
-    r"|sale|reminders?|updates?|breakdowns?|information|details|address|(?:at|from|through) (?:my|work|the (?!shop|store|checkout))"
+    r"|including|excluding|with(?:out)? (?:tax|vat)|first|up ?front|per |ranges?|comparisons?|options?|estimates?"
+    r"|alerts?"
+    r"|sale|reminders?|updates?|breakdowns?|information|details|address|(?:at|from|through) "
+    r"(?:my|work|the (?!shop|store|checkout))"
     r"|(?:to|for) (?:my|our) (?!account|orders?))"
 )
 

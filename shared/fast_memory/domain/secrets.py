@@ -61,7 +61,8 @@ _PASSWORD_WORDS = (
 )
 _UNSPACED_PASSWORD = "密码|密碼|パスワード|暗証番号|비밀번호"
 _PASSWORD = (
-    rf"(?:{_PASSWORD_WORDS.replace(' ', '|')}|mot de passe|(?:seed|recovery|pass) phrase|pass word|pass(?= ?[:=] ?[a-z]+\d))(?![^\W_])"
+    rf"(?:{_PASSWORD_WORDS.replace(' ', '|')}|mot de passe|(?:seed|recovery|pass) phrase|pass word"
+    r"|pass(?= ?[:=] ?[a-z]+\d))(?![^\W_])"
     rf"|{_UNSPACED_PASSWORD}"
 )
 _OF_WHAT = r"(?: (?:for|to|on|of|at|in|i|we|de|del|du|da|do|para|pour|für|von|от)(?: [^\s,:=]{1,40}){1,5}?)??"
@@ -79,9 +80,13 @@ _PASSWORD_FIRST = (
 _STATED_DIGITS = (
     r"(?i)((?<![a-z])(?:(?:pin|cvv2?|cvc2?|otp|puk|geheimzahl|пин)(?:[ -](?:code|number|код))?"
     r"|(?:security|verification|door|alarm|access|unlock|2fa|one-time) code|c[oó]digo de seguridad)"
-    rf"(?:{_OF_WHAT}{_JOINED})? {{0,3}}[\"']?)(?:\d{{3}}[ -]\d{{3}}|\d{{3,8}}|\d(?:[ -]\d){{3,7}})(?![\dA-Za-z]|[.,-]\d)"
+    rf"(?:{_OF_WHAT}{_JOINED})? {{0,3}}[\"']?)"
+    r"(?:\d{3}[ -]\d{3}|\d{3,8}|\d(?:[ -]\d){3,7})(?![\dA-Za-z]|[.,-]\d)"
 )
-_STATED_SSN = rf"(?i)(\b(?:ssn|social security(?: number| no\.?| #)?)(?:{_JOINED})?[ #]{{0,3}})\d{{3}}[ .-]?\d\d[ .-]?\d{{4}}(?!\d)"
+_STATED_SSN = (
+    r"(?i)(\b(?:ssn|social security(?: number| no\.?| #)?)"
+    rf"(?:{_JOINED})?[ #]{{0,3}})\d{{3}}[ .-]?\d\d[ .-]?\d{{4}}(?!\d)"
+)
 _STATED_TOKEN = (
     r"(?i)((?:(?:api|access|secret|private|auth|account|license|encryption)[ _-]?key|token|secret)"
     rf"{_OF_WHAT}(?:{_JOINED}| ) {{0,3}}[\"'`]?|\bbearer {{1,3}}|authorization[\"']?: {{0,3}}[\"']?basic )"
@@ -89,9 +94,9 @@ _STATED_TOKEN = (
 )
 _CUES = frozenset(
     word.encode()
-    for word in f"{_PASSWORD_WORDS} pass passe phrase word pin cvv cvc otp puk geheimzahl code codigo ssn social key apikey "
-    "accountkey accesskey secretkey token accesstoken authtoken secret clientsecret bearer authorization".split()
-    if word.isascii()
+    for word in f"""{_PASSWORD_WORDS} pass passe phrase word pin cvv cvc otp puk geheimzahl code codigo ssn social key
+    apikey accountkey accesskey secretkey token accesstoken authtoken secret clientsecret bearer authorization
+    """.split()
 )
 _OTHER_CUES = re.compile(f"{_UNSPACED_PASSWORD}|ароль|АРОЛЬ|пин|ПИН|ontraseñ|ódigo|ösenord|asło|ifrem")
 
@@ -108,7 +113,8 @@ _DESCRIPTIONS = frozenset(
     stolen reset set sent kept shown hidden written broken gone known unknown case something anything nothing none null
     true false string str text important essential crucial necessary mandatory optional temporary random due out up way
     pretty rather already enough more less much one all some visible terrible impossible similar longer shorter stronger
-    missing working pending failing somewhere incorrecta incorrecto segura débil faible expiré oublié falsch abgelaufen sicher errada""".split()  # noqa: SIM905
+    missing working pending failing somewhere incorrecta incorrecto segura
+    débil faible expiré oublié falsch abgelaufen sicher errada""".split()  # noqa: SIM905
 )
 _OWNED = r"(?i)\b(?:my|our|his|her|their|the|mi|mon|mein|minha|mia|mijn|мой|la|le|das|user['’]s) (?:\S{1,20} ){0,4}$"
 
@@ -195,7 +201,7 @@ def _password_after(cue: re.Match[str]) -> Span | None:
     """Where the password stands, if what follows the cue is one."""
     text, start = cue.string, cue.end()
     joined = (cue["joined"] or "").lower()
-    if not joined and not cue[0][-1].isspace() and cue[0].isascii():
+    if not joined and cue[0].isascii() and not cue[0].endswith(" "):
         return None
     if quoted := re.compile(_QUOTED).match(text, start):
         return (

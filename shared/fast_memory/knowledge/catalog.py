@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
 from typing import Literal
 
@@ -13,62 +13,64 @@ from fast_memory.replies import Entry
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"
 # Accents and vowel signs belong to their word, though \w leaves them out.
 _MARKS = "\u0300-\u036f\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
-_LETTER = rf"(?:[^\W{_UNSPACED}]|[{_MARKS}])"
+_WORD = rf"(?:[^\W{_UNSPACED}]+|[{_MARKS}])+|\S"
+_WITH_UNIT = re.compile(r"([-+]?[0-9][0-9.,]*+) ?([^0-9eE ].*)")
 
 
 class Catalog:
-    """An entry is built only when it is asked for, so that a large catalog costs little at start-up."""
+    """Entries and the index of names are built on demand, so that a large catalog costs little at start-up."""
 
-    def __init__(self, aliases: Mapping[str, Sequence[str]], build_entry: Callable[[str], Entry]) -> None:
-        self._aliases = aliases
-        self._build_entry = build_entry
+    def __init__(
+        self, keys: Collection[str], aliases_of: Callable[[str], list[str]], entry_of: Callable[[str], Entry]
+    ) -> None:
+        self._keys = keys
+        self._aliases_of = aliases_of
+        self._entry_of = entry_of
 
     def __len__(self) -> int:
-        return len(self._aliases)
+        return len(self._keys)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._aliases)
+        return iter(self._keys)
 
     def __contains__(self, key: object) -> bool:
-        return key in self._aliases
+        return key in self._keys
 
     def get(self, key: str) -> Entry | None:
-        return self._build_entry(key) if key in self._aliases else None
+        return self._entry_of(key) if key in self._keys else None
 
     def named_in(self, text: str) -> list[str]:
         """The keys whose key or alias stands in the text as whole words, in any case, in order of appearance."""
-        return self._names.find(text) if self._aliases else []
+        return self._names.find(text) if self._keys and text else []
 
     @cached_property
     def _names(self) -> "_NameIndex":
-        return _NameIndex(self._aliases)
+        keys_by_name: dict[str, list[str]] = {}
+        for key in self._keys:
+            for name in (key, *self._aliases_of(key)):
+                keys_by_name.setdefault(_fold(name), []).append(key)
+        return _NameIndex(keys_by_name)
 
 
 class _NameIndex:
-    """At each word of a text, tries only the lengths of the names that begin with that word."""
+    """Where a word of the text begins some name, looks up one slice for each length that names have."""
 
-    def __init__(self, aliases: Mapping[str, Sequence[str]]) -> None:
-        self._word = re.compile(rf"{_LETTER}+|\S")
-        self._keys: dict[str, list[str]] = {}
-        self._lengths: dict[str, set[int]] = {}
-        for key, others in aliases.items():
-            for name in (key, *others):
-                self._keys.setdefault(_fold(name), []).append(key)
-        for name in self._keys:
-            if first := self._word.match(name):
-                self._lengths.setdefault(first[0], set()).add(len(name))
+    def __init__(self, keys_by_name: dict[str, list[str]]) -> None:
+        self._keys_by_name = keys_by_name
+        self._word = re.compile(_WORD)
+        self._first_words = {word[0] for word in map(self._word.match, keys_by_name) if word}
+        self._lengths = sorted(set(map(len, keys_by_name)) - {0}, reverse=True)
 
     def find(self, text: str) -> list[str]:
         text = _fold(text)
         words = list(self._word.finditer(text))
         ends = {word.end() for word in words}
-        found: dict[str, None] = {}
-        for word in words:
-            for length in sorted(self._lengths.get(word[0], ()), reverse=True):
-                end = word.start() + length
-                if end in ends and (keys := self._keys.get(text[word.start() : end])):
-                    found.update(dict.fromkeys(keys))
-        return list(found)
+        starts = (word.start() for word in words if word[0] in self._first_words)
+        slices = (
+            text[start : start + length] for start in starts for length in self._lengths if start + length in ends
+        )
+        names = dict.fromkeys(name for name in slices if name in self._keys_by_name)
+        return list(dict.fromkeys(key for name in names for key in self._keys_by_name[name]))
 
 
 def _fold(text: str) -> str:
@@ -81,10 +83,15 @@ def _fold(text: str) -> str:
 def range_label(value: object, unit: str | None, entry: Entry) -> Literal["low", "in range", "high"] | None:
     """Where a reading lies in the entry's range, ends included. None unless it is a number in the entry's own unit."""
     data = entry["data"]
-    reading, low, high = (
-        read_number(number, "." if "." in str(number) else None)
-        for number in (value, data.get("low"), data.get("high"))
-    )
+    if (
+        isinstance(value, str)
+        and (written := _WITH_UNIT.fullmatch(value.strip()))
+        and _unit(unit) in ("", _unit(written[2]))
+    ):
+        value, unit = written[1], written[2]
+    # 1.025 is a decimal, as it is in JSON. Only 1,025 is left in doubt.
+    reading = read_number(value, "." if "." in str(value) else None)
+    low, high = read_number(data.get("low")), read_number(data.get("high"))
     if reading is None or (low is None and high is None) or _unit(unit) != _unit(data.get("unit")):
         return None
     if low is not None and reading < low:

@@ -4,11 +4,13 @@ import json
 from copy import deepcopy
 from typing import Any
 
+from fast_memory.domain.fields import clean_json
 from fast_memory.knowledge.catalog import Catalog
 from fast_memory.knowledge.entry_checks import check_key, check_range, read_bound
 from fast_memory.knowledge.problems import FileProblem
 from fast_memory.replies import Entry
 
+_MOST_LEVELS = 32
 _FIELDS = {
     "key": (str, "text"),
     "title": (str, "text"),
@@ -23,18 +25,18 @@ def read_json_catalog(text: str) -> Catalog:
     numbers: dict[str, int] = {}
     for number, given in enumerate(_listed(text), start=1):
         try:
-            entry = _entry(given)
+            entry = _entry(clean_json(given, _MOST_LEVELS))
             check_key(entry["key"], numbers, "entry")
         except ValueError as error:
             named = f" ({given['key']!r})" if isinstance(given, dict) and given.get("key") else ""
             raise FileProblem(str(error), f"entry {number}{named}") from None
         entries[entry["key"]], numbers[entry["key"]] = entry, number
-    return Catalog({key: entry["aliases"] for key, entry in entries.items()}, lambda key: deepcopy(entries[key]))
+    return Catalog(entries, lambda key: entries[key]["aliases"], lambda key: deepcopy(entries[key]))
 
 
 def _listed(text: str) -> list[Any]:
     try:
-        document = json.loads(text, object_pairs_hook=_without_repeats, parse_constant=_refuse_constant)
+        document = json.loads(text, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
         raise FileProblem(f"is not valid JSON: {error.msg}", f"line {error.lineno}, column {error.colno}") from None
     except (ValueError, RecursionError) as error:
@@ -52,10 +54,6 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         repeated = next(name for name in names if names.count(name) > 1)
         raise FileProblem(f"{repeated!r} is set twice", f"entry {fields['key']!r}" if "key" in fields else None)
     return fields
-
-
-def _refuse_constant(name: str) -> None:
-    raise ValueError(f"{name} is not a number")
 
 
 def _entry(given: Any) -> Entry:

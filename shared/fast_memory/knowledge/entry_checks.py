@@ -11,7 +11,7 @@ def check_key(key: str, earlier: Mapping[str, int], counted_in: str) -> None:
         raise ValueError("the key is empty")
     if key in earlier:
         raise ValueError(f"the key {key!r} is already used by {counted_in} {earlier[key]}")
-    if len(key.encode()) > MAX_NAME_BYTES or not (key.isprintable() or key.replace("\xa0", " ").isprintable()):
+    if len(key.encode()) > MAX_NAME_BYTES or not key.isprintable():
         raise ValueError(f"the key {key[:40]!r} must be printable text of at most {MAX_NAME_BYTES} bytes")
 
 

@@ -2,10 +2,12 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 
+_EVERYDAY = re.compile(r"[0-9]{1,15}(?:[.,][0-9]{1,2})?")
 _PLAIN = re.compile(r"[-+]?(?:[0-9]{1,15}|[0-9]{0,15}[.,][0-9]{1,20})(?:[eE][-+]?[0-9]{1,2})?")
-_GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}([., '’\xa0\u202f])[0-9]{3}(?:\1[0-9]{3}){0,3}(?:(?!\1)[.,][0-9]{1,20})?")
+_GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}([., '’])[0-9]{3}(?:\1[0-9]{3}){0,3}(?:(?!\1)[.,][0-9]{1,20})?")
 _AMBIGUOUS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 
 
@@ -18,16 +20,22 @@ def read_number(value: object, decimal_mark: str | None = None) -> int | float |
     """The number, or None if it is none. An ambiguous one is read only when `decimal_mark` is known."""
     if not isinstance(value, str):
         return value if type(value) is int or (type(value) is float and math.isfinite(value)) else None
-    text = value.strip().replace("−", "-")
-    if grouped := _GROUPED.fullmatch(text):
-        if not is_ambiguous(text) or (decimal_mark and grouped[1] != decimal_mark):
-            text = text.replace(grouped[1], "")
-        elif not decimal_mark:
+    text = value.strip()
+    if not _EVERYDAY.fullmatch(text):
+        text = _without_grouping(text, decimal_mark)
+        if not _PLAIN.fullmatch(text):
             return None
-    if not _PLAIN.fullmatch(text):
-        return None
     number = float(text.replace(",", "."))
     return int(number) if number.is_integer() and abs(number) < 1e15 else number
+
+
+def _without_grouping(text: str, decimal_mark: str | None) -> str:
+    """Empty if it cannot be told whether a mark groups digits."""
+    text = unicodedata.normalize("NFKC", text).replace("−", "-")
+    grouped = _GROUPED.fullmatch(text)
+    if grouped and is_ambiguous(text) and decimal_mark in (None, grouped[1]):
+        return text if decimal_mark else ""
+    return text.replace(grouped[1], "") if grouped else text
 
 
 def decimal_mark_of(cells: Iterable[str]) -> str | None:

@@ -90,4 +90,6 @@ def _syntax_problem(error: yaml.MarkedYAMLError, text: str) -> FileProblem:
     line = "".join(text.split("\n")[index : index + 1])
     tabbed = "\t" in line[: len(line) - len(line.lstrip())]
     cause = "it is indented with a tab; use spaces" if tabbed else error.problem
+    if (pasted := text.find(":\xa0")) >= 0:
+        index, cause = text.count("\n", 0, pasted), "a no-break space follows the colon; type an ordinary space"
     return FileProblem(f"is not valid YAML: {cause}", f"line {index + 1}")
