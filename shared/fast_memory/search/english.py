@@ -28,3 +28,48 @@ _IRREGULAR = """
 BASE_FORMS = {
     form: base for base, forms in (entry.split(":") for entry in _IRREGULAR.split()) for form in forms.split(",")
 }
+
+# Indexed, but too common to show that two texts are about the same thing. The last lines do the job of stop words
+# for the most used other languages, where dropping them would lose English words ("die", "son", "pain").
+VAGUE_WORDS = """
+    actually advice ago already always another anyone anything ask back bad best better big chat come conversation
+    current currently day discuss earlier even every everything explain feel find first get give go good great happen
+    hello help hey hi idea keep kind know last lately later let like little long look lot make may maybe mention month
+    need never new next night now often ok okay one past people previous put recent recently recommend recommendation
+    remember remind right say see someone something start still suggest suggestion sure take talk tell thank thing think
+    time tip today tomorrow tonight try two type use user usually want way week well year yes yesterday yet
+    al como con cual de del el en es esta la las lo los mi mis para por que se su tengo un una y yo
+    au avec ce dans des du est et il je le les ma mes mon ne pas pour quel quelle qui suis sur une
+    bin das dem den der die ein eine habe ich ist mein meine mit nicht und von wie wo zu
+    che da di em eu il meu minha nao os per qual sono um uma
+"""
+TIME_WORDS = """
+    ago last next recently since today tomorrow tonight yesterday morning night week weekend month year
+    monday tuesday wednesday thursday friday saturday sunday
+"""
+
+# Everyday topics, at most sixteen. With no embeddings, they are how "suggest a dinner" finds "is vegetarian".
+TOPICS = {
+    "food": """allergic allergy bake breakfast cafe coffee cook cuisine dairy dessert diet dine dinner dish drink eat
+        food gluten halal ingredient kosher lactose lunch meal meat nut peanut recipe restaurant seafood snack spicy
+        sugar taste tea vegan vegetable vegetarian wine""",
+    "travel": """abroad accommodation airline airport beach cruise destination flight fly holiday hostel hotel
+        itinerary passport resort sightseeing tour tourist travel trip vacation visa visit""",
+    "health": """allergic allergy anxiety asthma blood clinic diabetes diagnose disease doctor dose health healthy
+        hospital illness injury medical medication medicine pain pill pregnant sick sleep stress symptom therapy""",
+    "exercise": """basketball cardio cycling exercise football gym hike jog marathon soccer sport swim tennis workout
+        yoga""",
+    "pets": "animal bird breed cat dog hamster kitten pet puppy rabbit vet",
+    "family": """aunt baby brother child cousin dad daughter family father grandma grandpa husband kid married mom
+        mother mum parent partner sibling sister son spouse uncle wife""",
+    "work": "boss business career colleague company coworker employer hire job occupation office profession salary work",
+    "home": "apartment bedroom decor furniture garden home house kitchen landlord live neighborhood rent sofa",
+    "money": "afford bank budget cheap cost debt expensive finance invest loan money mortgage pay price savings tax",
+    "transport": "bicycle bike bus car commute drive motorcycle subway suv taxi transport truck vehicle",
+    "music": "album band classical concert guitar jazz listen music piano playlist pop rap sing singer song",
+    "screen": "actor cinema comedy documentary drama episode film horror movie series television tv watch",
+    "study": "class college course degree education exam learn lecture lesson school student study teacher university",
+    "reading": "author biography book fiction library literature magazine novel poem poetry read story",
+    "clothes": "clothes clothing cotton dress fabric fashion jacket jeans leather outfit shirt shoe wardrobe wear wool",
+    "devices": "android app camera computer console device gadget headphones iphone laptop phone smartphone software",
+}

@@ -4,33 +4,40 @@ Beside its terms, a passage has `traits`: a small fixed-width record of all that
 that a user's whole history can be ranked without fetching any text.
 """
 
+import math
+import re
 import struct
 from bisect import bisect_left
 from dataclasses import dataclass
 from datetime import datetime
 from zlib import crc32
 
+from fast_memory.search.english import TIME_WORDS
 from fast_memory.search.terms import spans, terms
+from fast_memory.search.topics import topics
 
 PASSAGE_CHARACTERS = 2_000
 
 TRAIT_FIELDS = (
     ("position", "I"),
     ("minute", "i"),  # since 1970
-    ("group", "I"),  # a hash of the message's conversation, or of the memory's series
-    ("detail", "H"),  # a hash of the speaker's name; for a memory, the milliseconds past `minute`
-    ("part", "H"),  # which piece of its message this is
+    ("group", "I"),  # a hash of the message's conversation, or of the memory's series; 0 for other memories
+    ("tag", "H"),  # a hash of the speaker's name, or the memory's topics
+    ("part", "H"),  # which piece of its message this is; for a memory, the milliseconds past `minute`
     ("length", "B"),  # in terms
     ("size", "B"),  # of the whole item, in SIZE_UNITs
-    ("share", "B"),  # in hundredths: a memory's importance, or how much of a message is statement and not question
+    ("share", "B"),  # in hundredths: how much of the passage is statement and not question, or the memory's importance
     ("flags", "B"),
 )
 SIZE_UNIT = 16  # bytes
-MEMORY, FIRST, SENSITIVE, SERIES = 1, 2, 4, 8
-ASSISTANT, ASKS, TELLS_TIME, PERSONAL = 16, 32, 64, 128
+CONVERSATION = 1 << 31  # set in a message's group and in no memory's, so that sorting by group parts the two
+FIRST, SENSITIVE = 1, 2  # a memory's flags
+ASSISTANT, TELLS_TIME, PERSONAL = 4, 8, 16  # a message's flags
 
 _TRAITS = struct.Struct("<" + "".join(code for _, code in TRAIT_FIELDS))
 _BREAKS = ("\n", ". ", "? ", "! ", "。", " ")
+_TIME_TERMS = frozenset(terms(TIME_WORDS))
+_FIRST_PERSON = re.compile(r" (?:I|i|[Mm]y|me|[Ww]e|[Oo]ur)\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +54,7 @@ def message_passages(
 ) -> list[Passage]:
     """A message's passages, at least one, numbered from `position`."""
     minute, _ = _clock(created_at)
-    conversation = crc32(session_id.encode())
+    conversation = crc32(session_id.encode()) | CONVERSATION
     name_terms = terms(name) if name else None
     speaker = speaker_hash(name_terms[0]) if name_terms else 0
     size = _size(content)
@@ -55,9 +62,13 @@ def message_passages(
     for part, (start, end) in enumerate(_pieces(content)):
         text = content[start:end]
         found = terms(text)
-        flags = (ASSISTANT if role == "assistant" else 0) | (ASKS if "?" in text else 0)
+        flags = (
+            (ASSISTANT if role == "assistant" else 0)
+            | (0 if _TIME_TERMS.isdisjoint(found) else TELLS_TIME)
+            | (PERSONAL if _FIRST_PERSON.search(" " + text) else 0)
+        )
         traits = _TRAITS.pack(
-            position + part, minute, conversation, speaker, part, min(len(found), 255), size, 100, flags
+            position + part, minute, conversation, speaker, part, min(len(found), 255), size, _stated(text), flags
         )
         passages.append(Passage(position + part, start, end, found, traits))
     return passages
@@ -79,11 +90,10 @@ def memory_passage(
     said = set(found)
     found += [term for term in dict.fromkeys(terms(extra_text)) if term not in said]
     minute, milliseconds = _clock(observed_at)
-    flags = MEMORY | (FIRST if first else 0) | (SENSITIVE if sensitive else 0) | (SERIES if series else 0)
-    group = crc32(series.encode()) if series else 0
-    traits = _TRAITS.pack(
-        position, minute, group, milliseconds, 0, min(len(found), 255), _size(content), round(100 * importance), flags
-    )
+    flags = (FIRST if first else 0) | (SENSITIVE if sensitive else 0)
+    group = crc32(series.encode()) % (CONVERSATION - 1) + 1 if series else 0
+    length, share = min(len(found), 255), round(100 * importance)
+    traits = _TRAITS.pack(position, minute, group, topics(found), milliseconds, length, _size(content), share, flags)
     return Passage(position, 0, len(content), found, traits)
 
 
@@ -104,6 +114,15 @@ def _clock(moment: datetime) -> tuple[int, int]:
 
 def _size(content: str) -> int:
     return min(len(content.encode()) // SIZE_UNIT, 255)
+
+
+def _stated(text: str) -> int:
+    """The hundredths of the text that are not in a question."""
+    *asking, _ = text.replace("？", "?").split("?")
+    if not asking:
+        return 100
+    asked = sum(len(run) - max(run.rfind("."), run.rfind("!"), run.rfind("。")) for run in asking)
+    return 100 - math.ceil(100 * asked / len(text))
 
 
 def _pieces(content: str) -> list[tuple[int, int]]:

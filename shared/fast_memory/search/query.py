@@ -1,0 +1,47 @@
+"""What a query asks for, read once before anything is fetched."""
+
+import re
+from datetime import date, datetime, time
+
+from fast_memory.search.dates import periods
+from fast_memory.search.english import VAGUE_WORDS
+from fast_memory.search.terms import terms
+
+MAX_TERMS = 64
+READ_CHARACTERS = 2_000  # from each end of a long query, where the question is found around pasted text
+DAY = 24 * 60  # minutes
+
+_VAGUE_TERMS = frozenset(terms(VAGUE_WORDS))
+# One letter of any alphabet (an ideograph is a word), a small number, or the kana of Japanese grammar.
+_FRAGMENT = re.compile(r"[^\u3400-\u9fff][\u0e31-\u0e4e]*|\d\d|[\u3041-\u3096]{2}")
+_ASKS_WHEN = re.compile(
+    r"\b(?:when|how long|how many (?:days|weeks|months|years)|(?:what|which) (?:da[yt]|month|year))"
+)
+_ASKS_ASSISTANT = re.compile(
+    r"\b(?:you (?:\w+ )?(?:said|told|gave|wrote|made|sent|(?!need)\w\w+ed)|did you|we (?:discussed|talked)"
+    r"|your (?:\w+ )?(?:advice|answer|recommendation|suggestion)s?|(?:previous|last|earlier) (?:chat|conversation))\b"
+)
+
+
+class Query:
+    """`at` is aware and in the user's zone; `vector` is little-endian float32."""
+
+    def __init__(self, text: str, at: datetime, vector: bytes | None = None) -> None:
+        self.text, self.at, self.vector = text, at, vector
+        if len(text) > 2 * READ_CHARACTERS:
+            text = f"{text[:READ_CHARACTERS]}\n{text[-READ_CHARACTERS:]}"
+        found = list(dict.fromkeys(terms(text)))
+        self.terms = found if len(found) <= MAX_TERMS else found[: MAX_TERMS // 2] + found[-MAX_TERMS // 2 :]
+        self.vague = {term for term in self.terms if term in _VAGUE_TERMS or _FRAGMENT.fullmatch(term)}
+        self.has_subject = len(self.vague) < len(self.terms)
+
+        lowered = text.lower()
+        self.asks_when = bool(_ASKS_WHEN.search(lowered))
+        self.asks_assistant = bool(_ASKS_ASSISTANT.search(lowered))
+
+        # Times are minutes since 1970, like the passages', and none depends on the time of day.
+        self.midnight = self._start_of(at.date())
+        self.periods = [(self._start_of(first), self._start_of(last) + DAY) for first, last in periods(text, at.date())]
+
+    def _start_of(self, day: date) -> int:
+        return int(datetime.combine(day, time(), self.at.tzinfo).timestamp() // 60)
