@@ -1,0 +1,1 @@
+"""What the benchmarks share: a throwaway stack, a model stub, made-up text and the reporting."""

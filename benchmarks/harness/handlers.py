@@ -1,0 +1,78 @@
+"""The Lambda handlers in this process, behind the client's methods, with a queue that waits to be drained."""
+
+import json
+import os
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, redirect_stdout
+from logging import StreamHandler
+from pathlib import Path
+from typing import Any, cast
+from urllib.parse import urlsplit
+
+import click
+
+from fast_memory import observability
+from fast_memory.client import Client
+from fast_memory.domain.fields import MAX_ITEMS
+from fast_memory.operations.migrate import migrate
+from fast_memory.service import service
+from fast_memory_cli.local import gateway
+from fast_memory_cli.local.environment import changed
+
+# With this set, the handlers write their metrics, as they do on Lambda.
+AS_ON_LAMBDA = {"AWS_LAMBDA_FUNCTION_NAME": "benchmark"}
+
+
+class Handlers(Client):
+    def __init__(self) -> None:
+        super().__init__("http://handlers")
+        self.seconds = 0.0  # spent inside the handlers, without the client's own encoding and decoding
+        self.woken: list[str] = []
+
+    def wake(self, user_id: str) -> None:
+        self.woken.append(user_id)
+
+    def drain(self) -> None:
+        """Does the background work that has been asked for."""
+        while self.woken:
+            event = {"Records": [{"messageId": "1", "body": json.dumps({"user_id": self.woken.pop()})}]}
+            if gateway.function("reflect").handler(event, None)["batchItemFailures"]:
+                raise click.ClickException("background work failed")
+
+    def load(self, user_id: str, memories: Sequence[Any] = (), messages: Sequence[Any] = ()) -> None:
+        """Stores and embeds them. Each thousand messages are a conversation."""
+        for start in range(0, len(memories), MAX_ITEMS):
+            self.remember(user_id, memories[start : start + MAX_ITEMS])
+        for start in range(0, len(messages), MAX_ITEMS):
+            self.remember(user_id, messages=messages[start : start + MAX_ITEMS], session_id=str(start), extract="never")
+        self.drain()
+        if (stats := self.stats(user_id))["pending"] or stats["failed"]:
+            raise click.ClickException(f"{user_id} was not embedded: {stats}")
+
+    def _send(self, method: str, url: str, payload: bytes | None, headers: Mapping[str, str]) -> Any:
+        target = urlsplit(url)
+        start = time.perf_counter()
+        reply = gateway.call(method, target.path, target.query, {**self._headers, **headers}, payload or b"")
+        self.seconds += time.perf_counter() - start
+        body = json.loads(reply["body"])
+        # A failure or a degraded reply is often quicker than the real work, so neither may be timed.
+        if reply["statusCode"] != 200 or body.get("degraded"):
+            raise click.ClickException(f"{method} {target.path} gave {reply['statusCode']}: {reply['body'][-300:]}")
+        return body
+
+
+@contextmanager
+def handlers() -> Iterator[Handlers]:
+    """Logs and metrics are written, since that takes time, and thrown away."""
+    with changed(AS_ON_LAMBDA), Path(os.devnull).open("w") as nowhere, redirect_stdout(nowhere):
+        log = cast("StreamHandler[Any]", observability.logger.registered_handler)
+        earlier = log.setStream(nowhere)
+        service.cache_clear()
+        migrate(service().database)
+        service().queue = api = Handlers()
+        try:
+            yield api
+        finally:
+            service().close()
+            log.setStream(earlier)
