@@ -17,11 +17,14 @@ def expire_command(as_json: bool) -> None:
 
     Works on FAST_MEMORY_DATABASE_URL, or else on the local data. An expired memory is hidden even before this runs.
     """
+    from fast_memory.operations.migrate import migrate
     from fast_memory_cli.local import gateway
     from fast_memory_cli.local.home import Home
-    from fast_memory_cli.local.runtime import local_service
+    from fast_memory_cli.local.runtime import configured_service
 
-    with local_service(Home.from_environment()):
+    with configured_service(Home.from_environment()) as running:
+        migrate(running.database)
+        running.model = running.embedder = None  # there is no worker here to wake for them
         report = gateway.function("expire").handler({}, None)
     if as_json:
         print_json(report)

@@ -1,13 +1,20 @@
 """`serve`."""
 
+import os
 import signal
 import time
-from contextlib import ExitStack, suppress
+from contextlib import suppress
+from typing import TYPE_CHECKING
+from urllib.parse import quote
 
 import click
 
 from fast_memory_cli.local.signals import Stopped, stop_on_signals
 from fast_memory_cli.terminal import note, one_line
+
+if TYPE_CHECKING:
+    from fast_memory.service import Service
+    from fast_memory_cli.local.home import Address, Home
 
 DEFAULT_PORT = 8765
 
@@ -21,24 +28,36 @@ def serve_command(port: int, host: str) -> None:
     It needs no Docker, AWS account or model key. Data is kept in FAST_MEMORY_HOME, in an embedded Postgres, unless
     FAST_MEMORY_DATABASE_URL names another.
     """
-    with suppress(Stopped), stop_on_signals(signal.SIGINT, signal.SIGTERM, signal.SIGHUP), ExitStack() as stack:
+    with suppress(Stopped), stop_on_signals(signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         from fast_memory_cli.local.home import Home
-        from fast_memory_cli.local.http_server import listen
-        from fast_memory_cli.local.runtime import describe, http_api, local_service
+        from fast_memory_cli.local.runtime import public_service
 
         home = Home.from_environment()
-        home.create()
-        stack.enter_context(home.claim())
-        listener = stack.enter_context(listen(host, port))
-        running = stack.enter_context(local_service(home))
-        address = stack.enter_context(http_api(running, listener, long_lived=True))
-        stack.enter_context(home.announce(address))
+        given = {name for name, value in os.environ.items() if value.strip()}
+        with public_service(home, host, port) as (service, address):
+            click.secho(f"fast-memory is ready at {address.url}", bold=True)
+            for label, text in _describe(service, address, home, given).items():
+                click.echo(one_line(f"  {label:<12}{text}"))
+            if not host.startswith(("127.", "::1", "localhost")):
+                note(f"Listening on {host} without TLS: the key and the memories cross the network in the clear.")
+            note("Press Ctrl-C to stop.")
+            while True:
+                time.sleep(0.2)  # a signal that lands on another thread is handled only once this one wakes
 
-        click.secho(f"fast-memory is ready at {address.url}", bold=True)
-        for label, text in describe(running, home, address).items():
-            click.echo(one_line(f"  {label:<12}{text}"))
-        if not listener.getsockname()[0].startswith(("127.", "::1")):
-            note(f"Listening on {host} without TLS: the key and the memories cross the network in the clear.")
-        note("Press Ctrl-C to stop.")
-        while True:
-            time.sleep(1)  # a signal that lands on another thread is handled only once this one wakes
+
+def _describe(service: "Service", address: "Address", home: "Home", given: set[str]) -> dict[str, str]:
+    """A key or a database that is among the `given` variables is named, never shown."""
+
+    def setting(*names: str) -> str | None:
+        return next((f"from FAST_MEMORY_{name}" for name in names if f"FAST_MEMORY_{name}" in given), None)
+
+    own_key = setting("API_KEY_SECRET", "API_KEY")
+    return {
+        "Inspector": f"{address.url}/ui" + ("" if own_key else f"#key={quote(address.api_key)}"),
+        "API key": own_key or address.api_key,
+        "Data": setting("DATABASE_SECRET", "DATABASE_URL") or str(home.folder),
+        "Cache": setting("CACHE_TABLE") or "in memory",
+        "Knowledge": str(service.settings.knowledge_dir),
+        "Model": service.settings.model if service.model else "none: answers quote memories (set OPENAI_API_KEY)",
+        "Embeddings": service.embedding_model or "none: keywords only",
+    }

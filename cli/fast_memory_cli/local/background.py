@@ -1,24 +1,21 @@
 """What SQS and the EventBridge schedule do in AWS, done by threads."""
 
 import json
-import logging
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 from uuid import uuid4
 
-Handler = Callable[[dict[str, Any], None], Any]
-
-_log = logging.getLogger(__name__)
+from fast_memory_cli.local import gateway
+from fast_memory_cli.terminal import note
 
 
 class Queue:
     """Hands each woken user to the reflect handler. A message that fails is dropped: Postgres still says that the
     work is pending, and the schedule wakes the user again."""
 
-    def __init__(self, handler: Handler, workers: int = 2) -> None:
-        self._handler = handler
+    def __init__(self, workers: int = 2) -> None:
         self._changed = threading.Condition()
         self._waiting: dict[str, None] = {}  # a set that keeps its order
         self._busy: set[str] = set()
@@ -41,7 +38,7 @@ class Queue:
     def _work(self) -> None:
         while user_id := self._take():
             record = {"messageId": str(uuid4()), "eventSource": "aws:sqs", "body": json.dumps({"user_id": user_id})}
-            _invoke("reflect", self._handler, {"Records": [record]})
+            _invoke("reflect", {"Records": [record]})
             with self._changed:
                 self._busy.remove(user_id)
                 self._changed.notify_all()
@@ -58,14 +55,14 @@ class Queue:
 
 
 @contextmanager
-def scheduled(handler: Handler, *, first_after: float, every: float) -> Iterator[None]:
+def scheduled(*, first_after: float, every: float) -> Iterator[None]:
     """Calls the expire handler, with times in seconds."""
     stopped = threading.Event()
 
     def run() -> None:
         pause = first_after
         while not stopped.wait(pause):
-            _invoke("expire", handler, {})
+            _invoke("expire", {})
             pause = every
 
     thread = threading.Thread(target=run, name="schedule", daemon=True)
@@ -77,8 +74,8 @@ def scheduled(handler: Handler, *, first_after: float, every: float) -> Iterator
         thread.join(timeout=2)
 
 
-def _invoke(name: str, handler: Handler, event: dict[str, Any]) -> None:
+def _invoke(name: str, event: dict[str, Any]) -> None:
     try:
-        handler(event, None)
+        gateway.function(name).handler(event, None)
     except Exception as error:  # as on Lambda, a failed invocation ends nothing else
-        _log.warning("%s failed (%s) and will be tried again", name, type(error).__name__)  # its text may be a user's
+        note(f"{name} failed ({type(error).__name__}) and will be tried again.")  # the error's text may quote a user

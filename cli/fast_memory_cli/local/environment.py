@@ -25,8 +25,6 @@ def without(*prefixes: str) -> dict[str, str | None]:
 
 def local_defaults(settings: Settings) -> Changes:
     changes: dict[str, str | None] = {"FAST_MEMORY_QUEUE_URL": None}
-    if not os.environ.get("POWERTOOLS_LOG_LEVEL"):
-        changes["POWERTOOLS_LOG_LEVEL"] = "WARNING"
     if not settings.embedding_model and not settings.uses_openai_itself:
         changes["FAST_MEMORY_EMBEDDING_MODEL"] = "local"
     return changes
@@ -34,7 +32,7 @@ def local_defaults(settings: Settings) -> Changes:
 
 def for_stand_in(settings: Settings, stand_in: Mapping[str, str]) -> Changes:
     """Points the cache at the stand-in, and hides the user's AWS account unless a setting asks for it."""
-    proxy_exceptions = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")  # noqa: SIM112
+    proxy_exceptions = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
     direct = {"no_proxy": ",".join(filter(None, [proxy_exceptions, "127.0.0.1"]))} if proxy_exceptions != "*" else {}
     if settings.api_key_secret or settings.database_secret or settings.model_key_secret or settings.database_iam_auth:
         return direct | {name: value for name, value in stand_in.items() if "TABLE" in name or "ENDPOINT" in name}

@@ -1,0 +1,81 @@
+"""Keeps the local embedding model's first download from holding up requests: they use keywords meanwhile."""
+
+import threading
+import time
+from contextlib import suppress
+
+from fast_memory.adapters.local_embeddings import REPOSITORY, WEIGHTS, LocalEmbedder
+from fast_memory.errors import EmbeddingsUnavailable
+from fast_memory_cli.terminal import note
+
+_FILES = ("tokenizer.json", WEIGHTS)
+_PROBE_SECONDS = 3
+_RETRY_SECONDS = 300
+
+
+class DownloadingEmbedder:
+    def __init__(self, model: LocalEmbedder, wait_seconds: float) -> None:
+        """A call waits up to `wait_seconds` for the download."""
+        self._model = model
+        self._wait_seconds = wait_seconds
+        self._changed = threading.Condition()
+        self._on_disk = self._downloading = self._closed = False
+        self._next_try = 0.0
+        self._calls = 0
+
+    def warm_up(self) -> None:
+        def load() -> None:
+            with suppress(EmbeddingsUnavailable):
+                self.embed(["ready"])
+
+        threading.Thread(target=load, name="warm-up", daemon=True).start()
+
+    def embed(self, texts: list[str]) -> list[bytes]:
+        with self._changed:
+            self._on_disk = self._on_disk or (not self._downloading and _is_on_disk())
+            if not (self._on_disk or self._downloading or self._closed) and time.monotonic() >= self._next_try:
+                self._downloading = True
+                threading.Thread(target=self._download, name="download", daemon=True).start()
+            self._changed.wait_for(lambda: not self._downloading, self._wait_seconds)
+            if self._closed or not self._on_disk:
+                raise EmbeddingsUnavailable("the local embedding model is not loaded")
+            self._calls += 1
+        try:
+            return self._model.embed(texts)
+        finally:
+            with self._changed:
+                self._calls -= 1
+                self._changed.notify_all()
+
+    def finish_download(self) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: not self._downloading)
+
+    def close(self) -> None:
+        """Waits for the calls under way: ONNX Runtime aborts the process if Python exits in the middle of one."""
+        with self._changed:
+            self._closed = True
+            self._changed.wait_for(lambda: not self._calls)
+
+    def _download(self) -> None:
+        from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
+
+        try:
+            # The download itself would go on trying for a long time when there is no network.
+            get_hf_file_metadata(hf_hub_url(REPOSITORY, WEIGHTS), timeout=_PROBE_SECONDS)
+            note(f"Downloading the embedding model {REPOSITORY}, once. Until then, recall uses keywords.")
+            for name in _FILES:
+                hf_hub_download(REPOSITORY, name)
+        except Exception as error:  # the hub's errors share no narrower base
+            if not self._next_try:
+                note(f"The embedding model could not be downloaded ({type(error).__name__}), so recall uses keywords.")
+        with self._changed:
+            self._on_disk, self._downloading = _is_on_disk(), False
+            self._next_try = time.monotonic() + _RETRY_SECONDS
+            self._changed.notify_all()
+
+
+def _is_on_disk() -> bool:
+    from huggingface_hub import try_to_load_from_cache
+
+    return all(isinstance(try_to_load_from_cache(REPOSITORY, name), str) for name in _FILES)
