@@ -139,7 +139,7 @@ class Harness:
 
     def dump(self):
         """Every row of every table."""
-        return {table: self.sql(f"SELECT to_jsonb(t) FROM {table} t ORDER BY 1") for table in self.tables()}
+        return {table: self.sql(f"SELECT to_json(t) FROM {table} t ORDER BY to_jsonb(t)") for table in self.tables()}
 
 
 def _ok(reply):
