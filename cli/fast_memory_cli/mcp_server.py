@@ -136,8 +136,8 @@ class MemoryServer:
             return await self._settle(call.request_state, (call.input_responses or {}).get("confirm"))
 
         preview = await self._run(_FORGET.name, call.arguments or {})
-        if not (matches := preview.get("matches")):
-            return _result(preview if "error" in preview else {"matches": [], "status": "Nothing matches."})
+        if not (matches := preview.get("preview")):
+            return _result(preview if "error" in preview else {"preview": [], "status": "Nothing matches."})
         token = secrets.token_urlsafe(12)
         self._previews[token] = [match["id"] for match in matches]
         if len(self._previews) > _OPEN_PREVIEWS:
@@ -145,7 +145,7 @@ class MemoryServer:
 
         if not _can_ask_user(context):
             status = "Nothing is erased yet. Show these to the user, and call confirm_forget only if they agree."
-            return _result({"matches": matches, "token": token, "status": status})
+            return _result({"preview": matches, "token": token, "status": status})
         question = _question(matches)
         if context.protocol_version in MODERN_PROTOCOL_VERSIONS:
             asked = types.ElicitRequest(params=question)

@@ -140,7 +140,7 @@ def _summary(result: dict[str, Any], estimate: "Estimate") -> Iterator[str]:
         memories, messages = counted(result["memories"], "memory", "memories"), counted(result["messages"], "message")
         yield f"Imported {memories} and {messages} for {users}."
         if result["skipped"]:
-            yield f"Seen before: {result['skipped']:,}."
+            yield f"Skipped, as seen before or expired: {result['skipped']:,}."
         if result["extraction"]["requested"]:
             yield "Facts are extracted in the background, while the service runs with a model."
         elif estimate.messages:

@@ -11,7 +11,7 @@ from fast_memory_cli.importers.records import Read, Record
 # How background extraction batches and clips messages.
 _BATCH_MESSAGES = 40
 _BATCH_TOKENS = 6_000
-_ASSISTANT_TOKENS = 150
+_ASSISTANT_TOKENS = 75
 _PROMPT_TOKENS = 1_300
 
 
