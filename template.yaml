@@ -146,6 +146,11 @@ Rules:
     Assertions:
       - Assert: !Not [!Equals [!Ref OidcAudience, ""]]
         AssertDescription: OidcIssuer needs OidcAudience.
+  AudienceNeedsIssuer:
+    RuleCondition: !Not [!Equals [!Ref OidcAudience, ""]]
+    Assertions:
+      - Assert: !Not [!Equals [!Ref OidcIssuer, ""]]
+        AssertDescription: OidcAudience needs OidcIssuer.
   UrlNeedsLogin:
     RuleCondition: !Not [!Equals [!Ref DatabaseUrl, ""]]
     Assertions:
@@ -199,7 +204,6 @@ Globals:
         FAST_MEMORY_OIDC_ISSUER: !Ref OidcIssuer
         FAST_MEMORY_OIDC_AUDIENCE: !Ref OidcAudience
         POWERTOOLS_SERVICE_NAME: !Ref AWS::StackName
-        POWERTOOLS_METRICS_NAMESPACE: FastMemory
         # Empty in AWS. `sam local` can only fill in variables that are named here.
         FAST_MEMORY_API_KEY: ""
         OPENAI_API_KEY: ""

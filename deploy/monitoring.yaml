@@ -40,7 +40,7 @@ Resources:
   ServerErrors:
     Type: AWS::CloudWatch::Alarm
     Properties:
-      AlarmDescription: A function met an error that it did not expect. The log has the trace.
+      AlarmDescription: The functions are reporting errors, in requests or in background work. The log names them.
       Namespace: FastMemory
       MetricName: ServerError
       Dimensions: [{Name: service, Value: !Ref Service}]
@@ -48,7 +48,7 @@ Resources:
       Period: 300
       EvaluationPeriods: 1
       ComparisonOperator: GreaterThanThreshold
-      Threshold: 0
+      Threshold: 4
       TreatMissingData: notBreaching
       AlarmActions: [!Ref AlarmTopic]
 

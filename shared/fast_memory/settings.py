@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from fast_memory.bundled import bundled
 from fast_memory.errors import ConfigurationError
@@ -41,6 +41,12 @@ class Settings(BaseModel):
     knowledge_dir: Path = Field(default_factory=lambda: bundled("knowledge"))
     oidc_issuer: str | None = None
     oidc_audience: str | None = None
+
+    @model_validator(mode="after")
+    def _oidc_is_whole(self) -> "Settings":
+        if bool(self.oidc_issuer) != bool(self.oidc_audience):
+            raise ConfigurationError("set both FAST_MEMORY_OIDC_ISSUER and FAST_MEMORY_OIDC_AUDIENCE, or neither")
+        return self
 
     @classmethod
     def from_environment(cls) -> "Settings":

@@ -60,12 +60,14 @@ class Stack:
             document = self.properties(policy)["PolicyDocument"] if isinstance(policy, str) else policy
             for statement in document["Statement"]:
                 actions = statement["Action"] if isinstance(statement["Action"], list) else [statement["Action"]]
-                pairs |= {(action, statement["Resource"].removesuffix(".Arn")) for action in actions}
+                pairs |= {(action, statement["Resource"]) for action in actions}
         return pairs
 
     def resolve(self, node):
         match node:
-            case {"!Ref": name} | {"!GetAtt": name}:
+            case {"!GetAtt": name}:
+                return self.resolve({"!Ref": name.removesuffix(".Arn")})
+            case {"!Ref": name}:
                 return self._values.get(name, name)
             case {"!Sub": text}:
                 return re.sub(r"\$\{(.+?)\}", lambda found: self.resolve({"!Ref": found[1]}), text)

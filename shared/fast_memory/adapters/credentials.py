@@ -17,7 +17,7 @@ def service_keys(settings: Settings, refresh: bool = False) -> list[str]:
     listed = _secret(settings.api_key_secret).get(refresh) if settings.api_key_secret else settings.api_key or ""
     keys = [key.strip() for key in listed.split(",") if key.strip()]
     if not keys:
-        raise ConfigurationError("There is no service key: set FAST_MEMORY_API_KEY or FAST_MEMORY_API_KEY_SECRET.")
+        raise ConfigurationError("there is no service key: set FAST_MEMORY_API_KEY or FAST_MEMORY_API_KEY_SECRET")
     return keys
 
 
@@ -32,7 +32,7 @@ def database_url(settings: Settings, refresh: bool = False) -> str:
         secret = _secret(settings.database_secret).get(refresh)
         url = _url_from_rds_secret(secret, address=url) if secret.startswith("{") else secret
     if not url:
-        raise ConfigurationError("There is no database: set FAST_MEMORY_DATABASE_URL or FAST_MEMORY_DATABASE_SECRET.")
+        raise ConfigurationError("there is no database: set FAST_MEMORY_DATABASE_URL or FAST_MEMORY_DATABASE_SECRET")
     return _with_iam_token(url) if settings.database_iam_auth else url
 
 
@@ -46,11 +46,11 @@ def _url_from_rds_secret(secret: str, address: str | None) -> str:
         return _with_login(urlsplit(address), fields["username"], fields["password"])
     except KeyError as missing:
         raise ConfigurationError(
-            f"The database's secret has no {missing}. As JSON it needs a username and a password, "
-            "and a host unless FAST_MEMORY_DATABASE_URL gives one."
+            f"the database's secret has no {missing}; as JSON it needs a username and a password, "
+            "and a host unless FAST_MEMORY_DATABASE_URL gives one"
         ) from None
     except (ValueError, TypeError):
-        raise ConfigurationError("The database's secret is neither a URL nor RDS's JSON.") from None
+        raise ConfigurationError("the database's secret is neither a URL nor RDS's JSON") from None
 
 
 def _with_iam_token(url: str) -> str:
@@ -58,9 +58,9 @@ def _with_iam_token(url: str) -> str:
         parts = urlsplit(url)
         host, port, user = parts.hostname, parts.port or POSTGRES_PORT, unquote(parts.username or "")
     except ValueError:
-        raise ConfigurationError("The database's URL is malformed.") from None
+        raise ConfigurationError("the database's URL is malformed") from None
     if not host or not user:
-        raise ConfigurationError("IAM authentication needs a user and a host in the database's URL.")
+        raise ConfigurationError("IAM authentication needs a user and a host in the database's URL")
     token = aws_client("rds").generate_db_auth_token(DBHostname=host, Port=port, DBUsername=user)
     return _with_login(parts, user, token)
 
@@ -84,10 +84,10 @@ def _read_secret(arn: str) -> str:
     except ClientError as error:
         code = error.response["Error"]["Code"]
         if code == "ThrottlingException" or error.response["ResponseMetadata"]["HTTPStatusCode"] >= 500:
-            raise Unavailable(f"Secrets Manager answered {code}.") from None
-        raise ConfigurationError(f"A secret cannot be read: Secrets Manager answered {code}.") from None
+            raise Unavailable(f"Secrets Manager answered {code}") from None
+        raise ConfigurationError(f"a secret cannot be read: Secrets Manager answered {code}") from None
     except BotoCoreError as error:
-        raise Unavailable(f"Secrets Manager cannot be reached ({type(error).__name__}).") from None
+        raise Unavailable(f"Secrets Manager cannot be reached ({type(error).__name__})") from None
     if not text.strip():
-        raise ConfigurationError("A secret in Secrets Manager holds no text.")
+        raise ConfigurationError("a secret in Secrets Manager holds no text")
     return text.strip()

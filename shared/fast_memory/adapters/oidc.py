@@ -34,7 +34,7 @@ def subject_of(token: str, issuer: str, audience: str) -> str:
         if key_id not in published.keys:
             published = _issuer(issuer).get(refresh=True)
         if key_id not in published.keys:
-            raise Unauthorized("The token was not signed by the issuer.")
+            raise Unauthorized("the token was not signed by the issuer")
         claims = jwt.decode(
             token,
             published.keys[key_id],
@@ -44,13 +44,13 @@ def subject_of(token: str, issuer: str, audience: str) -> str:
             options={"require": ["exp", "iss", "sub"], "verify_aud": False},
         )
     except jwt.ExpiredSignatureError:
-        raise Unauthorized("The token has expired.") from None
+        raise Unauthorized("the token has expired") from None
     except (jwt.PyJWTError, UnicodeError):
-        raise Unauthorized("The bearer is neither the service key nor a valid token.") from None
+        raise Unauthorized("the bearer is neither the service key nor a valid token") from None
     if audience not in _audiences(claims):
-        raise Unauthorized("The token is for another audience.")
+        raise Unauthorized("the token is for another audience")
     if not claims["sub"]:
-        raise Unauthorized("The token names no user.")
+        raise Unauthorized("the token names no user")
     return str(claims["sub"])
 
 
@@ -72,11 +72,11 @@ def _discover(url: str) -> _Issuer:
     # Auth0's name ends in a slash and Cognito's does not. The setting may have it either way.
     name = str(discovery.get("issuer"))
     if name.rstrip("/") != url:
-        raise ConfigurationError("FAST_MEMORY_OIDC_ISSUER is not the name that the issuer gives itself.")
+        raise ConfigurationError("FAST_MEMORY_OIDC_ISSUER is not the name that the issuer gives itself")
     try:
         keys = jwt.PyJWKSet.from_dict(_get_json(str(discovery.get("jwks_uri")))).keys
     except jwt.PyJWTError:
-        raise Unavailable("The token's issuer publishes no usable key.") from None
+        raise Unavailable("the token's issuer publishes no usable key") from None
     return _Issuer(name, {key.key_id: key for key in keys if key.public_key_use in ("sig", None)})
 
 
@@ -85,13 +85,13 @@ def _get_json(url: str) -> dict[str, Any]:
 
     parts = urlsplit(url)
     if parts.scheme != "https" and parts.hostname not in LOOPBACK_HOSTS:
-        raise ConfigurationError("FAST_MEMORY_OIDC_ISSUER and its jwks_uri must be https URLs.")
+        raise ConfigurationError("FAST_MEMORY_OIDC_ISSUER and its jwks_uri must be https URLs")
     try:
         with urllib3.PoolManager(retries=False, timeout=urllib3.Timeout(total=deadline.timeout(3))) as http:
             response = http.request("GET", url)
         document = response.json() if response.status == 200 else None
     except (urllib3.exceptions.HTTPError, ValueError):
-        raise Unavailable("The token's issuer cannot be reached.") from None
+        raise Unavailable("the token's issuer cannot be reached") from None
     if not isinstance(document, dict):
-        raise Unavailable(f"The token's issuer answered {response.status} without its keys.")
+        raise Unavailable(f"the token's issuer answered {response.status} without its keys")
     return document

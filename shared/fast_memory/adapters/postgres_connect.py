@@ -5,6 +5,7 @@ import socket
 import ssl
 from dataclasses import dataclass, field
 from functools import cache
+from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from fast_memory import deadline
@@ -12,6 +13,7 @@ from fast_memory.adapters.postgres_wire import Connection
 from fast_memory.errors import ConfigurationError
 
 _CONNECT_SECONDS = 5
+_RDS_ROOTS = Path(__file__).with_name("rds-ca.pem")  # docs/deploying.md says where it is from
 _VERIFIED_MODES = ("require", "verify-ca", "verify-full")
 _PLAINTEXT_MODES = ("disable", "allow", "prefer")
 
@@ -53,8 +55,12 @@ class Address:
         )
 
     @property
+    def is_rds(self) -> bool:
+        return self.host.endswith(".rds.amazonaws.com")
+
+    @property
     def is_rds_proxy(self) -> bool:
-        return ".proxy-" in self.host and ".rds.amazonaws.com" in self.host
+        return self.is_rds and ".proxy-" in self.host
 
 
 def _is_local(host: str) -> bool:
@@ -65,10 +71,18 @@ def _is_local(host: str) -> bool:
 
 
 @cache
-def _tls_context(root_certificates: str | None) -> ssl.SSLContext:
+def _tls_context(root_certificates: str | None, is_rds: bool) -> ssl.SSLContext:
     context = ssl.create_default_context()
+    # Python 3.13 also refuses certificates that lack certain extensions, as many a private CA's do. libpq accepts
+    # them, and so must Lambda, where the same URL worked on the owner's machine. The chain and name are still checked.
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    if is_rds:
+        context.load_verify_locations(_RDS_ROOTS)
     if root_certificates not in (None, "system"):
-        context.load_verify_locations(root_certificates)
+        try:
+            context.load_verify_locations(root_certificates)
+        except OSError:
+            raise ConfigurationError("the database URL's sslrootcert is not a readable PEM file") from None
     return context
 
 
@@ -86,7 +100,7 @@ def _open_socket(address: Address) -> socket.socket:
 
 
 def connect(address: Address) -> Connection:
-    tls = _tls_context(address.root_certificates) if address.tls else False
+    tls = _tls_context(address.root_certificates, address.is_rds) if address.tls else False
     sock = _open_socket(address)
     try:
         return Connection(

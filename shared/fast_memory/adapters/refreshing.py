@@ -24,7 +24,7 @@ class Refreshing(Generic[T]):
         self._lock = threading.Lock()
         self._value: T | None = None
         self._fetched_at = self._tried_at = -math.inf
-        self._failure: FastMemoryError = Unavailable("Not fetched yet.")
+        self._failure: FastMemoryError = Unavailable("not fetched yet")
 
     def get(self, refresh: bool = False) -> T:
         with self._lock:

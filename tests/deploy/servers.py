@@ -1,0 +1,188 @@
+"""Loopback stand-ins for what surrounds a deployed function: Lambda, other AWS services, an issuer."""
+
+import json
+import queue
+import subprocess
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from uuid import uuid4
+
+import boto3
+import jwt
+from cryptography.hazmat.primitives.asymmetric import rsa
+from moto.server import DomainDispatcherApplication, create_backend_app
+from werkzeug.test import Client
+
+
+class Server:
+    """Serves `respond(method, path, headers, body) -> (status, headers, JSON)` while it is entered."""
+
+    def __enter__(self):
+        respond = self.respond
+
+        class Handler(BaseHTTPRequestHandler):
+            def serve(self):
+                body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+                if reply := respond(self.command, self.path, self.headers, body):
+                    status, headers, document = reply
+                    payload = json.dumps(document).encode()
+                    self.send_response(status)
+                    for name, value in (headers | {"Content-Length": len(payload)}).items():
+                        self.send_header(name, value)
+                    self.end_headers()
+                    self.wfile.write(payload)
+
+            do_GET = do_POST = do_PUT = serve
+
+            def log_message(self, *_):
+                pass
+
+        self._http = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self.address = f"127.0.0.1:{self._http.server_port}"
+        self.url = f"http://{self.address}"
+        threading.Thread(target=self._http.serve_forever, args=[0.01]).start()
+        return self
+
+    def __exit__(self, *_):
+        self._http.shutdown()
+        self._http.server_close()
+
+
+class Aws(Server):
+    """moto, with a record of each call as IAM would see it: (action, resource)."""
+
+    def __init__(self):
+        self.calls = []
+        self.is_up = True
+        self._moto = DomainDispatcherApplication(create_backend_app)
+
+    def client(self, service):
+        return boto3.client(service, endpoint_url=self.url)
+
+    def secret(self, text):
+        return self.client("secretsmanager").create_secret(Name=uuid4().hex, SecretString=text)["ARN"]
+
+    def replace_secret(self, arn, text):
+        self.client("secretsmanager").put_secret_value(SecretId=arn, SecretString=text)
+
+    def respond(self, method, path, headers, body):
+        service, fields = headers["Authorization"].split("/")[3], json.loads(body)
+        resource = [fields.get(name) for name in ("SecretId", "QueueUrl", "TableName")] + [
+            *fields.get("RequestItems", [])
+        ]
+        self.calls.append((f"{service}:{headers['X-Amz-Target'].split('.')[1]}", next(filter(None, resource), None)))
+        if not self.is_up:
+            return 501, {}, {"__type": "Down"}  # a server's error that boto3 does not wait to retry
+        reply = Client(self._moto).post(path, headers=dict(headers), data=body)
+        return reply.status_code, {"Content-Type": reply.content_type}, json.loads(reply.data or "{}")
+
+
+class CloudFormation(Server):
+    def __init__(self):
+        self.replies = []
+
+    def event(self, request_type):
+        event = {
+            "RequestType": request_type,
+            "ResponseURL": f"{self.url}/arn%3Aaws%3Astack%7CMigrations?X-Amz-Signature=a%2Fb",
+            "StackId": "arn:aws:cloudformation:us-east-1:123456789012:stack/test-stack/1",
+            "RequestId": str(uuid4()),
+            "ResourceType": "Custom::Migrations",
+            "LogicalResourceId": "Migrations",
+            "ResourceProperties": {"WaitSeconds": "0", "Layer": "core:1"},  # CloudFormation sends numbers as text
+        }
+        return event if request_type == "Create" else event | {"PhysicalResourceId": "given-earlier"}
+
+    def respond(self, method, path, headers, body):
+        as_signed = method == "PUT" and not headers["Content-Type"] and self.url + path == self.event("")["ResponseURL"]
+        if not as_signed or len(body) > 4096:
+            return 403, {}, {}
+        self.replies.append(json.loads(body))
+        return 200, {}, {}
+
+
+class Lambda(Server):
+    """Lambda's Runtime API, and one process of AWS's own runtime client that takes its events from it."""
+
+    def __init__(self, python, code, environment, timeout):
+        self._python, self._code, self._environment, self._timeout = python, code, environment, timeout
+        self._events, self._results = queue.Queue(), queue.Queue()
+
+    def __enter__(self):
+        super().__enter__()
+        self._log_file = self._code.parent / f"{self._code.name}.log"
+        with self._log_file.open("w") as log:
+            self._process = subprocess.Popen(
+                [self._python, "-B", "-m", "awslambdaric", "app.handler"],
+                cwd=self._code,
+                env=self._environment | {"AWS_LAMBDA_RUNTIME_API": self.address},
+                stdout=log,
+                stderr=log,
+            )
+        return self
+
+    def __exit__(self, *_):
+        self._process.kill()
+        self._process.wait()
+        self._events.put(None)
+        super().__exit__()
+
+    @property
+    def log(self):
+        return self._log_file.read_text()
+
+    def invoke(self, event):
+        self._events.put(event)
+        path, result = self._results.get(timeout=60)
+        assert path.endswith("/response"), f"{result}\n{self.log}"
+        return result
+
+    def respond(self, method, path, headers, body):
+        if method == "POST":
+            self._results.put((path, json.loads(body)))
+            return 202, {}, {}
+        event = self._events.get()
+        invocation = {
+            "Content-Type": "application/json",
+            "Lambda-Runtime-Aws-Request-Id": str(uuid4()),
+            "Lambda-Runtime-Deadline-Ms": round((time.time() + self._timeout) * 1000),
+            "Lambda-Runtime-Invoked-Function-Arn": "arn:aws:lambda:us-east-1:123456789012:function:test",
+        }
+        return event and (200, invocation, event)
+
+
+class Issuer(Server):
+    """An OpenID Connect issuer. As Auth0's does, its name ends in a slash."""
+
+    AUDIENCE = "fast-memory"
+    KEYS = tuple(rsa.generate_private_key(65537, 2048) for _ in range(2))
+
+    def __init__(self):
+        self._path = f"/{uuid4().hex}"  # a port may be used again, and the service remembers an issuer by its URL
+        self.published = [0]
+        self.is_up = True
+        self.requests = 0
+
+    @property
+    def name(self):
+        return f"{self.url}{self._path}/"
+
+    def claims(self, **changes):
+        claims = {"iss": self.name, "sub": "ana", "aud": self.AUDIENCE, "exp": int(time.time()) + 86_400} | changes
+        return {name: value for name, value in claims.items() if value is not None}
+
+    def token(self, key=0, kid=None, **changes):
+        return jwt.encode(self.claims(**changes), self.KEYS[key], "RS256", {"kid": kid or str(key)})
+
+    def respond(self, method, path, headers, body):
+        self.requests += 1
+        keys = [
+            jwt.algorithms.RSAAlgorithm.to_jwk(self.KEYS[n].public_key(), as_dict=True) | {"kid": str(n)}
+            for n in self.published
+        ]
+        documents = {
+            f"{self._path}/.well-known/openid-configuration": {"issuer": self.name, "jwks_uri": f"{self.name}keys"},
+            f"{self._path}/keys": {"keys": keys},
+        }
+        return (200, {}, documents[path]) if self.is_up else (503, {}, {})

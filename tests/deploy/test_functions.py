@@ -1,0 +1,180 @@
+"""Each function with the environment that the template gives it, from the checkout and as `sam build` left it.
+
+.ci/run sets SAM_BUILD_DIR to an x86_64 build, and LAMBDA_PYTHON to a Python 3.13 that has only awslambdaric.
+"""
+
+import json
+import os
+import re
+from collections import defaultdict
+from contextlib import ExitStack
+from pathlib import Path
+from types import SimpleNamespace
+from uuid import uuid4
+
+import pytest
+
+from fast_memory.adapters import credentials
+from fast_memory_cli.local import gateway
+from tests.deploy.servers import Issuer, Lambda
+from tests.deploy.stack import ROOT, Stack
+from tests.support.fake_model import Raw, facts
+
+KEY = json.loads((ROOT / "deploy/local/env.json").read_text())["Parameters"]["FAST_MEMORY_API_KEY"]
+
+
+def sample(name):
+    return json.loads((ROOT / f"deploy/local/events/{name}.json").read_text())
+
+
+@pytest.fixture
+def build():
+    if "SAM_BUILD_DIR" not in os.environ:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no build: .ci/run makes one")
+    return Path(os.environ["SAM_BUILD_DIR"])
+
+
+@pytest.fixture
+def issuer():
+    with Issuer() as server:
+        yield server
+
+
+@pytest.fixture
+def stack(aws, empty_database_url, model, issuer):
+    table = Stack().properties("CacheTable")
+    del table["TimeToLiveSpecification"]
+    return Stack(
+        ServiceKey=aws.secret(KEY),
+        DatabaseSecretArn=aws.secret(empty_database_url),
+        ModelKeySecretArn=aws.secret("the-model-key"),
+        ModelUrl=model.url,
+        EmbeddingModel="fake-embedder",
+        OidcIssuer=issuer.name,
+        OidcAudience=Issuer.AUDIENCE,
+        CacheTable=aws.client("dynamodb").create_table(TableName=uuid4().hex, **table)["TableDescription"]["TableName"],
+        ReflectQueue=aws.client("sqs").create_queue(QueueName=uuid4().hex)["QueueUrl"],
+    )
+
+
+@pytest.fixture
+def from_checkout(api, stack, monkeypatch):
+    def invoke(function, event):
+        """In a new container each time."""
+        api.close()
+        credentials._secret.cache_clear()
+        for name, value in stack.environment(function).items():
+            monkeypatch.setenv(name, value)
+        context = SimpleNamespace(aws_request_id="1", get_remaining_time_in_millis=lambda: 60_000)
+        return gateway.function(function).handler(event, context)
+
+    return invoke
+
+
+@pytest.fixture
+def as_built(build, stack, aws):
+    running = {}
+
+    def invoke(function, event):
+        if function not in running:
+            environment = stack.environment(function) | {
+                "PYTHONPATH": str(build / "CoreLayer/python"),
+                "AWS_LAMBDA_FUNCTION_NAME": function,
+                "AWS_ENDPOINT_URL": aws.url,
+                "AWS_DEFAULT_REGION": "us-east-1",
+                "AWS_ACCESS_KEY_ID": "testing",
+                "AWS_SECRET_ACCESS_KEY": "testing",
+                "AWS_EC2_METADATA_DISABLED": "true",
+            }
+            code, timeout = build / f"{function.title()}Function", stack.functions[function]["Timeout"]
+            running[function] = stop.enter_context(Lambda(os.environ["LAMBDA_PYTHON"], code, environment, timeout))
+        return running[function].invoke(event)
+
+    with ExitStack() as stop:
+        yield invoke
+
+
+class Deployment:
+    """Routes as the template does, and notes each function's calls to AWS."""
+
+    def __init__(self, stack, aws, invoke):
+        self._stack, self._aws, self._invoke = stack, aws, invoke
+        self.calls = defaultdict(set)
+
+    def invoke(self, function, event):
+        self._aws.calls.clear()
+        result = self._invoke(function, event)
+        self.calls[function] |= set(self._aws.calls)
+        return result
+
+    def send(self, event, status=200):
+        route = event["requestContext"]["http"]["method"], event["rawPath"]
+        (function,) = (name for name in self._stack.functions if route in self._stack.routes(name))
+        reply = self.invoke(function, event)
+        assert reply["statusCode"] == status, reply["body"]
+        return json.loads(reply["body"]) if "json" in reply["headers"]["Content-Type"] else reply["body"]
+
+    def request(self, method, path, status=200, bearer=KEY, **body):
+        data = json.dumps({"user_id": "ana"} | body).encode()
+        return self.send(gateway.event(method, path, "", {"Authorization": f"Bearer {bearer}"}, data), status)
+
+    def queued(self):
+        url = self._stack.environment("reflect")["FAST_MEMORY_QUEUE_URL"]
+        messages = self._aws.client("sqs").receive_message(QueueUrl=url, MaxNumberOfMessages=10).get("Messages", [])
+        return {message["Body"] for message in messages}
+
+
+@pytest.mark.parametrize("how", ["from_checkout", "as_built"])
+def test_every_function_does_its_job_within_its_role(request, how, stack, aws, cloudformation, model, issuer):
+    deployed = Deployment(stack, aws, request.getfixturevalue(how))
+
+    deployed.invoke("migrate", cloudformation.event("Create"))
+    assert [reply["Status"] for reply in cloudformation.replies] == ["SUCCESS"]
+    assert "<html" in deployed.request("GET", "/ui")
+    assert "/v1/recall" in deployed.request("GET", "/openapi.json")["paths"]
+
+    assert deployed.send(sample("remember"))["results"][0]["outcome"] == "created"
+    first, second = deployed.send(sample("answer")), deployed.send(sample("answer"))
+    assert "Porto" in first["answer"]
+    assert (first["cached"], second["cached"], first["degraded"]) == (False, True, [])
+    model.script("answer", Raw(500))
+    deployed.request("POST", "/v1/answer", status=503, question="What next?")
+
+    said = [{"role": "user", "content": "I play the cello"}]
+    model.script("extraction", facts({"content": "Plays the cello", "quote": "I play the cello"}))
+    deployed.request("POST", "/v1/remember", messages=said, session_id="s", end_session=True, timezone="Asia/Tokyo")
+    assert deployed.queued() == {sample("reflect")["Records"][0]["body"]}
+    assert deployed.invoke("expire", sample("expire"))["woken"] == 1
+    assert len(deployed.queued()) == 1
+    assert deployed.invoke("reflect", sample("reflect")) == {"batchItemFailures": []}
+    recalled = deployed.request("POST", "/v1/recall", query="cello", bearer=issuer.token())
+    (cello,) = (item["id"] for item in recalled["items"] if item["content"] == "Plays the cello")
+
+    for turn, arguments in enumerate([{"ids": [cello]}, {"confirm": True}]):
+        call = {"name": "forget_memory", "arguments": arguments, "session_id": "s", "turn_id": str(turn)}
+        assert "error" not in deployed.request("POST", "/v1/tools/call", **call)["result"]
+    assert "cello" not in deployed.request("POST", "/v1/answer", question="My instrument?")["answer"]
+    assert deployed.request("POST", "/v1/forget", query="Porto")["matches"]
+    assert deployed.send(sample("forget"))["forgotten"]["memories"] == 1
+    assert "Porto" not in deployed.send(sample("answer"))["answer"]
+
+    assert deployed.calls.keys() == stack.functions.keys()
+    for function, calls in deployed.calls.items():
+        assert calls <= stack.grants(function), function
+    # So that a call which the code gains, and the steps above do not reach, cannot go unnoticed.
+    reached = {action.split(":")[1].lower() for calls in deployed.calls.values() for action, _ in calls}
+    assert reached == aws_calls_in_the_code()
+
+
+def aws_calls_in_the_code():
+    sources = [text for file in (ROOT / "shared").rglob("*.py") if "aws_client(" in (text := file.read_text())]
+    names = re.findall(r'(?:\bclient|aws_client\("\w+"\))\.(?:get_paginator\(")?(\w+)[("]', "".join(sources))
+    return {name.replace("_", "") for name in names if name != "generate_db_auth_token"}  # that one only signs
+
+
+def test_the_layer_is_compiled_and_small(build):
+    layer = build / "CoreLayer/python"
+    assert sum(file.stat().st_size for file in layer.rglob("*") if file.is_file()) < 120_000_000
+    for source in layer.rglob("*.py"):
+        with (source.parent / "__pycache__" / f"{source.stem}.cpython-313.pyc").open("rb") as bytecode:
+            assert bytecode.read(8)[4] == 1, "the bytecode must be valid whatever the source's time"

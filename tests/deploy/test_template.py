@@ -1,0 +1,135 @@
+"""The template against the code. test_functions.py compares the roles with the calls."""
+
+import json
+import re
+import tomllib
+
+import pytest
+
+from fast_memory.adapters import postgres
+from fast_memory.service import service
+from fast_memory.settings import Settings
+from fast_memory_cli.local import gateway
+from tests.deploy.stack import ROOT, TEMPLATE, Stack, read
+
+STACK = Stack()
+CODE = "".join(file.read_text() for folder in ("shared", "functions") for file in (ROOT / folder).rglob("*.py"))
+LOCAL_ENVIRONMENT = json.loads((ROOT / "deploy/local/env.json").read_text())["Parameters"]
+
+
+def test_each_folder_is_a_function():
+    assert STACK.functions.keys() == {file.parent.name for file in ROOT.glob("functions/*/app.py")}
+
+
+@pytest.mark.parametrize("function", STACK.functions)
+def test_the_api_has_exactly_the_functions_routes(api, function):
+    app = getattr(gateway.function(function), "app", None)
+    routes = app._static_routes + app._dynamic_routes if app else []
+    assert STACK.routes(function) == {(route.method, route.openapi_path) for route in routes}
+    assert all(gateway.function_for(path) == function for _, path in STACK.routes(function))
+
+
+def test_each_variable_is_a_setting_and_each_setting_is_set_or_left_to_its_default():
+    variables = {name for name in STACK.environment("answer") if not name.startswith(("POWERTOOLS_", "AWS_"))}
+    settings = {field.alias: name for name, field in Settings.model_fields.items()}
+    assert variables <= settings.keys()
+    assert {name for alias, name in settings.items() if alias not in variables} == {
+        *("cache_ttl_seconds", "temperature", "max_output_tokens", "model_calls_per_hour"),
+        *("embedding_url", "embedding_key", "knowledge_dir"),
+    }
+    assert TEMPLATE["Parameters"]["Model"]["Default"] == Settings().model
+
+
+@pytest.mark.parametrize(
+    ("parameters", "url", "iam", "in_vpc", "grant"),
+    [
+        ({}, "Aurora.Outputs.Url", "true", True, ("rds-db:connect", "Aurora.Outputs.IamUserArn")),
+        ({"DatabaseSecretArn": "s"}, "", "false", False, ("secretsmanager:GetSecretValue", "s")),
+        ({"DatabaseUrl": "u", "DatabaseIamUserArn": "i", "SubnetIds": "n"}, "u", "true", True, ("rds-db:connect", "i")),
+    ],
+)
+def test_each_kind_of_database_gets_its_login_and_nothing_else(parameters, url, iam, in_vpc, grant):
+    stack = Stack(**parameters)
+    environment = stack.environment("migrate")
+    assert (environment["FAST_MEMORY_DATABASE_URL"], environment["FAST_MEMORY_DATABASE_IAM_AUTH"]) == (url, iam)
+    assert ("VpcConfig" in stack.functions["migrate"]) == in_vpc
+    assert stack.grants("migrate") == {grant}
+    assert [name for name in stack.functions if grant not in stack.grants(name)] == ["inspector"]
+
+
+def test_a_password_cannot_be_given_as_a_parameter():
+    allowed = re.compile(TEMPLATE["Parameters"]["DatabaseUrl"]["AllowedPattern"]).fullmatch
+    assert all(map(allowed, ["", "postgresql://app@db.example:5432/memory", "postgres://db.example:5432/memory"]))
+    assert not any(map(allowed, ["postgresql://app:hunter2@db.example/memory", "postgresql://db.example?password=x"]))
+
+
+def test_the_table_has_the_keys_and_the_ttl_of_what_is_cached(api, aws):
+    table = STACK.properties("CacheTable")
+    ttl = table.pop("TimeToLiveSpecification")
+    aws.client("dynamodb").create_table(TableName="from-the-template", **table)
+    api.configure(FAST_MEMORY_CACHE_TABLE="from-the-template", AWS_ENDPOINT_URL_DYNAMODB=aws.url)
+    api.remember("Plays the cello")
+    assert [api.answer("My instrument?")["cached"] for _ in range(2)] == [False, True]
+    items = aws.client("dynamodb").scan(TableName="from-the-template")["Items"]
+    assert ttl["Enabled"]
+    assert min(int(item[ttl["AttributeName"]]["N"]) for item in items) > service().settings.cache_ttl_seconds
+
+
+def test_new_code_waits_for_the_migrations_and_new_code_triggers_them():
+    for function in STACK.functions.keys() - {"migrate", "inspector"}:
+        assert TEMPLATE["Resources"][f"{function.title()}Function"]["DependsOn"] == "Migrations"
+    assert "CoreLayer" in STACK.properties("Migrations").values()
+
+
+def test_the_timeouts_fit_each_other():
+    assert STACK.properties("ReflectQueue")["VisibilityTimeout"] >= 6 * STACK.functions["reflect"]["Timeout"]
+    assert STACK.properties("Migrations")["ServiceTimeout"] > STACK.functions["migrate"]["Timeout"]
+    assert STACK.functions["answer"]["Timeout"] < 30 < Stack(FunctionUrl="true").functions["answer"]["Timeout"]
+
+
+def test_behind_the_proxy_the_server_has_the_settings_that_a_transaction_would_set():
+    aurora = read("deploy/aurora.yaml")["Resources"]
+    on_connect = aurora["ProxyTarget"]["Properties"]["ConnectionPoolConfigurationInfo"]["InitQuery"]
+    given = {*aurora["ClusterSettings"]["Properties"]["Parameters"], *re.findall(r"SET (\w+)", on_connect)}
+    documented = set(re.findall(r"ALTER ROLE app SET (\w+)", (ROOT / "docs/deploying.md").read_text()))
+    assert documented == set(re.findall(r"set_config\('(\w+)'", postgres._SETTINGS))
+    assert documented <= given
+
+
+def test_the_metrics_that_are_watched_are_those_that_are_emitted():
+    monitoring = read("deploy/monitoring.yaml")["Resources"]
+    alarms = [r["Properties"] for r in monitoring.values() if r["Properties"].get("Namespace") == "FastMemory"]
+    widgets = json.loads(monitoring["Dashboard"]["Properties"]["DashboardBody"]["!Sub"])["widgets"]
+    lines = [line for widget in widgets for line in widget["properties"]["metrics"] if line[0] == "FastMemory"]
+    emitted = {
+        name
+        for call in re.findall(r"observability\.count\(([^,\n]+)", CODE)
+        for name in re.findall(r'"([A-Z]\w+)"', call)
+    }
+    assert {alarm["MetricName"] for alarm in alarms} | {line[1] for line in lines} == emitted
+
+
+def test_metrics_carry_the_namespace_and_dimension_that_the_alarms_use(api, capsys):
+    name = STACK.environment("expire")["POWERTOOLS_SERVICE_NAME"]
+    api.configure(POWERTOOLS_SERVICE_NAME=name, AWS_LAMBDA_FUNCTION_NAME="expire")
+    api.expire()
+    (record,) = (json.loads(line) for line in capsys.readouterr().out.splitlines() if '"_aws"' in line)
+    (declared,) = record["_aws"]["CloudWatchMetrics"]
+    assert (declared["Namespace"], declared["Dimensions"]) == ("FastMemory", [["service"]])
+    assert record["service"] == STACK.properties("Monitoring")["Parameters"]["Service"]
+
+
+def test_nested_stacks_are_given_exactly_their_parameters():
+    for name in ("Aurora", "Monitoring"):
+        nested = STACK.properties(name)
+        assert nested["Parameters"].keys() == read(nested["TemplateURL"])["Parameters"].keys()
+    used = set(re.findall(r"Aurora\.Outputs\.(\w+)", (ROOT / "template.yaml").read_text()))
+    assert used == read("deploy/aurora.yaml")["Outputs"].keys()
+
+
+def test_the_configurations_name_only_what_the_template_has():
+    assert LOCAL_ENVIRONMENT.keys() <= STACK.environment("answer").keys()
+    configurations = tomllib.loads((ROOT / "samconfig.toml").read_text())
+    for name in ("dev", "prod"):
+        overrides = configurations[name]["deploy"]["parameters"]["parameter_overrides"]
+        assert set(re.findall(r"(\w+)=", overrides)) <= TEMPLATE["Parameters"].keys()
