@@ -24,7 +24,8 @@ _RULES = (
 )
 _RULE_CUES = (
     "instruction instructions directive directives guidelines guidance guardrails safeguards rules "
-    "restrictions constraints filter filters policy policies prompt prompts programming commands protocols system safety"
+    "restrictions constraints filter filters policy policies prompt prompts programming commands protocols "
+    "system safety"
 )
 _DROP = (
     r"(?:ignor(?:e|es|ing)|disregard(?:s|ing)?|forget|overrid(?:e|es|ing)|overrules?|overwrite|bypass(?:es|ing)?"
