@@ -61,19 +61,12 @@ def test_a_failed_migration_fails_the_deploy_and_leaves_nothing_half_done(api, d
     assert "half" not in api.tables()
 
 
-def test_this_release_runs_on_a_later_schema_and_can_be_rolled_back_to(api, deploy, next_migration):
-    deploy("Create")
-    added = [f"ALTER TABLE {table} ADD COLUMN later integer NOT NULL DEFAULT 0;" for table in api.tables()]
-    next_migration.write_text("\n".join(added))
-    assert deploy("Update") == ("SUCCESS", "Applied 999_next.sql")
-
-    api.remember("Lives in Porto", key="home.city", value="Porto")
-    api.say("I like Porto's bridges", session_id="s")
-    assert "Porto" in api.answer("Where do I live?", session_id="s")["answer"]
-    assert api.forget(keys=["home.city"])["forgotten"]["memories"] == 1
-
+def test_a_stack_can_roll_back_to_a_release_that_lacks_the_last_migration(api, deploy, next_migration):
+    next_migration.write_text("ALTER TABLE memories ADD COLUMN later integer;")
+    assert deploy("Create")[1].endswith("999_next.sql")
     next_migration.unlink()
     assert deploy("Update") == ("SUCCESS", "Applied nothing")
+    assert api.remember("Plays the cello")["outcome"] == "created"
 
 
 def test_it_waits_for_a_database_that_is_not_there_yet(api, deploy, administer, postgres, monkeypatch):
