@@ -13,25 +13,19 @@ from pg8000.exceptions import DatabaseError, InterfaceError
 
 from fast_memory import deadline
 from fast_memory.adapters.postgres_connect import Address, connect
-from fast_memory.adapters.postgres_wire import Connection, encode
+from fast_memory.adapters.postgres_wire import Connection
 from fast_memory.errors import DatabaseUnavailable
-from fast_memory.sql import Rows, Statement
+from fast_memory.sql import Rows, Statement, sql
 
 _STATEMENT_SECONDS = 20
 _IDLE_CONNECTIONS = 16
 _SERVER_GONE = ("57P01", "57P02", "57P05", "08")
 _BAD_PASSWORD = "28"
 
-# Set for each transaction, since a pooler refuses them at start-up and would share a session's. The planner
-# settings hold it to the indexes that start with the user, whatever its statistics say.
-_SETTINGS = """SELECT set_config('statement_timeout', :milliseconds, true),
-    set_config('idle_in_transaction_session_timeout', '20s', true), set_config('jit', 'off', true),
-    set_config('enable_seqscan', 'off', true), set_config('max_parallel_workers_per_gather', '0', true)"""
-_DO_NOT_WAIT_FOR_DISK = encode("SELECT set_config('synchronous_commit', 'off', true)", {})
-_BEGIN = encode("BEGIN ISOLATION LEVEL READ COMMITTED", {})
-_BEGIN_SNAPSHOT = encode("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", {})
-_COMMIT = encode("COMMIT", {})
-_ROLLBACK = encode("ROLLBACK", {})
+_BEGIN = sql("session.begin")
+_BEGIN_SNAPSHOT = sql("session.begin_snapshot")
+_COMMIT = sql("session.commit")
+_ROLLBACK = sql("session.rollback")
 
 
 class Database:
@@ -76,7 +70,7 @@ class Database:
     def _connect(self, refresh: bool = False) -> tuple[Connection, Address]:
         address = Address.parse(self._url(refresh))
         try:
-            return connect(address), address
+            return _set_up(connect(address), address), address
         except (DatabaseError, InterfaceError, OSError) as error:
             if not refresh and _sqlstate(error).startswith(_BAD_PASSWORD):
                 return self._connect(refresh=True)
@@ -86,7 +80,7 @@ class Database:
 class Transaction:
     """Each call is one round trip; BEGIN travels with the first, and COMMIT with the last."""
 
-    def __init__(self, database: Database, begin: bytes, durable: bool, seconds: float) -> None:
+    def __init__(self, database: Database, begin: Statement, durable: bool, seconds: float) -> None:
         self._database = database
         self._begin = begin
         self._durable = durable
@@ -94,10 +88,10 @@ class Transaction:
         self._link: tuple[Connection, Address] | None = None
 
     def run(self, *statements: Statement) -> list[Rows]:
-        return self._send([encode(*statement) for statement in statements])
+        return self._send([*statements])
 
     def commit(self, *statements: Statement) -> list[Rows]:
-        results = self._send([*(encode(*statement) for statement in statements), _COMMIT])
+        results = self._send([*statements, _COMMIT])
         self._release()
         return results[:-1]
 
@@ -116,14 +110,14 @@ class Transaction:
                 self._send([_ROLLBACK])
                 self._release()
 
-    def _send(self, flight: list[bytes]) -> list[Rows]:
+    def _send(self, flight: list[Statement]) -> list[Rows]:
         try:
             results = self._fly(flight) if self._link else self._open(flight)
         except (DatabaseError, InterfaceError, OSError) as error:
             raise _unavailable(error) from None
         return [Rows(cells) for cells in results]
 
-    def _open(self, flight: list[bytes]) -> list[list[bytes]]:
+    def _open(self, flight: list[Statement]) -> list[list[bytes]]:
         self._link = self._database._take_idle()
         if self._link:
             try:
@@ -135,17 +129,19 @@ class Transaction:
         self._link = self._database._connect()
         return self._fly_first(flight)
 
-    def _fly_first(self, flight: list[bytes]) -> list[list[bytes]]:
+    def _fly_first(self, flight: list[Statement]) -> list[list[bytes]]:
         assert self._link
-        opening = [self._begin]
+        (connection, address), opening = self._link, [self._begin]
+        seconds = deadline.timeout(self._seconds)
         # They would pin RDS Proxy's connection, so there the server has them, and only a migration sends its own.
-        if not self._link[1].is_rds_proxy or self._seconds > _STATEMENT_SECONDS:
-            opening.append(encode(_SETTINGS, {"milliseconds": round(deadline.timeout(self._seconds) * 1000)}))
+        if not address.is_rds_proxy or seconds > _STATEMENT_SECONDS:
+            if connection.prepared is None or seconds != _STATEMENT_SECONDS:
+                opening.append(_settings(seconds, for_session=False))
             if not self._durable:
-                opening.append(_DO_NOT_WAIT_FOR_DISK)
+                opening.append(sql("session.do_not_wait_for_disk"))
         return self._fly(opening + flight)[len(opening) :]
 
-    def _fly(self, flight: list[bytes]) -> list[list[bytes]]:
+    def _fly(self, flight: list[Statement]) -> list[list[bytes]]:
         assert self._link
         try:
             # The extra second lets the server's own timeout fire first, which also stops the query.
@@ -163,6 +159,25 @@ class Transaction:
         if self._link:
             self._link[0].discard()
         self._link = None
+
+
+def _settings(seconds: float, *, for_session: bool) -> Statement:
+    return sql("session.settings", milliseconds=round(seconds * 1000), local=not for_session)
+
+
+def _set_up(connection: Connection, address: Address) -> Connection:
+    """A session's settings and named statements are used only where no pooler shares the session out."""
+    if address.is_rds_proxy:
+        return connection
+    try:
+        timeout = deadline.timeout(_STATEMENT_SECONDS)
+        if connection.fly([sql("session.pid")], timeout) == [[b"%d" % connection.announced_pid]]:
+            connection.fly([_settings(_STATEMENT_SECONDS, for_session=True), sql("session.plan_once")], timeout)
+            connection.prepared = set()
+    except BaseException:
+        connection.discard()
+        raise
+    return connection
 
 
 def _sqlstate(error: Exception) -> str:

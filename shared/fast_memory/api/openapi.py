@@ -35,7 +35,7 @@ def document(operations: Iterable[Operation], version: str) -> dict[str, Any]:
     for operation in operations:
         models = operation.function.__annotations__
         query = schema_of(models["query"])["properties"] if "query" in models else {}
-        described = {
+        described: dict[str, Any] = {
             "operationId": operation.function.__name__,
             "summary": operation.function.__doc__,
             "parameters": [
@@ -49,7 +49,7 @@ def document(operations: Iterable[Operation], version: str) -> dict[str, Any]:
             "responses": {"200": {"description": "OK", "content": json_content(models["return"])}, "default": error},
         }
         if models["return"] is Any:
-            described["responses"]["200"]["content"]["text/event-stream"] = {}  # type: ignore[index]
+            described["responses"]["200"]["content"]["text/event-stream"] = {}
         if "body" in models:
             described["requestBody"] = {"required": True, "content": json_content(models["body"])}
         paths.setdefault(re.sub("<(.+?)>", r"{\1}", operation.path), {})[operation.method.lower()] = described

@@ -48,8 +48,7 @@ def observe(fields: dict[str, Any], profile: Profile, now: datetime) -> Observat
 
 def screen(memory: Memory, profile: Profile) -> Memory | Decision:
     """The memory as it may be stored, flagged if need be, or the decision to reject it."""
-    # The key's words go before the value, since "wifi.password" is what gives "hunter2" away.
-    labelled = f"{(memory.key or '').replace('.', ' ').replace('_', ' ')}: {memory.value}" if memory.value else ""
+    labelled = f"{_label(memory.key or '')}{memory.value}" if memory.value else ""
     names = (memory.key, memory.subject, memory.category, memory.unit)
     text = "\n".join(filter(None, (memory.content, labelled, *names)))
     if mask_secrets(text) != text:
@@ -60,7 +59,7 @@ def screen(memory: Memory, profile: Profile) -> Memory | Decision:
         sources=[source.but(quote=mask_secrets(source.quote)) for source in memory.sources],
     )
     if memory.source != "system" and memory.sensitive and profile.sensitive == "drop":
-        return rejected("the profile does not keep sensitive memories")
+        return Decision("rejected", None, "the profile does not keep sensitive memories", unwanted=memory)
     if memory.source != "system" and memory.status == "active" and memory.flag_reason is None:
         if suspicion := find_poisoning(text, profile.protected_topics):
             memory = memory.but(status="flagged", flag_reason=suspicion.reason)
@@ -97,9 +96,18 @@ def screen_message(message: Message, profile: Profile, now: datetime) -> tuple[M
     return message.but(flagged=True, extraction="never"), held.slotted()
 
 
-def masked(value: Any) -> Any:
+def masked(value: Any, name: str = "") -> Any:
+    """JSON without its secrets."""
     if isinstance(value, dict):
-        return {name: masked(item) for name, item in value.items()}
+        return {mask_secrets(inner): masked(item, inner) for inner, item in value.items()}
     if isinstance(value, list):
-        return [masked(item) for item in value]
-    return mask_secrets(value) if isinstance(value, str) else value
+        return [masked(item, name) for item in value]
+    if not isinstance(value, str):
+        return value
+    label = _label(name)
+    return mask_secrets(label + value).removeprefix(label)
+
+
+def _label(name: str) -> str:
+    """Goes before a value, since "wifi.password" is what gives "hunter2" away."""
+    return f"{name.replace('.', ' ').replace('_', ' ')}: "

@@ -1,6 +1,7 @@
 """What a model is asked to find in a conversation, and the checks that its proposals must pass."""
 
 import json
+from collections import defaultdict
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from typing import Any
@@ -126,6 +127,22 @@ def check_fact(
         ends=fact.ended and memory.status == "active",
         temporary=memory.key is not None and bool(fact.expires_at or fact.ttl_seconds) and not fact.ended,
     )
+
+
+def only_restating(messages: list[Message], decisions: list[Decision]) -> list[Message]:
+    """The messages that say nothing but what was known. As episodes they would change the context and add nothing."""
+    known = [decision.memory for decision in decisions if decision.outcome == "unchanged" and decision.memory]
+    news = {
+        source.message_id
+        for decision in decisions
+        if decision.outcome != "unchanged" and decision.memory
+        for source in decision.memory.sources
+    }
+    said: dict[str, set[str]] = defaultdict(set)
+    for memory in known:
+        for source in memory.sources:
+            said[source.message_id].update(terms(source.quote))
+    return [m for m in messages if m.id in said and m.id not in news and said[m.id].issuperset(terms(m.content))]
 
 
 def _tidied(proposal: Any) -> Any:

@@ -46,6 +46,7 @@ class Decision(NamedTuple):
     outcome: replies.Outcome
     memory: Memory | None
     reason: str | None = None
+    unwanted: Memory | None = None  # rejected by the owner's policy, which then covers the words it was drawn from
 
     def public(self) -> replies.Result:
         return {"outcome": self.outcome, "memory": self.memory.public() if self.memory else None, "reason": self.reason}

@@ -7,10 +7,13 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any
 
+from pydantic_core import to_json
+
 from fast_memory import deadline, observability, prompts
 from fast_memory.domain.conversation import MOST_ATTEMPTS, extraction_time, needs_summary, retry_time
-from fast_memory.domain.extraction import SCHEMA, check_facts, proposed_facts
+from fast_memory.domain.extraction import SCHEMA, check_facts, only_restating, proposed_facts
 from fast_memory.domain.fields import clip
+from fast_memory.domain.mentions import Phrases, telling_phrases
 from fast_memory.domain.records import Message, Progress, User, now, zone_of
 from fast_memory.domain.requests import RecallOptions
 from fast_memory.domain.resolution import Decision
@@ -89,6 +92,7 @@ def distil_batch(service: Service, user_id: str, session_id: str) -> Distilled:
                 _record_failure(writer, session_id, batch, progress, failure)
                 return Distilled(failed=True)
             decisions = store_observations(writer, checked, read[2:])
+            _tidy_sources(writer, batch, decisions)
             _record_success(writer, session_id, batch, before, progress)
     except Interrupted:
         return Distilled()
@@ -129,6 +133,22 @@ def _ask(service: Service, user: User, batch: list[Message]) -> list[Any]:
         return proposed_facts(completion.text)
     except ValueError:
         raise UnusableReply("the extraction is not JSON with a list of facts") from None
+
+
+def _tidy_sources(writer: Writer, batch: list[Message], decisions: list[Decision]) -> None:
+    if positions := [message.position for message in only_restating(batch, decisions)]:
+        writer.then(sql("index.hide_passages", user_id=writer.user_id, positions=positions, now=writer.now))
+    unwanted = [decision.unwanted for decision in decisions if decision.unwanted]
+    quotes = [source.quote for memory in unwanted for source in memory.sources]
+    phrases = Phrases(quotes + [phrase for memory in unwanted for phrase in telling_phrases(memory)])
+    for message in batch if phrases else ():
+        if (text := phrases.blank(message.content)) != message.content:
+            writer.rewrite_message(message.but(content=text))
+    if unwanted:  # a reply may put it in other words, and a summary may hold it already
+        rows = [
+            vars(source) | {"sensitive": True, "flagged": False} for memory in unwanted for source in memory.sources
+        ]
+        writer.then(sql("messages.restrict", user_id=writer.user_id, rows=to_json(rows)))
 
 
 def _mark(writer: Writer, batch: list[Message], state: str) -> None:

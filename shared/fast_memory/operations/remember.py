@@ -113,7 +113,7 @@ def _messages(request: RememberRequest, session_id: str, zone: ZoneInfo, now: da
 
 
 def _outcome(decisions: list[Decision], stored: int, to_distil: bool) -> dict[str, Any]:
-    results = [(outcome, memory and memory.id, reason) for outcome, memory, reason in decisions]
+    results = [(item.outcome, item.memory and item.memory.id, item.reason) for item in decisions]
     return {"results": results, "stored": stored, "to_distil": to_distil}
 
 

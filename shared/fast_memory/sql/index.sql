@@ -83,3 +83,7 @@ WITH refused AS (
     UPDATE passages SET model = NULL WHERE user_id = :user_id AND model IS NOT NULL AND signs IS NULL RETURNING position
 )
 UPDATE users SET embedded_through = least(embedded_through, (SELECT min(position) FROM refused)) WHERE user_id = :user_id;
+
+-- name: hide_passages
+-- From recall only: a forget still finds the message through its terms.
+UPDATE passages SET expires_at = :now WHERE user_id = :user_id AND position = ANY(:positions);
