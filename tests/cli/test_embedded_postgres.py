@@ -9,7 +9,7 @@ import pytest
 from fast_memory.errors import ConfigurationError
 from fast_memory_cli.local.postgres import EmbeddedPostgres
 from fast_memory_cli.local.shared_postgres import shared_postgres
-from tests.cli.running import wait_until
+from tests.cli.running import has_ended, wait_until
 
 
 @pytest.fixture(scope="module")
@@ -28,13 +28,6 @@ def sql(url, statement):
 
 def server_process(folder):
     return psutil.Process(int((folder / "cluster/data/postmaster.pid").read_text().split()[0]))
-
-
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def test_a_restart_keeps_the_data_and_the_port_and_opens_no_folder(folder):

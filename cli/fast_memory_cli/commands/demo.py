@@ -17,7 +17,7 @@ _QUESTION = "Which city do I live in, and what is my diet?"
 
 
 @click.command("demo", short_help="Watch it remember, answer, forget and expire.")
-@click.option("--use-model", is_flag=True, help="Answer with your configured model. It is called about three times.")
+@click.option("--use-model", is_flag=True, help="Answer with your configured model. It is called twice.")
 def demo_command(use_model: bool) -> None:
     """Walk through real calls to a service with throwaway data.
 
@@ -73,13 +73,9 @@ def _remember(client: "Client", memory: "NewMemory") -> None:
 
 
 def _answer(client: "Client", show: bool = True) -> None:
-    started = time.perf_counter()
     reply = client.answer(_USER, _QUESTION)
-    milliseconds = (time.perf_counter() - started) * 1000
     verdict = click.style("cache hit", fg="green") if reply["cached"] else click.style("cache miss", fg="yellow")
-    _show(
-        f"{verdict} ({milliseconds:.0f} ms, model: {one_line(reply['model'])}, snapshot {reply['snapshot_hash'][:8]})"
-    )
+    _show(f"{verdict} (model: {one_line(reply['model'])}, snapshot: {reply['snapshot_hash'][:8]})")
     if show:
         for line in lines(reply["answer"]).splitlines():
             _show(f"> {line}")

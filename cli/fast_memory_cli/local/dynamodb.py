@@ -9,9 +9,19 @@ from uuid import uuid4
 from moto.core.request import Request as MotoRequest
 from moto.dynamodb.responses import DynamoHandler
 
+from fast_memory_cli.local.environment import changed, without
 from fast_memory_cli.local.http_server import Reply, Request, listen, serving, url_of
 
 _REGION = "us-east-1"
+_NO_ACCOUNT = {
+    "AWS_ACCESS_KEY_ID": "local",
+    "AWS_SECRET_ACCESS_KEY": "local",
+    "AWS_DEFAULT_REGION": _REGION,
+    "AWS_REGION": _REGION,
+    "AWS_CONFIG_FILE": os.devnull,
+    "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+    "AWS_EC2_METADATA_DISABLED": "true",
+}
 _MOST_BODY_BYTES = 16 * 2**20  # DynamoDB's own limit
 
 
@@ -19,26 +29,21 @@ _MOST_BODY_BYTES = 16 * 2**20  # DynamoDB's own limit
 def local_dynamodb() -> Iterator[dict[str, str]]:
     """Yields the environment variables that point boto3, and the service, at an empty cache table."""
     table = f"fast-memory-cache-{uuid4().hex[:8]}"  # moto's tables are shared by the whole process
-    _call(
-        "CreateTable",
-        TableName=table,
-        BillingMode="PAY_PER_REQUEST",
-        KeySchema=[{"AttributeName": "pk", "KeyType": "HASH"}, {"AttributeName": "sk", "KeyType": "RANGE"}],
-        AttributeDefinitions=[{"AttributeName": name, "AttributeType": "S"} for name in ("pk", "sk")],
-    )
+    with changed(without("AWS_") | _NO_ACCOUNT):  # at its first call moto reads the AWS profile
+        _call(
+            "CreateTable",
+            TableName=table,
+            BillingMode="PAY_PER_REQUEST",
+            KeySchema=[{"AttributeName": "pk", "KeyType": "HASH"}, {"AttributeName": "sk", "KeyType": "RANGE"}],
+            AttributeDefinitions=[{"AttributeName": name, "AttributeType": "S"} for name in ("pk", "sk")],
+        )
     # One thread, because moto checks a condition and writes in two steps, and the lease needs them to be one.
     with listen("127.0.0.1", 0) as listener, serving(listener, _respond, threads=1, most_body_bytes=_MOST_BODY_BYTES):
         yield {
             "FAST_MEMORY_CACHE_TABLE": table,
             "AWS_ENDPOINT_URL_DYNAMODB": url_of(listener),
             "AWS_IGNORE_CONFIGURED_ENDPOINT_URLS": "false",
-            "AWS_ACCESS_KEY_ID": "local",
-            "AWS_SECRET_ACCESS_KEY": "local",
-            "AWS_DEFAULT_REGION": _REGION,
-            "AWS_REGION": _REGION,
-            "AWS_CONFIG_FILE": os.devnull,
-            "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
-            "AWS_EC2_METADATA_DISABLED": "true",
+            **_NO_ACCOUNT,
         }
 
 

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import uvicorn
@@ -80,7 +81,8 @@ def serving(
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-class _Application(NamedTuple):
+@dataclass(frozen=True)
+class _Application:
     respond: Callable[[Request], Reply]
     pool: ThreadPoolExecutor
     most_body_bytes: int

@@ -2,12 +2,14 @@
 
 import fcntl
 import hashlib
+import os
 import secrets
 import shutil
 import signal
 import socket
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Self
@@ -95,11 +97,15 @@ class EmbeddedPostgres:
         launcher.hand_over(password)
         options = [f"--username={_USER}", f"--pwfile={launcher.path('password')}", "--auth=scram-sha-256"]
         options += ["--encoding=UTF8", "--locale=C", "--locale-provider=builtin", "--builtin-locale=C.UTF-8"]
-        options += ["--set=timezone=UTC", "--no-instructions", *([] if self._durable else ["--no-sync"])]
+        options += ["--set=timezone=UTC", "--no-instructions", "--no-sync"]
         with launcher.run("initdb", "-D", launcher.path("unfinished"), *options) as initdb:
             if initdb.wait():
                 raise self._failure()
+        if self._durable:
+            with ThreadPoolExecutor(32) as pool:  # initdb would flush its thousand files one by one
+                list(pool.map(_flush, self._cluster.rglob("*")))
         (self._cluster / "unfinished").rename(self._pid_file.parent)
+        _flush(self._cluster)
 
     def _wait_until_ready(self, server: subprocess.Popen[bytes]) -> None:
         deadline = time.monotonic() + _PATIENCE_SECONDS
@@ -130,6 +136,14 @@ class EmbeddedPostgres:
     def _failure(self) -> ConfigurationError:
         said = " ".join(self._log.read_text(errors="replace").splitlines()[-4:])
         return ConfigurationError(f"the embedded Postgres in {self._folder} did not start: {said}")
+
+
+def _flush(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 def _free_port() -> int:

@@ -16,7 +16,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from fast_memory import observability
-from fast_memory.adapters import aws
+from fast_memory.adapters.aws import aws_client
 from fast_memory.adapters.credentials import service_keys
 from fast_memory.adapters.local_embeddings import LocalEmbedder
 from fast_memory.domain.fields import MAX_BODY_BYTES
@@ -52,11 +52,8 @@ def public_service(home: Home, host: str, port: int) -> Iterator[tuple[Service, 
             stack.enter_context(changed({"FAST_MEMORY_API_KEY": home.api_key()}))
         stack.enter_context(_cache())
         running = stack.enter_context(configured_service(home))
-        for name in ("answer", "remember", "forget", "inspector"):
-            gateway.function(name)
         address = stack.enter_context(_handlers(running, listener, download_wait_seconds=0))
-        if isinstance(running.embedder, DownloadingEmbedder):
-            running.embedder.warm_up()
+        _warm_up(running)
         stack.enter_context(scheduled(first_after=0, every=_SCHEDULE_SECONDS))
         stack.enter_context(home.announce(address))
         yield running, address
@@ -124,21 +121,27 @@ def _respond(request: Request) -> Reply:
 @contextmanager
 def _cache() -> Iterator[None]:
     """The owner's table if one is named, or else a stand-in."""
-    from botocore.exceptions import BotoCoreError
-
     settings = Settings.from_environment()
     with ExitStack() as stack:
         if not settings.cache_table:
             from fast_memory_cli.local.dynamodb import local_dynamodb
 
             stack.enter_context(changed(for_stand_in(settings, stack.enter_context(local_dynamodb()))))
-        aws._client.cache_clear()  # a client keeps the endpoint that it was made with
-        stack.callback(aws._client.cache_clear)
-        try:
-            aws.aws_client("dynamodb")
-        except BotoCoreError as error:
-            raise ConfigurationError(f"FAST_MEMORY_CACHE_TABLE is set, but AWS is not: {error}") from None
         yield
+
+
+def _warm_up(running: Service) -> None:
+    """Loads now what the first requests would otherwise wait for."""
+    from botocore.exceptions import BotoCoreError
+
+    for name in ("answer", "remember", "forget", "inspector"):
+        gateway.function(name)
+    try:
+        aws_client("dynamodb")
+    except BotoCoreError as error:
+        raise ConfigurationError(f"the cache table cannot be used: {error}") from None
+    if isinstance(running.embedder, DownloadingEmbedder):
+        running.embedder.warm_up()
 
 
 @contextmanager
