@@ -89,8 +89,9 @@ def commands(folder: Path, user: str) -> Actions:
     """Whole processes, which find the running server by themselves."""
     facts, numbers = text.facts("cli"), count()
 
-    def run(*arguments: str) -> object:
-        return subprocess.run([*CLI, *arguments], cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    def run(*arguments: str) -> None:
+        if (result := subprocess.run([*CLI, *arguments], cwd=folder, capture_output=True, text=True)).returncode:
+            raise click.ClickException(result.stderr)
 
     return {
         "--help": partial(run, "--help"),
@@ -98,7 +99,7 @@ def commands(folder: Path, user: str) -> Actions:
         "remember": lambda: run("remember", "--user", user, next(facts)),
         "list": partial(run, "list", "--user", user),
         "forget --key": partial(run, "forget", "--user", user, "--key", "home.city"),
-        "export": partial(run, "export", "--user", user, "--output", "export.json", "--json"),
+        "export": partial(run, "export", "--user", user, "--output", "export.json"),
         "import": lambda: run("import", "export.json", "--user", f"{user}-{next(numbers)}"),
     }
 
@@ -176,7 +177,7 @@ def main(large: int, database_url: str | None, json_file: Path | None) -> None:
                 timings.measure("Features", f"Client, {size:,}", features(client, user, size, f"client-{size}"), settle)
                 time_plain_http(timings, client.url, user, f"{size:,}")
                 time_mcp(timings, folder, user, f"{size:,}")
-                timings.measure("Commands", f"{size:,}", commands(folder, user))
+                timings.measure("Commands", f"{size:,}", commands(folder, user), settle)
     publish(timings.rows(), json_file)
 
 

@@ -116,15 +116,18 @@ def user_growth(messages: int) -> Iterator[Row]:
 
 @click.command(help=__doc__)
 @click.option("--part", "parts", type=click.Choice(PARTS), multiple=True, default=PARTS, help="Only these.")
+@click.option("--memories", type=click.IntRange(101), default=10_000, show_default=True, help="For round trips.")
 @click.option("--rows", type=click.IntRange(11_000), default=1_000_000, show_default=True, help="The large table.")
 @click.option(
     "--messages", type=click.IntRange(10, 200_000), default=100_000, show_default=True, help="The large user."
 )
 @database_option
 @json_option
-def main(parts: tuple[str, ...], rows: int, messages: int, database_url: str | None, json_file: Path | None) -> None:
+def main(
+    parts: tuple[str, ...], memories: int, rows: int, messages: int, database_url: str | None, json_file: Path | None
+) -> None:
     measures = {
-        "trips": ("Round trips", partial(round_trips, (100, 10_000))),
+        "trips": ("Round trips", partial(round_trips, (100, memories))),
         "table": ("A growing table", partial(table_growth, rows)),
         "user": ("A growing user", partial(user_growth, messages)),
     }

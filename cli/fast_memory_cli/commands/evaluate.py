@@ -1,5 +1,6 @@
 """`eval`."""
 
+import signal
 import sys
 from pathlib import Path
 
@@ -33,10 +34,12 @@ def eval_command(file: Path, min_recall: float | None, max_false: int, as_json: 
     from fast_memory_cli.evaluation.cases import read_cases
     from fast_memory_cli.evaluation.report import build_report, shortfalls, table
     from fast_memory_cli.evaluation.runner import run_cases
+    from fast_memory_cli.local.signals import stop_on_signals
 
     cases = read_cases(file)
     progress = Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
-    with connect(url, throwaway=True) as client, progress:
+    # A cancelled CI job must still erase its users.
+    with stop_on_signals(signal.SIGTERM, signal.SIGHUP), connect(url, throwaway=True) as client, progress:
         report = build_report(run_cases(client, cases, progress))
 
     if as_json:

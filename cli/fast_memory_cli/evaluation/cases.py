@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import unicodedata
 import zlib
 from collections import Counter
 from functools import cached_property
@@ -17,7 +18,7 @@ from fast_memory.errors import Invalid
 
 def letters_and_digits(text: str) -> str:
     """The form in which texts are compared, so that a context's quoting and spacing do not matter."""
-    return "".join(filter(str.isalnum, text)).casefold()
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text))).casefold()
 
 
 def _comparable(text: str) -> str:

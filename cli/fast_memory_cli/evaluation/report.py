@@ -9,6 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from fast_memory_cli.evaluation.scoring import DEFAULT_BUDGET, TOP_10, Score, Summary, summarise
+from fast_memory_cli.terminal import one_line
 
 
 class Failure(TypedDict):
@@ -63,7 +64,7 @@ def table(report: Report) -> Table:
     for heading in (*headings, "p50\nms", "p95\nms"):
         grid.add_column(heading, justify="right", no_wrap=True)
     for name, summary in report["by_type"].items():
-        grid.add_row(Text(name), *_cells(summary))
+        grid.add_row(Text(one_line(name)), *_cells(summary))
     grid.add_row("All", *_cells(report["overall"]), style="bold")
     return grid
 
