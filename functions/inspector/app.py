@@ -19,7 +19,7 @@ CONTENT_TYPES = {
 # A request picks a name from this table, so no path is ever built from it.
 STATIC_FILES = {path.name: path for path in (FOLDER / "static").iterdir() if path.suffix in CONTENT_TYPES}
 
-# The page holds the service key and shows users' text. Trusted Types make the browser refuse to parse any string as HTML.
+# The page holds the service key and shows users' text. With Trusted Types, no string can be parsed as HTML.
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; "
     "form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"

@@ -57,7 +57,9 @@ export async function edit(user, memory) {
     if (touched.length) {
       const fields = Object.fromEntries(touched.map((control) => [control.name, parse(control, memory)]));
       edited = await patchMemory(user, memory.id, fields);
-      toast(edited.status === "flagged" ? "Saved, and held for review." : "Saved.");
+      toast(
+        edited.status === "flagged" ? "The edit is held for review. Until then the memory stays as it was." : "Saved.",
+      );
     }
     dialog.close();
   }

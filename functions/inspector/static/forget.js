@@ -21,7 +21,8 @@ function sample(title, items = [], total) {
     more > 0 && html("li", { class: "muted" }, `and ${number(more)} more`),
   ];
   return (
-    shown.length > 0 && html("section", {}, html("h3", {}, title), html("ul", { class: "rows card sample" }, rows))
+    shown.length > 0 &&
+    html("section", {}, html("h3", {}, title), html("ul", { class: "rows card sample", tabindex: 0 }, rows))
   );
 }
 
@@ -30,7 +31,7 @@ function preview({ forgotten, matches, messages }, erasing) {
   return [
     html("p", { class: "muted" }, "Nothing has changed yet. This is what it would reach, and it cannot be undone."),
     counts(forgotten),
-    sample("Memories to delete", matches, forgotten.memories),
+    sample("Memories and versions to delete", matches, forgotten.memories + forgotten.versions),
     sample("Messages to blank or delete", messages, forgotten.messages),
     erasing && field("Type “erase” to confirm", typed),
   ];
@@ -48,15 +49,15 @@ function receipt({ forgotten, degraded }) {
   ];
 }
 
-/** `target` is what POST /v1/forget takes. Resolves when the dialog closes, to whether anything may have changed. */
+/** `target` is what POST /v1/forget takes. Resolves when the dialog closes, to whether it was carried out. */
 export async function forget(user, target, title) {
   const dialog = openDialog(title);
   const body = { user_id: user, ...target };
-  let sent = false;
+  let done = false;
 
   async function action() {
-    sent = true;
     const reply = await change("POST", "v1/forget", { body });
+    done = true;
     dialog.show(receipt(reply), { title: "Receipt", dismiss: "Close" });
   }
 
@@ -73,5 +74,5 @@ export async function forget(user, target, title) {
 
   showPreview();
   await dialog.closed;
-  return sent;
+  return done;
 }

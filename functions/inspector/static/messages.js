@@ -1,5 +1,6 @@
 // A user's stored messages, all together or one conversation at a time.
 
+import { serviceEvents } from "./api.js";
 import { html } from "./dom.js";
 import { forget } from "./forget.js";
 import { moment } from "./format.js";
@@ -35,10 +36,7 @@ export function messagesTab({ user, session }, signal) {
     return html("li", { class: `message ${message.role}` }, tags, longText(message.content));
   }
 
-  async function forgetConversation() {
-    if (await forget(user, { session_id: session }, "Forget this conversation?")) await list.restart();
-  }
-
+  const forgetConversation = () => forget(user, { session_id: session }, "Forget this conversation?");
   const query = { user_id: user, session_id: session };
   const list = pager({
     signal,
@@ -46,6 +44,7 @@ export function messagesTab({ user, session }, signal) {
     draw: (messages) => html("ul", { class: "rows card", "aria-label": "Messages" }, messages.map(messageRow)),
     drawEmpty: () => emptyState("No messages", "What the user and the assistant say is kept here."),
   });
+  serviceEvents.addEventListener("changed", list.reload, { signal });
   const conversationBar =
     session &&
     html(

@@ -38,6 +38,7 @@ export function pager({ fetchPage, draw, drawEmpty, signal }) {
 
   function turnButton(label, trail) {
     const node = button(label, async () => {
+      if (element.ariaBusy) return; // its cursor may belong to a filter that has just been replaced
       await show(trail);
       if (element.getBoundingClientRect().top < 0) element.scrollIntoView();
     });
@@ -47,5 +48,5 @@ export function pager({ fetchPage, draw, drawEmpty, signal }) {
 
   const show = (trail) => load((pageSignal) => drawPage(trail, pageSignal));
   show(shown);
-  return { element, restart: () => show([null]), reload: () => show(shown) };
+  return { element, restart: () => show((shown = [null])), reload: () => show(shown) };
 }

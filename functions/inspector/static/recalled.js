@@ -6,43 +6,49 @@ import { memoryTags } from "./memory-parts.js";
 import { messageBadges } from "./messages.js";
 import { badge, longText, notice, stored, time } from "./widgets.js";
 
-const SIGNAL_COLOURS = 6;
+const LAST_COLOUR = 8;
+const LEAST_SHOWN = 0.005; // anything smaller would be written as 0.00
 
 const bar = (...parts) => html("div", { class: "bar", "aria-hidden": "true" }, parts);
 const part = (share, className) => html("span", { class: className, style: { width: `${100 * share}%` } });
-const contributions = (item) => Object.entries(item.explain ?? {}).filter(([, amount]) => amount !== 0);
 const gain = (item) => contributions(item).reduce((sum, [, amount]) => sum + Math.max(0, amount), 0);
 
+/** [signal, amount], the largest first. */
+function contributions(item) {
+  const shown = Object.entries(item.explain ?? {}).filter(([, amount]) => Math.abs(amount) >= LEAST_SHOWN);
+  return shown.sort((one, other) => other[1] - one[1]);
+}
+
+function messageTags(item) {
+  return html("span", { class: "tags" }, badge(`${item.role} message`), messageBadges(item), time(item.created_at));
+}
+
 function itemRows(items) {
-  const signals = [...new Set(items.flatMap((item) => Object.keys(item.explain ?? {})))];
-  const colour = (name) => `signal-${signals.indexOf(name) % SIGNAL_COLOURS}`;
+  // The weightiest signals get a colour each, and the rest share grey.
+  const byWeight = items.flatMap(contributions).sort((one, other) => other[1] - one[1]);
+  const signals = [...new Set(byWeight.map(([name]) => name))];
+  const colour = (name) => `signal-${Math.min(signals.indexOf(name), LAST_COLOUR)}`;
   const longest = Math.max(...items.map(gain));
   const legend = ([name, amount]) => html("span", { class: `signal ${colour(name)}` }, `${name} ${amount.toFixed(2)}`);
-  const messageTags = (item) =>
-    html("span", { class: "tags" }, badge(`${item.role} message`), messageBadges(item), time(item.created_at));
 
   return items.map((item) =>
     html(
       "li",
-      { class: "recalled" },
-      html("code", { class: "label" }, item.label),
+      { class: "recalled stack tight" },
       html(
         "div",
-        { class: "stack tight" },
-        html(
-          "div",
-          { class: "spread" },
-          longText(item.content),
-          html("strong", { title: "Score" }, item.score.toFixed(2)),
-        ),
-        item.type === "memory" ? memoryTags(item) : messageTags(item),
-        bar(contributions(item).map(([name, amount]) => amount > 0 && part(amount / longest, colour(name)))),
-        html(
-          "span",
-          { class: "tags" },
-          contributions(item).map(legend),
-          item.excerpt && badge("only an excerpt fitted"),
-        ),
+        { class: "spread" },
+        longText(item.content),
+        html("strong", { title: "Score" }, item.score.toFixed(2)),
+      ),
+      item.type === "memory" ? memoryTags(item) : messageTags(item),
+      bar(contributions(item).map(([name, amount]) => amount > 0 && part(amount / longest, colour(name)))),
+      html(
+        "span",
+        { class: "tags" },
+        html("code", { title: "Its label in the context" }, `#${item.label}`),
+        contributions(item).map(legend),
+        item.excerpt && badge("only an excerpt fitted"),
       ),
     ),
   );

@@ -24,7 +24,7 @@ function flaggedCard(memory, reload) {
     html("a", { class: "small", href: href({ user }) }, stored(user)),
     html("p", { class: "lead" }, stored(memory.content)),
     memoryTags(memory),
-    quote(memory),
+    memory.quote !== memory.content && quote(memory),
     memory.flag_reason && notice("warn", "Held because: ", stored(memory.flag_reason)),
     html(
       "div",

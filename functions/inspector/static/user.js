@@ -42,8 +42,9 @@ function statistics(user, viewSignal) {
   return element;
 }
 
-async function erase(user) {
-  if (await forget(user, { all: true }, ["Erase everything about ", stored(user), "?"])) location.hash = "";
+async function erase(user, viewSignal) {
+  const erased = await forget(user, { all: true }, ["Erase everything about ", stored(user), "?"]);
+  if (erased && !viewSignal.aborted) location.hash = "";
 }
 
 export function userView(route, signal) {
@@ -57,7 +58,7 @@ export function userView(route, signal) {
     "div",
     { class: "actions" },
     button("Export", () => exportUser(user)),
-    button("Erase user", () => erase(user), "danger"),
+    button("Erase user", () => erase(user, signal), "danger"),
   );
   return html(
     "div",

@@ -90,7 +90,10 @@ export async function whileBusy(control, work) {
 
 /** A button whose action may take time or fail. */
 export function button(label, action, className = "") {
-  const onclick = () => whileBusy(node, action).catch((error) => toast(error.message, "bad"));
+  const onclick = (event) => {
+    // A double click's second half would land on whatever has moved here, such as the next memory's Approve.
+    if (event.detail <= 1) whileBusy(node, action).catch((error) => toast(error.message, "bad"));
+  };
   const node = html("button", { type: "button", class: className, onclick }, label);
   return node;
 }
