@@ -155,7 +155,15 @@ CREATE TABLE receipts (
 
 -- Only the schedule reads across users, through these.
 CREATE INDEX sweep_expired ON memories (expires_at) WHERE expires_at IS NOT NULL;
-CREATE INDEX sweep_history ON memories (updated_at) WHERE status IN ('superseded', 'retired');
 CREATE INDEX sweep_messages ON messages (created_at);
 CREATE INDEX sweep_due ON conversations (least(extract_at, summarise_at))
     WHERE least(extract_at, summarise_at) IS NOT NULL;
+
+-- With statistics, the planner learns that most users are small, and then reads all of a user's rows instead of probing
+-- for the few that it needs, which is ruinous for a large user. Without them it plans for a large one.
+ALTER TABLE memories ALTER user_id SET STATISTICS 0;
+ALTER TABLE messages ALTER user_id SET STATISTICS 0, ALTER session_id SET STATISTICS 0;
+ALTER TABLE conversations ALTER user_id SET STATISTICS 0;
+ALTER TABLE passages ALTER user_id SET STATISTICS 0;
+ALTER TABLE vectors ALTER user_id SET STATISTICS 0;
+ALTER TABLE postings ALTER user_id SET STATISTICS 0;

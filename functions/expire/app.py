@@ -3,6 +3,7 @@
 from typing import Any
 
 from fast_memory import deadline, observability
+from fast_memory.errors import FastMemoryError
 from fast_memory.operations.expire import expire
 from fast_memory.replies import Expired
 from fast_memory.service import service
@@ -10,4 +11,8 @@ from fast_memory.service import service
 
 def handler(event: dict[str, Any], context: Any) -> Expired:
     with observability.invocation("expire", context), deadline.within(deadline.seconds_left(context, 300) - 2):
-        return expire(service())
+        try:
+            return expire(service())
+        except Exception as error:  # Lambda would log its text, which may quote a row
+            observability.note_error(error)
+            raise FastMemoryError(f"expire failed with {type(error).__name__}") from None

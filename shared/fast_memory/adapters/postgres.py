@@ -5,6 +5,7 @@ reply behind would hand one user's rows to the next caller.
 """
 
 import ssl
+import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -18,6 +19,7 @@ from fast_memory.errors import DatabaseUnavailable
 from fast_memory.sql import Rows, Statement, sql
 
 _STATEMENT_SECONDS = 20
+_PLAN_SECONDS = 5
 _IDLE_CONNECTIONS = 16
 _SERVER_GONE = ("57P01", "57P02", "57P05", "08")
 _BAD_PASSWORD = "28"
@@ -137,6 +139,10 @@ class Transaction:
         if not address.is_rds_proxy or seconds > _STATEMENT_SECONDS:
             if connection.prepared is None or seconds != _STATEMENT_SECONDS:
                 opening.append(_settings(seconds, for_session=False))
+            # A plan made while a table was small can be a poor one once it has grown.
+            if connection.prepared and time.monotonic() - connection.planned_at > _PLAN_SECONDS:
+                connection.planned_at = time.monotonic()
+                opening.append(sql("session.plan_again"))
             if not self._durable:
                 opening.append(sql("session.do_not_wait_for_disk"))
         return self._fly(opening + flight)[len(opening) :]

@@ -8,6 +8,7 @@ is safe: on a connection that is known to be one server process's own.
 """
 
 import hashlib
+import re
 import struct
 from collections.abc import Sequence
 from functools import cache
@@ -19,6 +20,10 @@ from fast_memory.sql import Statement
 
 _INT16 = struct.Struct("!h")
 _INT32 = struct.Struct("!i")
+_HEADER = struct.Struct("!ci")
+_SAFE_BYTES = 32_000  # the sockets' buffers take this much even if the server reads none of it
+_SAFE_STATEMENTS = 100
+_READS = re.compile(r"SELECT (?:to_json|json_|string_agg|\()")
 _NULL = _INT32.pack(-1)
 _BINARY_RESULTS = _INT16.pack(1) * 2
 
@@ -52,6 +57,7 @@ def _array_element(value: object) -> str:
 
 class Connection(native.Connection):  # type: ignore[misc]
     prepared: set[bytes] | None = None  # None: statements must stay unnamed
+    planned_at = 0.0
 
     @property
     def announced_pid(self) -> int:
@@ -60,21 +66,43 @@ class Connection(native.Connection):  # type: ignore[misc]
 
     def fly(self, statements: Sequence[Statement], timeout: float) -> list[list[bytes]]:
         """Returns each statement's cells, undecoded, with NULL as empty. After any error, discard the connection."""
-        flight = b"".join([*(self._encode(*statement) for statement in statements), core.SYNC_MSG])
-        results: list[list[bytes]] = [[]]
-
-        def on_row(data: bytes, _: object) -> None:
-            offset = 2
-            while offset < len(data):
-                end = offset + 4 + max(0, _INT32.unpack_from(data, offset)[0])
-                results[-1].append(data[offset + 4 : end])
-                offset = end
-
-        self.message_types[core.DATA_ROW] = on_row
-        self.message_types[core.COMMAND_COMPLETE] = lambda *_: results.append([])
         self._usock.settimeout(timeout)
-        self._usock.sendall(flight)
-        self.handle_messages(core.Context(None))
+        results: list[list[bytes]] = []
+        flight: list[bytes] = []
+        behind_a_read = None
+        for sql, parameters in statements:
+            encoded = self._encode(sql, parameters)
+            # The server stops reading while its replies are not read. If we were still writing, both would wait.
+            if behind_a_read is not None and (behind_a_read := behind_a_read + len(encoded)) > _SAFE_BYTES:
+                results += self._exchange(flight)
+                flight, behind_a_read = [], None
+            flight.append(encoded)
+            if behind_a_read is None and (_READS.match(sql) or len(flight) > _SAFE_STATEMENTS):
+                behind_a_read = 0
+        return results + self._exchange(flight)
+
+    def _exchange(self, flight: list[bytes]) -> list[list[bytes]]:
+        self._usock.sendall(b"".join([*flight, core.SYNC_MSG]))
+        results: list[list[bytes]] = [[]]
+        context, read, code = core.Context(None), self._sock.read, b""
+        while code != core.READY_FOR_QUERY:
+            try:
+                code, length = _HEADER.unpack(read(_HEADER.size))
+                data = read(length - 4)
+                if code == core.DATA_ROW:
+                    offset = 2
+                    while offset < length - 4:
+                        end = offset + 4 + max(0, _INT32.unpack_from(data, offset)[0])
+                        results[-1].append(data[offset + 4 : end])
+                        offset = end
+                elif code == core.COMMAND_COMPLETE:
+                    results.append([])
+                else:
+                    self.message_types[code](data, context)
+            except (struct.error, KeyError):
+                raise context.error or ConnectionError("the server hung up") from None
+        if context.error:
+            raise context.error
         return results[:-1]
 
     def _encode(self, sql: str, parameters: dict[str, Any]) -> bytes:
@@ -91,7 +119,6 @@ class Connection(native.Connection):  # type: ignore[misc]
 
     def run_script(self, script: str) -> None:
         """Runs any number of statements that take no parameters."""
-        self.message_types[core.DATA_ROW] = self.message_types[core.COMMAND_COMPLETE] = lambda *_: None
         self.execute_simple(script)
 
     def discard(self) -> None:

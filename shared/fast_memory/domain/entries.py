@@ -9,6 +9,8 @@ from fast_memory.knowledge.catalog import range_label
 from fast_memory.knowledge.folder import Knowledge
 from fast_memory.replies import Entry
 
+_MOST_UNKNOWN = 100
+
 
 def keys_of(memory: dict[str, Any], knowledge: Knowledge) -> list[str]:
     """The entries that a memory names, itself or through today's profile."""
@@ -45,4 +47,4 @@ def choose_entries(keys: Iterable[str], knowledge: Knowledge) -> tuple[list[Entr
         if size <= room:
             entries.append(entry)
             room -= size
-    return entries, unknown
+    return entries, unknown[:_MOST_UNKNOWN]

@@ -13,7 +13,7 @@ from fast_memory import deadline, observability, prompts
 from fast_memory.domain.conversation import MOST_ATTEMPTS, extraction_time, needs_summary, retry_time
 from fast_memory.domain.extraction import SCHEMA, check_facts, only_restating, proposed_facts
 from fast_memory.domain.fields import clip
-from fast_memory.domain.mentions import Phrases, telling_phrases
+from fast_memory.domain.mentions import Phrases, blank, telling_phrases
 from fast_memory.domain.records import Message, Progress, User, now, zone_of
 from fast_memory.domain.requests import RecallOptions
 from fast_memory.domain.resolution import Decision
@@ -142,7 +142,7 @@ def _tidy_sources(writer: Writer, batch: list[Message], decisions: list[Decision
     quotes = [source.quote for memory in unwanted for source in memory.sources]
     phrases = Phrases(quotes + [phrase for memory in unwanted for phrase in telling_phrases(memory)])
     for message in batch if phrases else ():
-        if (text := phrases.blank(message.content)) != message.content:
+        if (text := blank(message.content, phrases.cuts(message.content))) != message.content:
             writer.rewrite_message(message.but(content=text))
     if unwanted:  # a reply may put it in other words, and a summary may hold it already
         rows = [

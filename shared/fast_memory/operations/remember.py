@@ -15,7 +15,7 @@ from fast_memory.domain.resolution import Decision, Observation
 from fast_memory.errors import Interrupted
 from fast_memory.knowledge.profile import Profile
 from fast_memory.operations.browse import backlog_of
-from fast_memory.operations.distil import distil_now
+from fast_memory.operations.distil import Distilled, distil_now
 from fast_memory.operations.receipts import Receipt
 from fast_memory.operations.slots import slot_reads, store_observations
 from fast_memory.operations.transcript import Transcript
@@ -23,6 +23,8 @@ from fast_memory.operations.writer import Writer, changing, writing
 from fast_memory.replies import Remembered
 from fast_memory.service import Service
 from fast_memory.sql import sql
+
+_REMOVED = "it has since been removed"
 
 
 def remember(service: Service, caller: Caller, request: RememberRequest, idempotency_key: str | None) -> Remembered:
@@ -64,13 +66,10 @@ def remember(service: Service, caller: Caller, request: RememberRequest, idempot
 
     if to_distil:
         distilled = distil_now(service, user_id, session_id)
-        decisions += distilled.decisions
         degraded += ["model"] if distilled.failed else []
-        if receipt:
-            _update_receipt(service, receipt, _outcome(decisions, stored, not distilled.finished), distilled.decisions)
+        decisions, pending = _after_distilling(service, writer.user, receipt, decisions, stored, distilled)
         if wakes_worker or not distilled.finished:
             service.queue.wake(user_id)
-        pending = service.database.run(backlog_of(service, user_id))[0].value()["pending"]
     observability.note(memory_ids=[item.memory.id for item in decisions[:50] if item.memory], messages_stored=stored)
     results = [decision.public() for decision in decisions]
     return {"results": results, "messages_stored": stored, "pending": pending, "degraded": degraded}
@@ -122,17 +121,26 @@ def _replay(writer: Writer, results: list[Any]) -> list[Decision]:
     (rows,) = writer.read(sql("memories.by_ids", user_id=writer.user_id, ids=ids))
     memories = {memory.id: memory for memory in rows.all(Memory) if not memory.has_expired(writer.now)}
     return [
-        Decision(outcome, memories.get(id), reason if id is None or id in memories else "it has since been removed")
+        Decision(outcome, memories.get(id), reason if id is None or id in memories else _REMOVED)
         for outcome, id, reason in results
     ]
 
 
-def _update_receipt(service: Service, receipt: Receipt, outcome: dict[str, Any], learned: list[Decision]) -> None:
+def _after_distilling(
+    service: Service, user: User, receipt: Receipt | None, decisions: list[Decision], stored: int, distilled: Distilled
+) -> tuple[list[Decision], int]:
+    """All the results, without any that were forgotten during the model call, and what is still pending."""
+    decisions = decisions + distilled.decisions
+    outcome = _outcome(decisions, stored, not distilled.finished)
+    reads = [backlog_of(service, user.user_id), *([receipt.read()] if receipt else ())]
     try:
-        with changing(service, receipt.user_id, receipt.read()) as (writer, (stored,)):
+        with changing(service, user.user_id, *reads) as (writer, (backlog, *earlier)):
+            if writer.user.secret != user.secret:
+                decisions = _replay(writer, outcome["results"])
             # A twin of this request, sent at the same time, may have done the distilling and recorded it.
-            if stored and (learned or stored.value()["outcome"]["to_distil"]):
+            if receipt and earlier[0] and (distilled.decisions or earlier[0].value()["outcome"]["to_distil"]):
                 writer.then(receipt.save(writer.user, outcome))
                 writer.commit()
+            return decisions, backlog.value()["pending"]
     except Interrupted:
-        return
+        return [Decision(decision.outcome, None, _REMOVED) for decision in decisions], 0

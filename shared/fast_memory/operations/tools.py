@@ -21,6 +21,7 @@ from fast_memory.domain.fields import Input, Name, Names, Words, describe_proble
 from fast_memory.domain.records import ForgetPreview, Memory, Message, Progress, User, now, zone_of
 from fast_memory.domain.requests import ForgetRequest, RecallOptions, ToolRequest
 from fast_memory.domain.resolution import Decision, Observation
+from fast_memory.domain.secrets import mask_secrets
 from fast_memory.errors import Conflict, Forbidden, Interrupted, Invalid, NotFound, TooLarge
 from fast_memory.operations.edit import revise
 from fast_memory.operations.forget import forget
@@ -158,7 +159,9 @@ def _update(service: Service, user_id: str, turn: Turn, given: dict[str, Any]) -
 
 def _list(service: Service, user_id: str, turn: Turn, given: dict[str, Any]) -> dict[str, Any]:
     options = RecallOptions(budget_tokens=_LIST_TOKENS, agent_id=turn.agent_id)
-    items = gather(service, user_id, options, _Arguments.model_validate(given).query or "", episodes=False).items
+    items = gather(
+        service, user_id, options, mask_secrets(_Arguments.model_validate(given).query or ""), episodes=False
+    ).items
     return {
         "memories": [
             {"id": item.label, "key": item.row["key"], "date": item.day, "content": item.text} for item in items
@@ -180,7 +183,7 @@ def _forget(service: Service, user_id: str, turn: Turn, given: dict[str, Any]) -
         return result
     if arguments.query and not ids:
         options = RecallOptions(budget_tokens=_LIST_TOKENS, agent_id=turn.agent_id)
-        items = gather(service, user_id, options, arguments.query, episodes=False).items
+        items = gather(service, user_id, options, mask_secrets(arguments.query), episodes=False).items
         ids = [item.row["id"] for item in items if item.relevant and item.row["source"] != "system"][:_MOST_PREVIEWED]
     elif not ids:
         raise Invalid("give query or ids")

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from fast_memory import prompts
+from fast_memory import deadline, prompts
 from fast_memory.domain.caller import Caller
 from fast_memory.domain.records import Message, User, new_id, now
 from fast_memory.domain.requests import AnswerRequest
@@ -36,6 +36,10 @@ def answer_in_conversation(service: Service, caller: Caller, request: AnswerRequ
     if done:
         stored = service.database.run(_message(user_id, session_id, _reply_id(question_id)))[0].first(Message)
         return accounted(done | {"answer": stored.content if stored else "", "cached": True}, cache)
+    if asks_to_remember and service.model:
+        with deadline.within(deadline.remaining() / 2):
+            distil_now(service, user_id, session_id)
+        service.queue.wake(user_id)
     turn = Turn(question_id, request.agent_id)
 
     def attempt() -> Answered:
@@ -50,26 +54,20 @@ def answer_in_conversation(service: Service, caller: Caller, request: AnswerRequ
         if turn.forgot:
             task = Task(turn.message.content, request.extra_context, rules=prompts.text("forgotten"))
         else:
-            tools = {
-                "rules": prompts.text("tools"),
-                "tools": tool_schemas(),
-                "run_tool": partial(_run, service, user_id, turn),
-            }
-            task = Task(turn.message.content, request.extra_context, **tools)  # type: ignore[arg-type]
+            run = partial(_run, service, user_id, turn)
+            task = Task(
+                turn.message.content,
+                request.extra_context,
+                rules=prompts.text("tools"),
+                tools=tool_schemas(),
+                run_tool=run,
+            )
         reply = generate(service, user, recalled, task, cache)
         reply |= {"answer": turn.with_preview(reply["answer"]), "tool_calls": turn.forgot + reply["tool_calls"]}
         _store_reply(service, user, request, turn, reply, receipt)
         return accounted(reply, cache)
 
-    reply = again_if_interrupted(attempt)
-    saved = any(
-        use["name"] in ("save_memory", "update_memory") and "error" not in use["result"] for use in reply["tool_calls"]
-    )
-    if asks_to_remember and service.model:
-        if not saved:
-            distil_now(service, user_id, session_id)
-        service.queue.wake(user_id)
-    return reply
+    return again_if_interrupted(attempt)
 
 
 def _run(service: Service, user_id: str, turn: Turn, name: str, arguments: Any) -> Any:

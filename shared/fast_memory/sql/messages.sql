@@ -107,13 +107,5 @@ ORDER BY position LIMIT :limit;
 -- name: set_extraction
 UPDATE messages SET extraction = :extraction WHERE user_id = :user_id AND position = ANY(:positions);
 
--- name: of_session
--- All of them, with the text of as many as a preview lists.
-SELECT to_json(m) FROM (
-    SELECT session_id, id, position, parts, role, name, created_at, extraction,
-        CASE WHEN row_number() OVER (ORDER BY position) <= :listed THEN content ELSE '' END AS content
-    FROM messages WHERE user_id = :user_id AND session_id = :session_id
-) m;
-
 -- name: in_any_session
 SELECT to_json(m) FROM messages m WHERE user_id = :user_id AND id = ANY(:ids);

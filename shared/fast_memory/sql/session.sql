@@ -25,5 +25,8 @@ SELECT set_config('statement_timeout', :milliseconds, :local),
 -- name: plan_once
 SELECT set_config('plan_cache_mode', 'force_generic_plan', false);
 
+-- name: plan_again
+DISCARD PLANS;
+
 -- name: do_not_wait_for_disk
 SELECT set_config('synchronous_commit', 'off', true);

@@ -73,9 +73,6 @@ INSERT INTO tombstones AS t (user_id, id, closed_at)
 SELECT :user_id, id, closed_at FROM json_to_recordset(:rows) AS r (id text, closed_at timestamptz)
 ON CONFLICT (user_id, id) DO UPDATE SET closed_at = greatest(t.closed_at, excluded.closed_at);
 
--- name: delete_tombstones
-DELETE FROM tombstones WHERE user_id = :user_id AND id = ANY(:ids);
-
 -- name: hold
 SELECT FROM users WHERE user_id = :user_id FOR UPDATE;
 
