@@ -9,7 +9,10 @@ from fast_memory_cli.importers.records import Read, Record, Refused, refusal
 
 _READERS = {"mapping": chatgpt.read, "chat_messages": claude.read, "memory": mem0.read}
 _OWN_TYPES = ("user", "memory", "message", "conversation", "tombstone")
-_UNKNOWN = "not from an export of fast-memory, Mem0, ChatGPT or Claude"
+_UNKNOWN = (
+    "not from an export that can be read: expected the field memory (Mem0), mapping (ChatGPT), chat_messages (Claude) "
+    f"or type ({', '.join(_OWN_TYPES)})"
+)
 
 
 def read(documents: Iterable[Document], advance: Callable[[int], None]) -> Iterator[Read]:

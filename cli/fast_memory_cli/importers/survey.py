@@ -1,6 +1,5 @@
-"""A first reading that stores nothing: whose records there are, how many, and what extraction over them would cost."""
+"""A first reading that stores nothing: whose records there are, and what extraction over them would cost."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -24,12 +23,12 @@ class Estimate:
 
 @dataclass
 class Survey:
-    owners: Counter[str | None] = field(default_factory=Counter)
+    owners: set[str | None] = field(default_factory=set)
     extraction: Estimate = field(default_factory=Estimate)
 
     def destinations(self, user_id: str | None) -> dict[str | None, str]:
         """For each owner in the files, the user who gets their records. Two people are never merged into one."""
-        named = [owner for owner in self.owners if owner is not None]
+        named = sorted(owner for owner in self.owners if owner is not None)
         if user_id is None:
             if self.owners and not named:
                 raise BadRequest("this export does not say whose it is: add --user ID")
@@ -37,7 +36,8 @@ class Survey:
         if len(named) <= 1:
             return dict.fromkeys(self.owners, user_id)
         if user_id not in named:
-            raise BadRequest(f"this export holds {len(named):,} users: leave out --user, or name one of them")
+            some = f"such as {named[0]!a} and {named[1]!a}"
+            raise BadRequest(f"this export holds {len(named):,} users, {some}: leave out --user, or name one of them")
         return {user_id: user_id}
 
 
@@ -48,7 +48,7 @@ def survey(reads: Iterable[Read]) -> Survey:
     for record in reads:
         if not isinstance(record, Record):
             continue
-        found.owners[record.user_id] += 1
+        found.owners.add(record.user_id)
         if not record.from_chat:
             continue
         tokens = count_tokens(record.fields["content"])
