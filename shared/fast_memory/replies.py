@@ -40,6 +40,7 @@ class Memory(TypedDict):
     series: bool
     created_at: str
     updated_at: str
+    abridged: NotRequired[bool]  # cut short, to keep the reply within its limit
 
 
 class Message(TypedDict):
@@ -55,6 +56,7 @@ class Message(TypedDict):
     flagged: bool
     outdated_at: str | None
     extraction: Literal["pending", "done", "failed", "never"]
+    abridged: NotRequired[bool]
 
 
 class Entry(TypedDict):

@@ -7,12 +7,14 @@ from typing import Any, TypeVar
 from urllib.parse import unquote
 
 from aws_lambda_powertools.event_handler import APIGatewayHttpResolver, Response
+from aws_lambda_powertools.event_handler.api_gateway import BaseRouter
 from pydantic_core import to_json
 
 from fast_memory import deadline, observability
 from fast_memory.api.auth import authenticate
 from fast_memory.api.call import Call, checked_name, parse_body, parse_query
-from fast_memory.errors import FastMemoryError, NotFound, Unauthorized
+from fast_memory.api.reply_size import as_json
+from fast_memory.errors import BadRequest, FastMemoryError, NotFound, Unauthorized
 from fast_memory.service import service
 
 _GATEWAY_SECONDS = 27  # API Gateway hangs up at 30
@@ -58,12 +60,18 @@ class Api(APIGatewayHttpResolver):
                 arguments: dict[str, Any] = {n: checked_name(n, unquote(v)) for n, v in path_parameters.items()}
                 if "query" in models:
                     arguments["query"] = parse_query(event, models["query"])
+                elif method == "POST" and event.get(
+                    "rawQueryString"
+                ):  # passing over `?dry_run=true` would forget for real
+                    raise BadRequest("this route takes no query string; put the fields in the body")
                 if "body" in models:
                     arguments["body"] = parse_body(event, models["body"])
                 reply = function(call, **arguments)
-                if isinstance(reply, dict) and reply.get("degraded"):
+                if isinstance(reply, Response):
+                    return reply
+                if reply.get("degraded"):
                     observability.count("Degraded")
-                return reply
+                return Response(200, "application/json", as_json(reply))
 
             self.route(path, method)(route)
             self.operations.append(Operation(method, path, function, headers))
@@ -79,7 +87,10 @@ class Api(APIGatewayHttpResolver):
             observability.invocation("request", context),
             deadline.within(seconds if through_function_url else min(seconds, _GATEWAY_SECONDS)),
         ):
-            reply = super().resolve(event, context)
+            try:
+                reply = super().resolve(event, context)
+            finally:  # the event may hold what a later request forgets
+                self._request.event = BaseRouter.current_event = None  # type: ignore[assignment]
             observability.note(status=reply["statusCode"])
         return reply
 

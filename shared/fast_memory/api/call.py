@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from fast_memory.api.auth import Credential
 from fast_memory.domain.caller import Caller
-from fast_memory.domain.fields import MAX_BODY_BYTES, Input, Name, describe_problems
+from fast_memory.domain.fields import MAX_BODY_BYTES, Input, Name, describe_problems, passes_a_limit
 from fast_memory.domain.requests import ForUser
 from fast_memory.errors import BadRequest, Invalid, TooLarge
 from fast_memory.service import Service
@@ -82,5 +82,4 @@ def _validate(model: type[M], fields: dict[str, Any]) -> M:
 
 
 def _refusal(error: ValidationError, message: str) -> TooLarge | Invalid:
-    too_large = any(problem["type"] == "too_large" for problem in error.errors(include_url=False))
-    return TooLarge(message) if too_large else Invalid(message)
+    return TooLarge(message) if passes_a_limit(error) else Invalid(message)

@@ -4,6 +4,8 @@ from typing import Any
 
 from pydantic_core import to_json
 
+from fast_memory.api.reply_size import within_limit
+
 
 def as_event_stream(completion: dict[str, Any], include_usage: bool) -> str:
     head = {name: value for name, value in completion.items() if name not in ("choices", "usage")}
@@ -18,4 +20,4 @@ def as_event_stream(completion: dict[str, Any], include_usage: bool) -> str:
         chunks += [head | {"choices": [said]}, head | {"choices": [ended]}]
     if include_usage:
         chunks.append(head | {"choices": [], "usage": completion.get("usage")})
-    return "".join(f"data: {to_json(chunk).decode()}\n\n" for chunk in chunks) + "data: [DONE]\n\n"
+    return within_limit(b"".join(b"data: %b\n\n" % event for event in [*map(to_json, chunks), b"[DONE]"]))

@@ -12,7 +12,7 @@ from fast_memory.domain.poisoning import find_poisoning
 from fast_memory.domain.records import Memory, Message, Source, in_zone
 from fast_memory.domain.requests import MemoryFields
 from fast_memory.domain.resolution import ADJUSTABLE, Decision, Observation, rejected
-from fast_memory.domain.secrets import mask_secrets
+from fast_memory.domain.secrets import label_for, mask_secrets
 from fast_memory.knowledge.profile import Profile
 
 HOLDS_A_SECRET = "it holds a secret, such as a password, an API key or a card number"
@@ -48,13 +48,12 @@ def observe(fields: dict[str, Any], profile: Profile, now: datetime) -> Observat
 
 def screen(memory: Memory, profile: Profile) -> Memory | Decision:
     """The memory as it may be stored, flagged if need be, or the decision to reject it."""
-    labelled = f"{_label(memory.key or '')}{memory.value}" if memory.value else ""
+    labelled = f"{label_for(memory.key or '')}{memory.value}" if memory.value else ""
     names = (memory.key, memory.subject, memory.category, memory.unit)
     text = "\n".join(filter(None, (memory.content, labelled, *names)))
     if mask_secrets(text) != text:
         return rejected(HOLDS_A_SECRET)
     memory = memory.but(
-        metadata=masked(memory.metadata),
         quote=memory.quote and mask_secrets(memory.quote),
         sources=[source.but(quote=mask_secrets(source.quote)) for source in memory.sources],
     )
@@ -71,8 +70,8 @@ def screen(memory: Memory, profile: Profile) -> Memory | Decision:
 def screen_message(message: Message, profile: Profile, now: datetime) -> tuple[Message, Memory | None]:
     """The message as it may be stored. If it is suspect, also the flagged memory through which it is reviewed."""
     content = mask_secrets(without_context(message.content))
-    if content != message.content or message.metadata:
-        message = message.but(content=content, metadata=masked(message.metadata))
+    if content != message.content:
+        message = message.but(content=content)
     if message.role != "user" or message.approved or message.flagged:
         return message, None
     suspicion = find_poisoning(content, profile.protected_topics)
@@ -94,20 +93,3 @@ def screen_message(message: Message, profile: Profile, now: datetime) -> tuple[M
     )
     # It is kept from the extracting model too, which would read its instructions.
     return message.but(flagged=True, extraction="never"), held.slotted()
-
-
-def masked(value: Any, name: str = "") -> Any:
-    """JSON without its secrets."""
-    if isinstance(value, dict):
-        return {mask_secrets(inner): masked(item, inner) for inner, item in value.items()}
-    if isinstance(value, list):
-        return [masked(item, name) for item in value]
-    if not isinstance(value, str):
-        return value
-    label = _label(name)
-    return mask_secrets(label + value).removeprefix(label)
-
-
-def _label(name: str) -> str:
-    """Goes before a value, since "wifi.password" is what gives "hunter2" away."""
-    return f"{name.replace('.', ' ').replace('_', ' ')}: "

@@ -3,8 +3,8 @@
 import json
 import math
 import re
-from datetime import datetime
-from typing import Annotated, Any
+from datetime import UTC, datetime
+from typing import Annotated, Any, TypeVar
 from zoneinfo import ZoneInfo
 
 from pydantic import (
@@ -13,11 +13,12 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
-    StrictInt,
     ValidationError,
     WithJsonSchema,
 )
 from pydantic_core import PydanticCustomError
+
+from fast_memory.domain.secrets import mask_json
 
 MAX_BODY_BYTES = 2_500_000
 MAX_ITEMS = 1_000
@@ -28,9 +29,15 @@ MAX_METADATA_BYTES = 8 * 1024
 MAX_METADATA_DEPTH = 8
 MAX_BUDGET_TOKENS = 32_000
 MAX_MEMORIES = 100_000
+_MOST_PROBLEMS_READ = 5_000
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+_OUR_WORDS = {
+    "extra_forbidden": "unknown field",
+    "model_type": "must be an object",
+    "string_unicode": "holds half of a surrogate pair",
+}
 
 
 class Input(BaseModel):
@@ -67,6 +74,13 @@ def _name(value: Any) -> Any:
     return value
 
 
+def is_name(value: object) -> bool:
+    try:
+        return isinstance(_name(value), str)
+    except ValueError:
+        return False
+
+
 def _content(value: Any) -> Any:
     if not isinstance(value, str):
         return value
@@ -98,13 +112,13 @@ def clean_json(value: Any, levels: int) -> Any:
     if not isinstance(value, dict | list):
         return value
     if levels == 0:
-        raise too_large("nesting levels")
+        raise PydanticCustomError("too_large", "is nested too deeply")
     if isinstance(value, list):
         return [clean_json(item, levels - 1) for item in value]
     return {clean(key): clean_json(item, levels - 1) for key, item in value.items()}
 
 
-def _metadata(value: Any) -> Any:
+def _json_object(value: Any) -> Any:
     try:
         cleaned = clean_json(value, MAX_METADATA_DEPTH)
     except PydanticCustomError:
@@ -127,6 +141,24 @@ def _plausible(time: datetime) -> datetime:
     return time
 
 
+def _iso_time(value: Any) -> datetime:
+    """Pydantic alone would read "2024" or 3600 as seconds since 1970, and keep an offset that Postgres refuses."""
+    try:
+        time = value if isinstance(value, datetime) else datetime.fromisoformat(value)
+        time = time.astimezone(UTC) if time.tzinfo else time
+    except (TypeError, ValueError, OverflowError):
+        raise ValueError("must be an ISO 8601 time, such as 2030-06-12T09:30:00Z") from None
+    return _plausible(time)
+
+
+def _value(value: Any) -> Any:
+    if isinstance(value, str):
+        return _content(value)
+    if type(value) not in (int, float) or not -1e30 < value < 1e30:
+        raise ValueError("must be text, or a number of at most 30 digits")
+    return value
+
+
 def _zone(name: str) -> str:
     try:
         ZoneInfo(name)
@@ -136,27 +168,40 @@ def _zone(name: str) -> str:
 
 
 Name = Annotated[str, BeforeValidator(_name), WithJsonSchema({"type": "string", "minLength": 1, "maxLength": 256})]
-Words = Annotated[str, BeforeValidator(_content)]
+Words = Annotated[str, BeforeValidator(_content), Field(json_schema_extra={"maxLength": MAX_CONTENT_CHARS})]
 Content = Annotated[Words, AfterValidator(_not_blank)]
 Text = Annotated[str, BeforeValidator(message_text)]
 Question = Annotated[Text, AfterValidator(_not_blank)]
-Value = Annotated[
-    str | Annotated[StrictInt, Field(gt=-(10**30), lt=10**30)] | Annotated[float, Field(strict=True)],
-    BeforeValidator(_content),
-]
-Metadata = Annotated[dict[str, Any], BeforeValidator(_metadata)]
-Time = Annotated[datetime, AfterValidator(_plausible)]
+Value = Annotated[str | int | float, BeforeValidator(_value)]
+JsonObject = Annotated[dict[str, Any], BeforeValidator(_json_object)]
+Metadata = Annotated[JsonObject, AfterValidator(lambda given: mask_json(given))]  # once, however many items inherit it
+Time = Annotated[datetime, AfterValidator(_plausible)]  # for files, which may count seconds since 1970
+IsoTime = Annotated[datetime, BeforeValidator(_iso_time)]
 Zone = Annotated[Name, AfterValidator(_zone)]
 Share = Annotated[float, Field(ge=0, le=1)]
-BOUNDED = BeforeValidator(_at_most_max_items)
-Names = Annotated[list[Name], BOUNDED]
+T = TypeVar("T")
+Items = Annotated[
+    list[T],
+    Field(fail_fast=True),
+    BeforeValidator(_at_most_max_items),
+    Field(json_schema_extra={"maxItems": MAX_ITEMS}),
+]
+Names = Items[Name]
 
 
 def describe_problems(error: ValidationError) -> str:
     """Names the first few fields that are wrong, without repeating their values."""
+    if error.error_count() > _MOST_PROBLEMS_READ:  # reading them would take a hundred times the memory of the input
+        return "thousands of fields are unknown"
     problems = []
     for problem in error.errors(include_url=False, include_input=False)[:5]:
         where = clean(".".join(map(str, problem["loc"])))[:200]
-        message = "unknown field" if problem["type"] == "extra_forbidden" else problem["msg"]
+        message = _OUR_WORDS.get(problem["type"], problem["msg"])
         problems.append(": ".join(filter(None, (where, message.removeprefix("Value error, ")))))
     return "; ".join(problems)
+
+
+def passes_a_limit(error: ValidationError) -> bool:
+    if error.error_count() > _MOST_PROBLEMS_READ:
+        return False
+    return any(problem["type"] == "too_large" for problem in error.errors(include_url=False, include_input=False))

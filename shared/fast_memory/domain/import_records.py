@@ -1,14 +1,16 @@
 """The records that an import takes. An export's come back whole; from another tool a few fields are enough."""
 
 import re
+from functools import cached_property
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, TypeAdapter
+from pydantic import Field
 
 from fast_memory import replies
-from fast_memory.domain.fields import Content, Input, Metadata, Name, Text, Time, Zone
+from fast_memory.domain.fields import Content, Input, IsoTime, Metadata, Name, Text, Zone
 from fast_memory.domain.records import digest
 from fast_memory.domain.requests import MemoryFields
+from fast_memory.errors import Invalid
 
 
 class UserRecord(Input):
@@ -35,14 +37,14 @@ class MemoryRecord(MemoryFields):
     flag_reason: Name | None = None
     supersedes: Name | None = None
     quote: Text | None = None
-    sources: list[SourceRecord] = Field(default_factory=list)
+    sources: Annotated[list[SourceRecord], Field(fail_fast=True)] = Field(default_factory=list)
     stated_directly: bool = False
     times_observed: Annotated[int, Field(ge=1, le=10**9)] = 1
-    last_observed_at: Time | None = None
-    created_at: Time | None = None
-    updated_at: Time | None = None
+    last_observed_at: IsoTime | None = None
+    created_at: IsoTime | None = None
+    updated_at: IsoTime | None = None
 
-    @property
+    @cached_property
     def memory_id(self) -> str:
         """The same for the same record, which is how a second import adds nothing."""
         return our_id(self.id) if self.id else digest(self.model_dump_json(exclude_unset=True))
@@ -60,9 +62,9 @@ class MessageRecord(Input):
     sensitive: bool = False
     flagged: bool = False
     approved: bool = False
-    outdated_at: Time | None = None
+    outdated_at: IsoTime | None = None
     extraction: Literal["pending", "done", "failed", "never"] = "never"
-    created_at: Time | None = None
+    created_at: IsoTime | None = None
 
 
 class ConversationRecord(Input):
@@ -75,17 +77,25 @@ class ConversationRecord(Input):
 class TombstoneRecord(Input):
     type: Literal["tombstone"]
     id: Name
-    closed_at: Time | None = None
+    closed_at: IsoTime | None = None
 
 
 Record = UserRecord | MemoryRecord | MessageRecord | ConversationRecord | TombstoneRecord
-_ADAPTER: TypeAdapter[Record] = TypeAdapter(
-    Annotated[Record, Field(discriminator="type")], config={"defer_build": True}
-)
+_MODELS: dict[str, type[Record]] = {
+    "user": UserRecord,
+    "memory": MemoryRecord,
+    "message": MessageRecord,
+    "conversation": ConversationRecord,
+    "tombstone": TombstoneRecord,
+}
 
 
 def parse_record(given: Any) -> Record:
-    return _ADAPTER.validate_python(given)
+    """Raises Invalid or ValidationError."""
+    name = given.get("type") if isinstance(given, dict) else None
+    if not (isinstance(name, str) and name in _MODELS):
+        raise Invalid(f"type: a record is an object whose type is one of {', '.join(_MODELS)}")
+    return _MODELS[name].model_validate(given)
 
 
 def our_id(given: str) -> str:

@@ -5,18 +5,19 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, StrictBool, model_validator
 
 from fast_memory.domain.fields import (
-    BOUNDED,
     MAX_BUDGET_TOKENS,
     MAX_ITEMS,
     Content,
     Input,
+    IsoTime,
+    Items,
+    JsonObject,
     Metadata,
     Name,
     Names,
     Question,
     Share,
     Text,
-    Time,
     Value,
     Zone,
     message_text,
@@ -25,6 +26,7 @@ from fast_memory.replies import Kind, Status
 
 DEFAULT_SESSION = "default"
 _CENTURY_SECONDS = 100 * 366 * 86_400
+_Unread = Annotated[Any, Field(exclude=True)]  # it is not checked, so it must not reach a fingerprint
 
 
 class MemoryFields(Input):
@@ -40,8 +42,8 @@ class MemoryFields(Input):
     confidence: Share = 1.0
     pinned: bool = False
     sensitive: bool = False
-    observed_at: Time | None = None
-    expires_at: Time | None = None
+    observed_at: IsoTime | None = None
+    expires_at: IsoTime | None = None
     ttl_seconds: Annotated[int, Field(gt=0, le=_CENTURY_SECONDS)] | None = None
     agent_id: Name | None = None
     knowledge_keys: Annotated[list[Name], Field(max_length=100)] = Field(default_factory=list)
@@ -81,14 +83,15 @@ class NewMessage(Input):
     content: Annotated[str, BeforeValidator(spoken_text, json_schema_input_type=str | list[dict[str, Any]] | None)] = ""
     name: Name | None = None
     id: Name | None = None
-    created_at: Time | None = None
+    created_at: IsoTime | None = None
     # Accepted, so that a chat's messages can be passed on as they are, and not stored.
-    tool_calls: Any = None
-    tool_call_id: Any = None
-    function_call: Any = None
-    refusal: Any = None
-    audio: Any = None
-    annotations: Any = None
+    tool_calls: _Unread = None
+    tool_call_id: _Unread = None
+    function_call: _Unread = None
+    refusal: _Unread = None
+    audio: _Unread = None
+    annotations: _Unread = None
+    parsed: _Unread = None
 
 
 class ForUser(Input):
@@ -96,8 +99,8 @@ class ForUser(Input):
 
 
 class RememberRequest(ForUser):
-    memories: Annotated[list[NewMemory], BOUNDED] | None = None
-    messages: Annotated[list[NewMessage], BOUNDED] | None = None
+    memories: Items[NewMemory] | None = None
+    messages: Items[NewMessage] | None = None
     session_id: Name | None = None
     extract: Literal["later", "now", "never"] = "later"
     end_session: bool = False
@@ -123,7 +126,7 @@ class RecallOptions(ForUser):
     min_score: float | None = None
     knowledge_keys: Names = Field(default_factory=list)
     timezone: Zone | None = None
-    at: Time | None = None
+    at: IsoTime | None = None
     explain: bool = False
 
 
@@ -134,7 +137,7 @@ class RecallRequest(RecallOptions):
 class AnswerRequest(RecallOptions):
     question: Question | None = None
     briefing: Name | None = None
-    extra_context: Text | Metadata | None = None
+    extra_context: Text | JsonObject | None = None
 
     @model_validator(mode="after")
     def _asks_one_thing(self) -> Self:
@@ -165,7 +168,7 @@ class ForgetRequest(ForUser):
 
 
 class ImportRequest(ForUser):
-    records: Annotated[list[Any], BOUNDED]
+    records: Items[Any]
 
 
 class RetryRequest(ForUser):
@@ -176,7 +179,7 @@ class ToolRequest(ForUser):
     """One call of a memory tool, from an agent loop that the caller runs."""
 
     name: Name
-    arguments: Metadata | Text = Field(default_factory=dict, description="An object, or the model's JSON text.")
+    arguments: JsonObject | Text = Field(default_factory=dict, description="An object, or the model's JSON text.")
     turn_id: Name = Field(description="Changes each time the user speaks. A delete is confirmed only in a later turn.")
     user_message: Text | None = Field(default=None, description="If given, a saved fact must quote it.")
     session_id: Name = DEFAULT_SESSION
@@ -203,7 +206,7 @@ class MemoryQuery(UserQuery):
     category: Name | None = None
     subject: Name | None = None
     agent_id: Name | None = None
-    since: Time | None = None
+    since: IsoTime | None = None
 
 
 class MessageQuery(UserQuery):

@@ -8,10 +8,12 @@ import re
 import string
 from collections.abc import Iterable
 from itertools import takewhile
+from typing import Any
 
 Span = tuple[int, int]
 
 MASK = "[secret]"
+_LABEL_CHARS = 64  # a label is read again with each item of a list
 _MOST_PASSES = 4  # masking one secret can bring another within reach of the words that announce it
 
 # Secrets that are known by their shape.
@@ -130,6 +132,22 @@ def mask_secrets(text: str) -> str:
         if text == before:
             break
     return text
+
+
+def mask_json(value: Any, name: str = "") -> Any:
+    if isinstance(value, dict):
+        return {mask_secrets(inner): mask_json(item, inner) for inner, item in value.items()}
+    if isinstance(value, list):
+        return [mask_json(item, name) for item in value]
+    if not (isinstance(value, str) and value):
+        return value
+    label = label_for(name)
+    return mask_secrets(label + value).removeprefix(label)
+
+
+def label_for(name: str) -> str:
+    """Goes before a value, since "wifi.password" is what gives "hunter2" away."""
+    return f"{name[-_LABEL_CHARS:].replace('.', ' ').replace('_', ' ')}: "
 
 
 def _mask_once(text: str) -> str:

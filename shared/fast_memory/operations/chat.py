@@ -6,10 +6,14 @@ The caller's request goes through as it is, plus one system message of rules and
 import time
 from typing import Any
 
+from pydantic_core import to_json
+
 from fast_memory import prompts
 from fast_memory.domain.caller import Caller
-from fast_memory.domain.chat_request import ChatRequest, Spoken, new_messages
-from fast_memory.domain.records import Message, User, new_id
+from fast_memory.domain.chat_history import History, Stored
+from fast_memory.domain.chat_request import ChatRequest, Spoken
+from fast_memory.domain.fields import MAX_MESSAGE_BYTES, clip
+from fast_memory.domain.records import Message, User, new_id, now
 from fast_memory.domain.requests import DEFAULT_SESSION, RecallOptions
 from fast_memory.domain.secrets import mask_secrets
 from fast_memory.errors import Interrupted
@@ -23,9 +27,8 @@ from fast_memory.operations.writer import changing, create_user
 from fast_memory.service import Service
 from fast_memory.sql import sql
 
-_RECENT_MESSAGES = 20
+_RECENT_MESSAGES = 10
 _RECENT_BYTES = 200_000
-_OUTPUT_LIMITS = ("max_completion_tokens", "max_tokens")
 
 
 def chat(
@@ -35,6 +38,7 @@ def chat(
     spoken = request.spoken()
     question = next((mask_secrets(text) for role, text, _ in reversed(spoken) if role == "user"), "")
     options, in_prompt = RecallOptions(agent_id=agent_id), frozenset(text for _, text, _ in spoken)
+    history = History(session_id, spoken, request.messages[-1]["role"] == "user", now().date())
     first_secret = None
 
     def attempt() -> dict[str, Any]:
@@ -52,9 +56,10 @@ def chat(
         else:
             reply = _extractive(text := quote_back(recalled))
         if user.secret == first_secret:
-            _store(service, caller, user, session_id, agent_id, spoken, text)
+            common = {"session_id": session_id, "agent_id": agent_id, "extraction": "pending", "created_at": now()}
+            _store(service, caller, user, history, text, common)
         else:  # this turn was on its way when the user asked to forget, and may hold the very thing
-            model_calls.check_not_forgotten(service, user)
+            _pass_over(service, user, history, text)
         return reply
 
     return model_calls.again_if_interrupted(attempt)
@@ -74,11 +79,8 @@ def _with_memory(service: Service, caller: Caller, request: ChatRequest, recalle
         messages.insert(
             after_theirs, {"role": "system", "content": prompts.memory_rules(recalled.entries, recalled.today)}
         )
-    settings, options = service.settings, dict(request.model_extra or {})
-    if not caller.is_owner:  # an end user does not choose what the owner pays for
-        asked = [limit for name in _OUTPUT_LIMITS if isinstance(limit := options.pop(name, None), int)]
-        options = {name: value for name, value in options.items() if name in ChatRequest.END_USER_OPTIONS}
-        options["max_completion_tokens"] = min([settings.max_output_tokens, *asked])
+    settings = service.settings
+    options = (request.model_extra or {}) if caller.is_owner else request.end_user_options(settings.max_output_tokens)
     model = request.model if caller.is_owner and request.model else settings.model
     return {"store": False} | options | {"model": model, "messages": messages}
 
@@ -95,22 +97,47 @@ def _extractive(text: str) -> dict[str, Any]:
     }
 
 
-def _store(
-    service: Service,
-    caller: Caller,
-    user: User,
-    session_id: str,
-    agent_id: str | None,
-    spoken: list[Spoken],
-    reply: str,
-) -> None:
-    recent = latest_of(user.user_id, session_id, _RECENT_MESSAGES, _RECENT_BYTES)
-    with changing(service, user.user_id, recent, secret=user.secret) as (writer, (rows,)):
-        common = {"session_id": session_id, "agent_id": agent_id, "extraction": "pending", "created_at": writer.now}
-        fresh = new_messages(spoken, reply, rows.all(Message), common, trust_assistant=caller.is_owner)
-        transcript = Transcript(user.user_id, session_id, fresh, service.profile)
-        appended = transcript.append(writer, writer.read(*transcript.reads()))
+def _store(service: Service, caller: Caller, user: User, history: History, reply: str, common: dict[str, Any]) -> None:
+    """The usual turn is screened before the lock, and its reads travel with it. Any other costs a round trip more."""
+    user_id, session_id = user.user_id, common["session_id"]
+
+    def transcript_of(unseen: dict[str, Spoken]) -> Transcript:
+        *_, reply_id = unseen
+        messages = [
+            Message.model_validate(
+                common | {"id": id, "role": role, "content": clip(text, MAX_MESSAGE_BYTES), "name": name}
+            )
+            for id, (role, text, name) in unseen.items()
+            if role == "user" or caller.is_owner or id == reply_id
+        ]
+        return Transcript(user_id, session_id, messages, service.profile)
+
+    transcript = transcript_of(expected := history.unseen(reply, history.as_usual()))
+    question = to_json([{"session_id": session_id, "message_id": history.question_id}])
+    with changing(
+        service,
+        user_id,
+        sql("users.tombstones", user_id=user_id, ids=list(history.marks.values())),
+        latest_of(user_id, session_id, _RECENT_MESSAGES, _RECENT_BYTES),
+        sql("messages.by_ids", user_id=user_id, rows=question),
+        *transcript.reads(),
+        secret=user.secret,
+    ) as (writer, (marks, recent, asked, *read)):
+        unseen = history.unseen(reply, Stored({row["id"] for row in marks.values()}, recent.all(Message), bool(asked)))
+        if unseen != expected:
+            transcript = transcript_of(unseen)
+            read = writer.read(*transcript.reads())
+        appended = transcript.append(writer, read)
         store_observations(writer, appended.held)
+        writer.bury(history.mark(reply))
         writer.commit(embed_now=False)
     if appended.asks_to_remember and service.model:
-        distil_now(service, user.user_id, session_id)
+        distil_now(service, user_id, session_id)
+        model_calls.check_not_forgotten(service, user)  # the reply has waited through a second model call
+
+
+def _pass_over(service: Service, user: User, history: History, reply: str) -> None:
+    """Stores nothing of the turn, now or when it comes back as history."""
+    with changing(service, user.user_id, secret=user.secret) as (writer, _):
+        writer.bury(history.mark(reply))
+        writer.commit(embed_now=False)

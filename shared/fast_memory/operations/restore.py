@@ -2,14 +2,14 @@
 forgotten, is skipped."""
 
 from collections import defaultdict
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from pydantic import ValidationError
 
 from fast_memory.domain.admission import observe, screen
 from fast_memory.domain.caller import Caller
-from fast_memory.domain.fields import clean, describe_problems
+from fast_memory.domain.fields import clip, describe_problems, is_name
 from fast_memory.domain.import_records import (
     ConversationRecord,
     MemoryRecord,
@@ -24,7 +24,7 @@ from fast_memory.domain.poisoning import find_poisoning
 from fast_memory.domain.records import Message, in_zone, zone_of
 from fast_memory.domain.resolution import Decision, Observation
 from fast_memory.domain.secrets import mask_secrets
-from fast_memory.errors import Forbidden
+from fast_memory.errors import Forbidden, Invalid
 from fast_memory.operations.slots import store_observations
 from fast_memory.operations.transcript import Transcript
 from fast_memory.operations.writer import Writer, writing
@@ -40,9 +40,7 @@ def restore(service: Service, caller: Caller, given: list[Any]) -> Imported:
 
     def refuse(index: int, reason: str) -> None:
         name = given[index].get("id") if isinstance(given[index], dict) else None
-        report["refused"].append(
-            {"index": index, "id": clean(name)[:256] if isinstance(name, str) else None, "reason": reason}
-        )
+        report["refused"].append({"index": index, "id": name if is_name(name) else None, "reason": clip(reason, 300)})
 
     records: dict[int, Record] = {}
     for index, item in enumerate(given):
@@ -50,7 +48,7 @@ def restore(service: Service, caller: Caller, given: list[Any]) -> Imported:
             records[index] = _permitted(parse_record(item), caller)
         except ValidationError as error:
             refuse(index, describe_problems(error))
-        except Forbidden as error:
+        except (Forbidden, Invalid) as error:
             refuse(index, str(error))
     if not records:
         return report
@@ -63,7 +61,7 @@ def restore(service: Service, caller: Caller, given: list[Any]) -> Imported:
             refuse(index, reason)
         for record in records.values():
             if isinstance(record, TombstoneRecord):
-                writer.bury(record.id, record.closed_at and in_zone(record.closed_at, zone_of(writer.user)))
+                writer.bury(record.id, _fields(writer, record).get("closed_at"))
             elif isinstance(record, ConversationRecord) and not writer.user.has_forgotten:
                 _restore_summary(writer, record)
         writer.commit()
@@ -83,12 +81,14 @@ def _permitted(record: Record, caller: Caller) -> Record:
     return record
 
 
-def _fields(writer: Writer, record: MemoryRecord | MessageRecord) -> dict[str, Any]:
-    fields = record.model_dump(exclude={"type", "ttl_seconds"}, exclude_unset=True)
+def _fields(writer: Writer, record: MemoryRecord | MessageRecord | TombstoneRecord) -> dict[str, Any]:
+    fields = record.model_dump(exclude={"type"}, exclude_unset=True)
     for name, value in fields.items():
         if isinstance(value, datetime):
             moment = in_zone(value, zone_of(writer.user))
             fields[name] = moment if name in _MAY_LIE_AHEAD else min(moment, writer.now)
+    if seconds := fields.pop("ttl_seconds", None):
+        fields["expires_at"] = writer.now + timedelta(seconds=seconds)
     return {name: value for name, value in fields.items() if value is not None or name == "expires_at"}
 
 
@@ -126,6 +126,8 @@ def _restore_memories(
         fields = {"source": "import"} | _fields(writer, record) | {"id": record.memory_id}
         fields.setdefault("observed_at", fields.get("created_at", writer.now))
         fields.setdefault("last_observed_at", fields["observed_at"])
+        if record.sources:  # a forget finds the memories that have sources by their quote
+            fields.setdefault("quote", record.sources[0].quote)
         fields |= {"supersedes": our_id(record.supersedes)} if record.supersedes else {}
         memory = screen(observe(fields, writer.service.profile, writer.now).memory, writer.service.profile)
         if isinstance(memory, Decision):
