@@ -5,6 +5,7 @@ sure of a share of what is left, and the rest goes by score. Near-duplicates wai
 """
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from fast_memory.domain.context import CLOSE, LABEL_LENGTH, OPEN, Candidate
 from fast_memory.domain.resolution import is_against
@@ -14,6 +15,7 @@ from fast_memory.search.terms import terms
 _CORRECTIONS_SHARE = 0.5
 _STATEMENTS_SHARE = 0.25
 _SURE_SHARE = 0.3
+_UNFILLED_SHARE = 0.25
 _DAY_HEADING_BYTES = len("2000-01-01\n")
 _SHORTEST_EXCERPT_BYTES = 60
 _MOST_EXCERPTS = 3
@@ -21,10 +23,14 @@ _DUPLICATE_OVERLAP = 0.8
 _DUPLICATE_REACH = 20  # near-duplicates score alike, so they are met close together
 
 
-def choose(
-    candidates: list[Candidate], budget_tokens: int, limit: int | None, query_terms: list[str]
-) -> list[Candidate]:
-    """Takes candidates best first, and returns the chosen ones best first."""
+class Choice(NamedTuple):
+    items: list[Candidate]  # best first
+    has_room: bool  # for more that is distinct, had there been more candidates
+    duplicates: int
+
+
+def choose(candidates: list[Candidate], budget_tokens: int, limit: int | None, query_terms: list[str]) -> Choice:
+    """Takes candidates best first."""
     basket = _Basket(budget_tokens * 4 - len(OPEN + CLOSE), limit or len(candidates) * 4, query_terms)
     basket.fill(item for item in candidates if item.comes_first)
 
@@ -37,15 +43,17 @@ def choose(
     basket.fill(corrections, _CORRECTIONS_SHARE)
     basket.fill(statements, _STATEMENTS_SHARE)
 
-    episodes = [item for item in candidates if not item.is_memory and item.relevant]
+    episodes = [item for item in candidates if item.supports and (item.relevant or not item.row["sensitive"])]
     if facts and episodes:
         room, places = basket.room, basket.places
         few = len(facts) <= places * (1 - _SURE_SHARE) and sum(map(basket.cost, facts)) <= room * (1 - _SURE_SHARE)
         basket.fill(facts, 1 if few else _SURE_SHARE)
         basket.fill(episodes, min(1, _SURE_SHARE * room / max(1, basket.room)))
     basket.fill(sorted(facts + episodes, key=lambda item: -item.score))
+    has_room = basket.places > 0 and basket.room > budget_tokens * 4 * _UNFILLED_SHARE
     basket.fill_with_duplicates()
-    return sorted(basket.chosen, key=lambda item: (not item.comes_first, -item.score))
+    items = sorted(basket.chosen, key=lambda item: (not item.comes_first, -item.score))
+    return Choice(items, has_room, len(basket.duplicates))
 
 
 def _may_correct(facts: list[Candidate], candidates: list[Candidate]) -> tuple[list[Candidate], list[Candidate]]:
@@ -65,9 +73,7 @@ def _may_correct(facts: list[Candidate], candidates: list[Candidate]) -> tuple[l
         if item.row["created_at"] < oldest:
             continue
         if item.relevant or not asked_about.isdisjoint(said):
-            if item.signals is not None:
-                item.signals["undistilled"] = round(max(0.0, best + 0.0001 - item.score), 4)
-            item.score = round(max(item.score, best + 0.0001), 4)
+            item.rescore(max(item.score, best + 0.0001), "undistilled")
             corrections.append(item)
         elif len(said) > 1 and not item.row["sensitive"]:
             statements.append(item)
@@ -84,7 +90,7 @@ class _Basket:
         self._days: set[str] = set()
         self._messages = self._excerpts = 0
         self._wording: list[tuple[set[str], Candidate]] = []
-        self._duplicates: list[Candidate] = []
+        self.duplicates: list[Candidate] = []
 
     def cost(self, item: Candidate) -> int:
         line = len("# \n") + len((item.head + item.text).encode())
@@ -105,12 +111,12 @@ class _Basket:
                 continue
             self._met.add(item.position)
             if self._repeats(item):
-                self._duplicates.append(item)
+                self.duplicates.append(item)
             else:
                 self._add(item)
 
     def fill_with_duplicates(self) -> None:
-        for item in self._duplicates:
+        for item in self.duplicates:
             if self.places and self.cost(item) <= self.room:
                 self._add(item)
 

@@ -26,15 +26,22 @@ class Candidate:
     head: str  # our own words about it, which its text cannot imitate since they come first
     text: str
     score: float = 0.0
-    relevant: bool = True
+    relevant: bool = True  # it matches the query itself
+    supports: bool = False  # a message that is worth showing, be it only for its place or its date
     signals: dict[str, float] | None = None
     undistilled: bool = False
+    outdated: bool = False
     excerpt: bool = False
     label: str = ""
 
     @property
     def comes_first(self) -> bool:
         return self.is_memory and (self.row["pinned"] or self.row["kind"] == "instruction")
+
+    def rescore(self, score: float, reason: str) -> None:
+        if self.signals is not None:
+            self.signals[reason] = round(score - self.score, 4)
+        self.score = round(score, 4)
 
 
 def as_data(text: str) -> str:
@@ -84,11 +91,11 @@ def memory_candidate(row: dict[str, Any], zone: ZoneInfo, range_label: str | Non
 
 
 def message_candidate(row: dict[str, Any], zone: ZoneInfo, now: datetime) -> Candidate:
-    del row["parts"]
     speaker = row["role"] if row["name"] is None or row["role"] == "assistant" else as_line(row["name"])
-    outdated = row["outdated_at"] and datetime.fromisoformat(row["outdated_at"]) <= now
+    outdated = row["outdated_at"] is not None and datetime.fromisoformat(row["outdated_at"]) <= now
     head = f"(outdated) {speaker}: " if outdated else f"{speaker}: "
-    return Candidate(row, row.pop("position"), False, local_day(row["created_at"], zone), head, as_line(row["content"]))
+    day = local_day(row["created_at"], zone)
+    return Candidate(row, row.pop("position"), False, day, head, as_line(row["content"]), outdated=outdated)
 
 
 def render(chosen: list[Candidate]) -> str:

@@ -16,11 +16,13 @@ from fast_memory.domain.records import LAST_POSITION, ForgetPreview, Message, Pr
 from fast_memory.domain.requests import RecallOptions, RecallRequest
 from fast_memory.domain.secrets import mask_secrets
 from fast_memory.knowledge.profile import Briefing
-from fast_memory.operations.search import Found, filters, search
+from fast_memory.operations.search import Found, filters, read_query, search
 from fast_memory.operations.transcript import latest_of, progress_of
 from fast_memory.replies import Degraded, Entry, MemoryItem, MessageItem, Recalled
 from fast_memory.service import Service
 from fast_memory.sql import Rows, Statement, sql
+
+_SECOND_LOOK = 300  # further candidates of each kind, when the first were mostly duplicates or could not be shown
 
 
 @dataclass
@@ -28,6 +30,7 @@ class Conversation:
     summary: str | None = None
     window: list[Message] = field(default_factory=list)
     forget_preview: ForgetPreview | None = None
+    wants_summary: bool = False
 
 
 @dataclass
@@ -81,22 +84,52 @@ def gather(
 ) -> Recollection:
     """`before` is the position of the question itself, and `already_said` what the prompt holds anyway."""
     started, now = time.perf_counter(), records.now()
+    query, degraded = read_query(service, text, now)
     reads = _conversation_reads(service, user_id, options, before) if options.session_id else []
-    found = search(service, user_id, options, text, now, *reads, episodes=episodes, every_agent=every_agent)
-    conversation = _conversation(service, user_id, options, found.further, now) if reads else Conversation()
-    shown = {before, *(message.position for message in conversation.window)}
+    conversation = Conversation()
+
+    def in_the_prompt(read: list[Rows]) -> list[int]:
+        nonlocal conversation
+        if not read:
+            return []
+        conversation = _conversation(service, options, read)
+        return [before, *(message.position for message in conversation.window)]
 
     def may_show(item: Candidate) -> bool:
-        row = item.row
-        if options.min_score is not None and item.score < options.min_score and not item.comes_first:
-            return False
         if item.is_memory:
             return True
-        for_this_agent = every_agent or row["agent_id"] in (None, options.agent_id)
-        return for_this_agent and not (row["flagged"] or item.position in shown or row["content"] in already_said)
+        for_this_agent = every_agent or item.row["agent_id"] in (None, options.agent_id)
+        return for_this_agent and not (item.row["flagged"] or item.row["content"] in already_said)
 
-    found.candidates = list(filter(may_show, found.candidates))
-    recollection = _within_budget(service, options, found, service.knowledge.catalog.named_in(text), conversation, now)
+    def scores_enough(item: Candidate) -> bool:
+        return options.min_score is None or item.score >= options.min_score or item.comes_first
+
+    for spare in (min(len(already_said), WINDOW_MESSAGES), _SECOND_LOOK):
+        found = search(
+            service,
+            user_id,
+            options,
+            query,
+            now,
+            further=reads,
+            leave_out=in_the_prompt,
+            spare=spare,
+            episodes=episodes,
+            every_agent=every_agent,
+        )
+        wanted = list(filter(scores_enough, found.candidates))
+        candidates = list(filter(may_show, wanted))
+        choice = choose(candidates, options.budget_tokens, options.limit, query.terms)
+        passed_over = choice.duplicates + max(0, len(wanted) - len(candidates) - spare)
+        if found.is_complete or passed_over <= (0 if choice.has_room else len(choice.items)):
+            break
+
+    if conversation.wants_summary:
+        ask = sql("conversations.ask_for_summary", user_id=user_id, session_id=options.session_id, now=now)
+        service.database.run(ask, durable=False)
+        service.queue.wake(user_id)
+    recollection = _recollection(service, options, found, choice.items, service.knowledge.catalog.named_in(text), now)
+    recollection.degraded, recollection.conversation = degraded, conversation
     observability.count("RecallMilliseconds", round((time.perf_counter() - started) * 1000, 2))
     return recollection
 
@@ -122,24 +155,22 @@ def gather_briefing(service: Service, user_id: str, options: RecallOptions, brie
             limit=options.budget_tokens,
         ),
     )
-    found = Found(state.first(User), [])
+    found = Found(state.first(User))
     zone = zone_of(found.user, options.timezone)
     found.candidates = [memory_candidate(row, zone, label_of(row, service.knowledge)) for row in rows.value() or ()]
     found.pinned = sum(item.comes_first for item in found.candidates)
-    return _within_budget(service, options, found, briefing.knowledge_keys, Conversation(), now)
+    items = choose(found.candidates, options.budget_tokens, options.limit, []).items
+    return _recollection(service, options, found, items, briefing.knowledge_keys, now)
 
 
-def _within_budget(
-    service: Service, options: RecallOptions, found: Found, named: list[str], conversation: Conversation, now: datetime
+def _recollection(
+    service: Service, options: RecallOptions, found: Found, items: list[Candidate], named: list[str], now: datetime
 ) -> Recollection:
-    items = choose(found.candidates, options.budget_tokens, options.limit, found.terms)
     of_memories = (key for item in items if item.is_memory for key in keys_of(item.row, service.knowledge))
     entries, unknown = choose_entries([*options.knowledge_keys, *named, *of_memories], service.knowledge)
     overflow = found.pinned - sum(item.comes_first for item in items)
     day = today(found.user, options, now)
-    recollection = Recollection(
-        found.user, day, items, render(items), entries, unknown, overflow, found.degraded, conversation
-    )
+    recollection = Recollection(found.user, day, items, render(items), entries, unknown, overflow, [], Conversation())
     observability.note(memory_ids=recollection.ids(of_memories=True)[:100], items=len(items))
     return recollection
 
@@ -154,15 +185,10 @@ def _conversation_reads(service: Service, user_id: str, options: RecallOptions, 
     ]
 
 
-def _conversation(
-    service: Service, user_id: str, options: RecallOptions, read: list[Rows], now: datetime
-) -> Conversation:
+def _conversation(service: Service, options: RecallOptions, read: list[Rows]) -> Conversation:
     progress, budgets = Progress.model_validate_json(read[0][0]), service.profile.budgets
     is_stale = needs_summary(progress.unsummarised, progress.unsummarised_bytes, service.profile)
-    if service.model and is_stale and progress.summarise_at is None and not progress.pending:
-        ask = sql("conversations.ask_for_summary", user_id=user_id, session_id=options.session_id, now=now)
-        service.database.run(ask, durable=False)
-        service.queue.wake(user_id)
+    wants_summary = bool(service.model) and is_stale and progress.summarise_at is None and not progress.pending
     visible = [
         message
         for message in read[1].all(Message)
@@ -171,7 +197,7 @@ def _conversation(
         and (options.include_sensitive or not message.sensitive)
     ]
     summary = clip(progress.summary, budgets.summary * 4) if progress.summary and not read[2].value() else None
-    return Conversation(summary, window(visible, budgets.window), progress.forget_preview)
+    return Conversation(summary, window(visible, budgets.window), progress.forget_preview, wants_summary)
 
 
 def _item(candidate: Candidate) -> MemoryItem | MessageItem:

@@ -4,7 +4,7 @@ The first brings a few bytes on each of the user's passages and the query's post
 The second brings the text and the vectors of the shortlist. Nothing about a user is kept in the process.
 """
 
-from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -21,21 +21,21 @@ from fast_memory.errors import Unavailable
 from fast_memory.operations.embed import FOREGROUND_SECONDS, model_tag
 from fast_memory.operations.indexing import BLOCK_SIZE
 from fast_memory.replies import Degraded
+from fast_memory.search.query import Query
 from fast_memory.search.vectors import pack
 from fast_memory.service import Service
 from fast_memory.sql import Rows, Statement, sql
 
 _EMBEDDED_QUERY_BYTES = 4_000
+_OUTDATED_SHARE = 0.5  # of its score, for a message that states a value since replaced or expired
 
 
 @dataclass
 class Found:
     user: User | None
-    further: list[Rows]
-    degraded: list[Degraded] = field(default_factory=list)
-    terms: list[str] = field(default_factory=list)
-    candidates: list[Candidate] = field(default_factory=list)
+    candidates: list[Candidate] = field(default_factory=list)  # best first
     pinned: int = 0
+    is_complete: bool = True  # a longer shortlist would hold nothing more
 
 
 def filters(options: RecallOptions) -> dict[str, Any]:
@@ -47,25 +47,45 @@ def filters(options: RecallOptions) -> dict[str, Any]:
     }
 
 
+def read_query(service: Service, text: str, now: datetime) -> tuple[Query, list[Degraded]]:
+    if service.embedder is None or not text.strip():
+        return Query(text, now), []
+    try:
+        with deadline.within(FOREGROUND_SECONDS):
+            (vector,) = service.embedder.embed([clip(text.strip(), _EMBEDDED_QUERY_BYTES)])
+    except Unavailable as error:
+        observability.note_error(error)
+        return Query(text, now), ["embeddings"]
+    return Query(text, now, vector), []
+
+
 def search(
     service: Service,
     user_id: str,
     options: RecallOptions,
-    text: str,
+    query: Query,
     now: datetime,
-    *further: Statement,
-    episodes: bool = True,
-    every_agent: bool = False,
+    *,
+    further: Sequence[Statement],
+    leave_out: Callable[[list[Rows]], Collection[int]],
+    spare: int,
+    episodes: bool,
+    every_agent: bool,
 ) -> Found:
-    """`further` reads travel with the first round trip."""
-    from fast_memory.search.ranking import Query, Ranking  # numpy, which a cached answer does without
+    """`further` reads travel with the first round trip, and `leave_out` names from them the messages not to rank.
 
-    vector, degraded = _embed_query(service, text)
-    query = Query(text, now, vector)
+    `spare` is how many candidates the caller expects to pass over.
+    """
+    # These import numpy, which a cached answer does without.
+    from fast_memory.search.history import History
+    from fast_memory.search.ranking import Ranking
+    from fast_memory.search.shortlist import Demand
+
+    signs = pack(query.vector)[0] if query.vector else None
     scope = {"user_id": user_id, "agent_id": options.agent_id, "every_agent": every_agent, "now": now}
     reads = [
         sql("users.state", user_id=user_id, now=now),
-        sql("recall.scan", **scope, model=service.embedding_model, signs=pack(vector)[0] if vector else None),
+        sql("recall.scan", **scope, model=service.embedding_model, signs=signs, bits=signs and 4 * len(signs[1:])),
         sql("recall.postings", user_id=user_id, block_size=BLOCK_SIZE, terms=query.terms),
         sql("recall.undistilled", user_id=user_id),
     ]
@@ -74,57 +94,49 @@ def search(
 
     with service.database.transaction(snapshot=True) as transaction:
         read = transaction.run(*reads, *further)
-        user, (traits, distances) = read[0].first(User), read[1]
-        found = Found(user, read[len(reads) :], degraded, query.terms)
+        user, (traits, distances), postings = read[0].first(User), read[1], read[2]
+        left_out = leave_out(read[len(reads) :])
         if not traits:
-            return found
+            return Found(user)
         zone = zone_of(user, options.timezone)
-        if options.at or zone.key != "UTC":
-            query = Query(text, (in_zone(options.at, zone) if options.at else now).astimezone(zone), vector)
-        postings: dict[str, list[int]] = defaultdict(list)
-        for term, positions in read[2].value() or ():
-            postings[term] += positions
+        query.at = (in_zone(options.at, zone) if options.at else now).astimezone(zone)
         allowed = (read[4].value() or []) if filtered else None
-        readings = service.profile.budgets.series_readings
-        ranking = Ranking(
-            query, traits, distances if vector else None, postings, allowed=allowed, series_readings=readings
+        history = History(
+            traits, distances if signs else None, service.profile.budgets.series_readings, allowed, left_out
         )
-        shortlist = ranking.shortlist(options.budget_tokens, options.limit)
-        undistilled = set(read[3].value() or ())
+        ranking = Ranking(query, history, postings)
+        shortlist = ranking.shortlist(Demand(options.budget_tokens, options.limit, spare))
+
+        undistilled = set(read[3].value() or ()).difference(left_out)
         if allowed is not None:
             undistilled.intersection_update(allowed)
-        fetch = {"user_id": user_id, "positions": shortlist}
-        vectors, memories, messages = transaction.commit(
-            sql("recall.vectors", user_id=user_id, positions=shortlist if vector else [], model_tag=model_tag(service)),
-            sql("recall.memories", **fetch),
-            sql("recall.messages", user_id=user_id, positions=shortlist + list(undistilled)),
-        )
+        wanted = {
+            "recall.memories": shortlist.memories,
+            "recall.messages": list(undistilled.union(shortlist.messages)),
+            "recall.vectors": shortlist.passages if signs else [],
+        }
+        fetch = {"user_id": user_id, "model_tag": model_tag(service), "dimensions": len(query.vector or b"") // 4}
+        statements = {name: sql(name, **fetch, positions=positions) for name, positions in wanted.items() if positions}
+        fetched = dict(zip(statements, transaction.commit(*statements.values()), strict=True))
 
-    rows = {row["position"]: row for rows in (memories, messages) for row in rows.value() or ()}
-    scores = ranking.refine({at: v for at, v in zip(shortlist, vectors, strict=False) if v}, options.explain)
-    for scored in scores:
+    vectors = fetched.pop("recall.vectors", Rows())
+    rows = {row["position"]: row for of_a_kind in fetched.values() for row in of_a_kind.value() or ()}
+    found = Found(user, [], ranking.pinned_count, shortlist.is_complete)
+    for scored in ranking.refine(vectors, options.explain):
         if row := rows.pop(scored.owner, None):
             if scored.is_memory:
-                candidate = memory_candidate(row, zone, label_of(row, service.knowledge))
+                item = memory_candidate(row, zone, label_of(row, service.knowledge))
             else:
-                candidate = message_candidate(row, zone, now)
-            candidate.score, candidate.relevant, candidate.signals = scored.score, scored.relevant, scored.signals
-            found.candidates.append(candidate)
+                item = message_candidate(row, zone, now)
+            item.score, item.signals = scored.score, scored.signals
+            item.relevant, item.supports = scored.relevant, scored.supports
+            found.candidates.append(item)
     for row in rows.values():  # undistilled, and not on the shortlist
-        found.candidates.append(candidate := message_candidate(row, zone, now))
-        candidate.relevant, candidate.signals = False, {} if options.explain else None
-    for candidate in found.candidates:
-        candidate.undistilled = candidate.position in undistilled
-    found.pinned = ranking.pinned_count
+        found.candidates.append(item := message_candidate(row, zone, now))
+        item.relevant, item.signals = False, {} if options.explain else None
+    for item in found.candidates:
+        item.undistilled = item.position in undistilled
+        if item.outdated:
+            item.rescore(item.score * _OUTDATED_SHARE, "outdated")
+    found.candidates.sort(key=lambda item: -item.score)
     return found
-
-
-def _embed_query(service: Service, text: str) -> tuple[bytes | None, list[Degraded]]:
-    if service.embedder is None or not text.strip():
-        return None, []
-    try:
-        with deadline.within(FOREGROUND_SECONDS):
-            return service.embedder.embed([clip(text.strip(), _EMBEDDED_QUERY_BYTES)])[0], []
-    except Unavailable as error:
-        observability.note_error(error)
-        return None, ["embeddings"]

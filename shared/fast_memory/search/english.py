@@ -35,6 +35,7 @@ VAGUE_WORDS = """
     actually advice ago already always another anyone anything ask back bad best better big chat come conversation
     current currently day discuss earlier even every everything explain feel find first get give go good great happen
     hello help hey hi idea keep kind know last lately later let like little long look lot make may maybe mention month
+    morning afternoon evening weekend
     need never new next night now often ok okay one past people previous put recent recently recommend recommendation
     remember remind right say see someone something start still suggest suggestion sure take talk tell thank thing think
     time tip today tomorrow tonight try two type use user usually want way week well year yes yesterday yet
@@ -62,7 +63,7 @@ TOPICS = {
     "pets": "animal bird breed cat dog hamster kitten pet puppy rabbit vet",
     "family": """aunt baby brother child cousin dad daughter family father grandma grandpa husband kid married mom
         mother mum parent partner sibling sister son spouse uncle wife""",
-    "work": "boss business career colleague company coworker employer hire job occupation office profession salary work",
+    "work": "boss business career colleague company coworker employer job occupation office profession salary work",
     "home": "apartment bedroom decor furniture garden home house kitchen landlord live neighborhood rent sofa",
     "money": "afford bank budget cheap cost debt expensive finance invest loan money mortgage pay price savings tax",
     "transport": "bicycle bike bus car commute drive motorcycle subway suv taxi transport truck vehicle",

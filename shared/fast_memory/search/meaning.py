@@ -9,6 +9,7 @@ import numpy as np
 from fast_memory.search.history import Array
 
 RELATED = 0.3  # the closeness from which meaning alone makes a passage relevant
+SIGN_BIT_ERROR = 0.12  # how far an estimate of closeness commonly falls short
 _ENOUGH_PASSAGES = 30  # fewer may all be about the query
 _NO_COINCIDENCE = 0.6  # a floor this high is the model's, however few passages show it
 
@@ -29,14 +30,17 @@ class Meaning:
         closeness: Array = self._closeness(self._gaps, self._unrelated_gap) * self.known
         return closeness
 
-    def exact(self, rows: Array, vectors: list[bytes]) -> Array:
-        """For these rows, from their int8 vectors."""
-        matrix = np.frombuffer(b"".join(vectors), np.int8).reshape(len(vectors), -1).astype(np.float32)
+    def exact(self, rows: Array, vectors: bytes) -> Array:
+        """For these rows, from their int8 vectors laid end to end."""
+        matrix = np.frombuffer(vectors, np.int8).reshape(len(rows), -1).astype(np.float32)
         lengths = np.sqrt(np.vecdot(matrix, matrix) * np.vecdot(self._vector, self._vector))
         gaps = 1 - np.vecdot(matrix, self._vector) / np.maximum(lengths, 1e-9)
-        # Sign bits misjudge some models' angles throughout. These rows, measured both ways, show by how much.
-        estimated = float(self._gaps[rows].sum())
-        return self._closeness(gaps, self._unrelated_gap * (float(gaps.sum()) / estimated if estimated else 1))
+        # Sign bits overstate the gaps of a model with a few dominant dimensions. These rows, measured both ways, show
+        # by how much. They cannot show the opposite, since they were chosen for their small estimates.
+        measured, estimated = float(gaps.sum()), float(self._gaps[rows].sum())
+        return self._closeness(
+            gaps, self._unrelated_gap * (measured / estimated if estimated > max(measured, 0) else 1)
+        )
 
     def _closeness(self, gaps: Array, unrelated_gap: float) -> Array:
         trusted = self._count >= _ENOUGH_PASSAGES or (self._count > 1 and unrelated_gap < 1 - _NO_COINCIDENCE)

@@ -2,6 +2,7 @@
 
 import re
 from datetime import date, datetime, time
+from functools import cached_property
 
 from fast_memory.search.dates import periods
 from fast_memory.search.english import VAGUE_WORDS
@@ -21,27 +22,45 @@ _ASKS_ASSISTANT = re.compile(
     r"\b(?:you (?:\w+ )?(?:said|told|gave|wrote|made|sent|(?!need)\w\w+ed)|did you|we (?:discussed|talked)"
     r"|your (?:\w+ )?(?:advice|answer|recommendation|suggestion)s?|(?:previous|last|earlier) (?:chat|conversation))\b"
 )
+_LOOKS_BACK = re.compile(r"\b(?:did|was|were|had|said|told|have (?:i|we)|(?!need)\w\w+ed)\b")
 
 
 class Query:
-    """`at` is aware and in the user's zone; `vector` is little-endian float32."""
+    """`vector` is little-endian float32. `at` is aware, and must be in the user's zone by the time of ranking."""
 
     def __init__(self, text: str, at: datetime, vector: bytes | None = None) -> None:
-        self.text, self.at, self.vector = text, at, vector
+        self.at, self.vector = at, vector
         if len(text) > 2 * READ_CHARACTERS:
             text = f"{text[:READ_CHARACTERS]}\n{text[-READ_CHARACTERS:]}"
         found = list(dict.fromkeys(terms(text)))
         self.terms = found if len(found) <= MAX_TERMS else found[: MAX_TERMS // 2] + found[-MAX_TERMS // 2 :]
         self.vague = {term for term in self.terms if term in _VAGUE_TERMS or _FRAGMENT.fullmatch(term)}
         self.has_subject = len(self.vague) < len(self.terms)
+        self._text = text.lower()
 
-        lowered = text.lower()
-        self.asks_when = bool(_ASKS_WHEN.search(lowered))
-        self.asks_assistant = bool(_ASKS_ASSISTANT.search(lowered))
+    @cached_property
+    def asks_when(self) -> bool:
+        return bool(_ASKS_WHEN.search(self._text))
 
-        # Times are minutes since 1970, like the passages', and none depends on the time of day.
-        self.midnight = self._start_of(at.date())
-        self.periods = [(self._start_of(first), self._start_of(last) + DAY) for first, last in periods(text, at.date())]
+    @cached_property
+    def asks_assistant(self) -> bool:
+        return bool(_ASKS_ASSISTANT.search(self._text))
+
+    @cached_property
+    def looks_back(self) -> bool:
+        return bool(_LOOKS_BACK.search(self._text))
+
+    # Times are minutes since 1970, like the passages', and none depends on the time of day.
+
+    @cached_property
+    def midnight(self) -> int:
+        """The start of the query's day."""
+        return self._start_of(self.at.date())
+
+    @cached_property
+    def periods(self) -> list[tuple[int, int]]:
+        named = periods(self._text, self.at.date())
+        return [(self._start_of(first), self._start_of(last) + DAY) for first, last in named]
 
     def _start_of(self, day: date) -> int:
         return int(datetime.combine(day, time(), self.at.tzinfo).timestamp() // 60)

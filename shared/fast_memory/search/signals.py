@@ -23,89 +23,105 @@ class Evidence:
     """For each memory, or for each passage of the messages."""
 
     signals: dict[str, Array]
-    direct: Array  # related to the query by its own words or its time
-    indirect: Array  # by the messages around it
+    matches: Array  # related to the query by its own words
+    dated: Array | bool = False  # from a period that the query asks about
+    beside_a_match: Array | bool = False  # in a conversation that has one
+    second_hand: Array | bool = False  # the assistant's words, where the query is not after them
+
+    def add_time(self, query: Query, traits: Array) -> None:
+        self.signals["recency"] = _recency(query, traits)
+        if query.periods:
+            self.signals["time"], self.dated = _time(query, traits)
+            if not query.has_subject:  # "What did I say yesterday?" asks for all of that day
+                self.matches = self.matches | self.dated
 
 
-def gather(query: Query, history: History, postings: dict[str, list[int]]) -> tuple[Evidence | None, Evidence | None]:
+def gather(query: Query, history: History, postings: list[bytes]) -> tuple[Evidence | None, Evidence | None]:
     """The evidence on the memories and on the messages; None where there are none."""
     count, split = len(history.traits), history.memories
-    terms, rows = history.hits([postings.get(term, []) for term in query.terms])
+    terms, rows = history.hits(postings)
     holds = np.zeros((len(query.terms), count), np.uint8)
     holds[terms, rows] = 1
-    holders = np.array([np.count_nonzero(row) for row in holds])
-    worth = np.array([VAGUE_WORTH if term in query.vague else 1.0 for term in query.terms])
-    # "What do I like?" has only vague words to go by; "What did I say yesterday?" has its date.
-    telling = np.array(
-        [term not in query.vague or not (query.has_subject or query.periods) for term in query.terms], bool
-    )
-    direct = np.zeros(count, bool)
-    direct[rows[telling[terms]]] = True
+    holders = np.array([np.count_nonzero(passages) for passages in holds])
+    vague = np.array([term in query.vague for term in query.terms], bool)
+    worth = np.where(vague, VAGUE_WORTH, 1)
     rarity = _rarity(holders, count) * worth
+    # Vague words make a match only when there is nothing else to go by: "What do I like?"
+    matches = np.zeros(count, bool)
+    matches[rows[~vague[terms]] if query.has_subject or query.periods else rows] = True
 
     memories = messages = None
     if split:
-        memories = _memories(query, history.traits[:split], holds[:, :split], rarity, direct[:split])
+        memories = _memories(query, history.traits[:split], holds[:, :split], rarity, matches[:split])
     if split < count:
-        spoken = rows >= split
-        hits = terms[spoken], rows[spoken] - split
-        messages = _messages(query, history.traits[split:], hits, rarity * (holders > 0), worth, direct[split:])
+        if split:
+            spoken = rows >= split
+            terms, rows = terms[spoken], rows[spoken] - split
+        messages = _messages(query, history.traits[split:], (terms, rows), rarity, worth, matches[split:])
     return memories, messages
 
 
-def _memories(query: Query, traits: Array, holds: Array, rarity: Array, direct: Array) -> Evidence:
+def _memories(query: Query, traits: Array, holds: Array, rarity: Array, matches: Array) -> Evidence:
     signals = {
         "words": _weighted(_shares(rarity), holds) * _brevity(traits["length"]),
         "importance": traits["share"] * np.float32(0.01),
-        "recency": _recency(query, traits),
     }
     if asked := topics(query.terms):
         signals["topic"] = traits["tag"] & asked > 0
-    if query.periods:
-        signals["time"], dated = _time(query, traits)
-        direct = direct | dated & ((traits["flags"] & SENSITIVE == 0) | (not query.has_subject))
-    return Evidence(signals, direct, direct)
+    if not query.has_subject and len(query.terms) > 1:  # small talk, such as "good morning"
+        matches = matches & (traits["flags"] & SENSITIVE == 0)
+    evidence = Evidence(signals, matches)
+    evidence.add_time(query, traits)
+    return evidence
 
 
 def _messages(
-    query: Query, traits: Array, hits: tuple[Array, Array], rarity: Array, worth: Array, direct: Array
+    query: Query, traits: Array, hits: tuple[Array, Array], rarity: Array, worth: Array, matches: Array
 ) -> Evidence:
     opens = np.ones(len(traits), bool)
     np.not_equal(traits["group"][1:], traits["group"][:-1], out=opens[1:])
     conversation = opens.cumsum() - 1
-    flags, stated = traits["flags"].copy(), traits["share"] * np.float32(0.01)
+    flags, stated = traits["flags"].copy(), traits["share"].copy()
     signals = {
         "substance": np.minimum(traits["length"], _FULL_LENGTH) * np.float32(1 / _FULL_LENGTH),
-        "statement": stated,
+        "statement": stated * np.float32(0.01),
         "personal": flags & PERSONAL > 0,
         "opening": opens,
-        "recency": _recency(query, traits),
     }
-    indirect = np.bincount(conversation[direct], minlength=conversation[-1] + 1)[conversation] > 0
+    evidence = Evidence(signals, matches)
+    evidence.add_time(query, traits)
+    evidence.beside_a_match = np.logical_or.reduceat(matches, opens.nonzero()[0])[conversation]
 
-    if (speakers := traits["tag"].copy()).any():
-        hashes = [speaker_hash(term) for term in query.terms]
-        if named := [index for index, speaker in enumerate(hashes) if (speakers == speaker).any()]:
-            signals["speaker"] = np.logical_or.reduce([speakers == hashes[index] for index in named])
-            # People say each other's names, so the word would point at everyone but the one who is meant.
-            rarity = rarity.copy()
-            rarity[named] = 0
-            if not rarity.any():
-                direct = direct | signals["speaker"]
-    if rarity.any():
-        own, signals["nearby"] = _words_in_reach(hits, _shares(rarity), conversation)
-        signals["words"] = own * _brevity(traits["length"])
-        signals["reply"] = np.zeros_like(own)
-        signals["reply"][1:] = signals["words"][:-1] * (stated[:-1] < 0.995) * ~opens[1:]
-        signals["conversation"] = _conversation_match(hits, worth * (rarity > 0), conversation)[conversation]
     if query.asks_when:
         signals["tells_time"] = flags & TELLS_TIME > 0
     if query.asks_assistant:
         signals["assistant"] = flags & ASSISTANT > 0
-    if query.periods:
-        signals["time"], dated = _time(query, traits)
-        direct = direct | dated
-    return Evidence(signals, direct, indirect)
+    else:
+        evidence.second_hand = flags & ASSISTANT > 0
+    if named := _speakers_named(query, traits):
+        signals["speaker"] = np.logical_or.reduce(list(named.values()))
+        evidence.second_hand &= ~signals["speaker"]
+        # People say each other's names, so the word would point at everyone but the one who is meant.
+        rarity[list(named)] = 0
+        if not rarity.any():
+            evidence.matches = evidence.matches | signals["speaker"]
+
+    if rarity.any():
+        own, signals["nearby"] = _words_in_reach(hits, _shares(rarity), conversation)
+        signals["words"] = own * _brevity(traits["length"])
+        signals["reply"] = np.zeros_like(own)
+        signals["reply"][1:] = signals["words"][:-1] * ((stated[:-1] < 100) & ~opens[1:])
+        signals["conversation"] = _conversation_match(hits, worth * (rarity > 0), conversation)[conversation]
+    return evidence
+
+
+def _speakers_named(query: Query, traits: Array) -> dict[int, Array]:
+    """For each of the query's terms that is a speaker's name, by its index: which passages are theirs."""
+    speakers = traits["tag"].copy()
+    if not speakers.any():
+        return {}
+    theirs = (speakers == speaker_hash(term) for term in query.terms)
+    return {index: spoken for index, spoken in enumerate(theirs) if spoken.any()}
 
 
 def _rarity(holders: Array, among: int) -> Array:
@@ -122,7 +138,7 @@ def _shares(rarity: Array) -> Array:
 
 def _weighted(shares: Array, by_term: Array) -> Array:
     # Not `@`: BLAS would wake threads for it, and may round equal columns differently.
-    total: Array = np.einsum("t,tp->p", shares, by_term.astype(np.float32))
+    total: Array = np.einsum("t,tp->p", shares, by_term, dtype=np.float32, casting="same_kind")
     return total
 
 
@@ -167,13 +183,13 @@ def _recency(query: Query, traits: Array) -> Array:
 
 
 def _time(query: Query, traits: Array) -> tuple[Array, Array]:
-    """How near each passage is to a period that the query names, and whether that alone makes it relevant."""
+    """How near each passage is to a period that the query names, and whether it is from one that is asked about."""
     minutes = traits["minute"].astype(np.int64)
     nearness, dated = np.zeros(len(traits), np.float32), np.zeros(len(traits), bool)
     for start, end in query.periods:
         # What happened is told in the days after it, more often than announced before.
         days_off = np.maximum(np.maximum(3 * ((start + DAY - 1 - minutes) // DAY), (minutes - end + DAY) // DAY), 0)
         np.maximum(nearness, np.exp2(np.minimum(days_off, 100).astype(np.float32) / -4), out=nearness)
-        if start < query.midnight or not query.has_subject:  # "the weather today" does not ask what was said today
+        if end <= query.midnight or query.looks_back:  # "What shall I do today?" does not ask what was said today
             dated |= days_off == 0
     return nearness, dated

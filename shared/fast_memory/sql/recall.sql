@@ -1,19 +1,21 @@
 -- name: scan
 -- Two bytea columns: every visible passage's traits, and its Hamming distance to the query or -1.
 SELECT string_agg(traits, ''), string_agg(int2send(CAST(CASE
-    WHEN model = :model AND length(signs) = length(CAST(:signs AS bit varying)) THEN bit_count(signs # CAST(:signs AS bit varying))
+    WHEN model = :model AND length(signs) = :bits THEN bit_count(signs # CAST(:signs AS bit varying))
     ELSE -1 END AS smallint)), '')
 FROM passages
 WHERE user_id = :user_id AND (agent_id IS NULL OR :every_agent OR agent_id = :agent_id)
     AND (expires_at IS NULL OR expires_at > :now);
 
 -- name: postings
-SELECT json_agg(json_build_array(p.term, p.positions))
-FROM generate_series(0, (SELECT next_position / :block_size FROM users WHERE user_id = :user_id)) AS blocks (block),
-    unnest(CAST(:terms AS text[])) AS wanted (term),
-    LATERAL (
-        SELECT term, positions FROM postings WHERE user_id = :user_id AND block = blocks.block AND term = wanted.term LIMIT 1
-    ) p;
+-- One bytea for each term, in order: its blocks' arrays in binary, without their headers.
+SELECT (
+    SELECT string_agg(substr(array_send(p.positions), 21), '')
+    FROM generate_series(0, (SELECT next_position / :block_size FROM users WHERE user_id = :user_id)) AS blocks (block),
+        LATERAL (
+            SELECT positions FROM postings WHERE user_id = :user_id AND block = blocks.block AND term = wanted.term LIMIT 1
+        ) p
+) FROM unnest(CAST(:terms AS text[])) WITH ORDINALITY AS wanted (term, place) ORDER BY place;
 
 -- name: allowed
 -- The positions that pass a request's filters. A message has no category or key, so those filters leave messages out.
@@ -44,17 +46,17 @@ SELECT json_agg(m) FROM unnest(CAST(:positions AS integer[])) AS wanted (positio
 ) m;
 
 -- name: messages
--- The messages that these passages belong to.
 SELECT json_agg(m) FROM unnest(CAST(:positions AS integer[])) AS wanted (position), LATERAL (
-    SELECT position, parts, id, session_id, role, name, content, created_at, agent_id, metadata, sensitive, flagged,
+    SELECT position, id, session_id, role, name, content, created_at, agent_id, metadata, sensitive, flagged,
         outdated_at, extraction
-    FROM messages WHERE user_id = :user_id AND position <= wanted.position ORDER BY position DESC LIMIT 1
-) m WHERE wanted.position < m.position + m.parts;
+    FROM messages WHERE user_id = :user_id AND position = wanted.position LIMIT 1
+) m;
 
 -- name: vectors
 -- One bytea for each position, in order; empty where this model has made no vector.
 SELECT (
-    SELECT vector FROM vectors WHERE user_id = :user_id AND position = wanted.position AND starts_with(digest, :model_tag)
+    SELECT vector FROM vectors WHERE user_id = :user_id AND position = wanted.position
+        AND starts_with(digest, :model_tag) AND length(vector) = :dimensions
 ) FROM unnest(CAST(:positions AS integer[])) WITH ORDINALITY AS wanted (position, place) ORDER BY place;
 
 -- name: briefing
