@@ -27,4 +27,5 @@ def load_env_file(path: Path) -> None:
             raise ConfigurationError(f"{path}, line {line}: expected NAME=value, with any quotes closed")
         if entry.key and entry.value:
             found[entry.key] = entry.value
-    os.environ.update({name: value for name, value in found.items() if name not in os.environ})
+    for name, value in found.items():
+        os.environb.setdefault(name.encode(), value.encode())  # as bytes, which every locale can hold

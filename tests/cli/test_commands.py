@@ -86,9 +86,10 @@ def test_commands_at_once_share_a_service_that_ends_with_them(tmp_path):
     assert not (tmp_path / "postgres/cluster/data/postmaster.pid").exists()
 
 
-def test_migrate_and_expire_work_on_the_named_database(api, invoke, database_url):
+def test_migrate_and_expire_work_on_the_named_database(api, invoke):
     api.remember("Is at gate 12", ttl_seconds=60)
     api.sql("UPDATE memories SET expires_at = now() - interval '1 hour'")
+    api.close()  # the commands build the process's service anew
     assert invoke("expire").stdout.startswith("Deleted 1 expired memory,")
     assert json.loads(invoke("expire", "--json").stdout)["memories"] == 0
     assert invoke("migrate").stdout == "The schema is up to date.\n"

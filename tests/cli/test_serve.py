@@ -20,9 +20,9 @@ from tests.support.fake_model import facts
 @pytest.fixture(scope="module")
 def with_model(tmp_path_factory, model_server):
     """Its AWS profile does not exist, so the cache works only if the account is left alone."""
-    hostile = {"AWS_PROFILE": "production", "AWS_IGNORE_CONFIGURED_ENDPOINT_URLS": "true"}
+    account = {"AWS_PROFILE": "production", "AWS_IGNORE_CONFIGURED_ENDPOINT_URLS": "true"}
     own = {"FAST_MEMORY_API_KEY": "the-owners-key", "POWERTOOLS_LOG_LEVEL": "INFO"}
-    with serving(tmp_path_factory.mktemp("home"), OPENAI_BASE_URL=model_server.url, **hostile, **own) as running:
+    with serving(tmp_path_factory.mktemp("home"), OPENAI_BASE_URL=model_server.url, **account, **own) as running:
         yield running
 
 
@@ -195,6 +195,7 @@ def test_a_port_in_use_is_named(invoke, tmp_path):
     [
         ("FAST_MEMORY_TEMPERATURE", "warm", "FAST_MEMORY_TEMPERATURE"),
         ("FAST_MEMORY_DATABASE_URL", "mysql://ana:hunter2@127.0.0.1/x", "postgresql://"),
+        ("FAST_MEMORY_DATABASE_URL", "postgresql://ana:hunter2@127.0.0.1:9/x", "FAST_MEMORY_DATABASE_URL"),
         ("FAST_MEMORY_KNOWLEDGE_DIR", ".", "profile.yaml"),
         ("FAST_MEMORY_HOME", "profile.yaml", "FAST_MEMORY_HOME"),
     ],

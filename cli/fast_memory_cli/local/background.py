@@ -28,12 +28,16 @@ class Queue:
             self._waiting[user_id] = None
             self._changed.notify_all()
 
-    def close(self, grace_seconds: float) -> None:
-        """Gives the work in hand a little time. What is left stays pending in Postgres."""
+    def drain(self, most_seconds: float) -> None:
         with self._changed:
-            self._changed.wait_for(lambda: not self._waiting and not self._busy, grace_seconds)
+            self._changed.wait_for(lambda: not self._waiting and not self._busy, most_seconds)
+
+    def close(self, most_seconds: float) -> None:
+        """Takes no more work, and waits for what is in hand. The rest stays pending in Postgres."""
+        with self._changed:
             self._closed = True
             self._changed.notify_all()
+            self._changed.wait_for(lambda: not self._busy, most_seconds)
 
     def _work(self) -> None:
         while user_id := self._take():

@@ -41,7 +41,12 @@ class DownloadingEmbedder:
                 raise EmbeddingsUnavailable("the local embedding model is not loaded")
             self._calls += 1
         try:
-            return self._model.embed(texts)
+            vectors = []
+            for text in texts:  # one at a time, so that closing does not wait for a whole batch
+                if self._closed:
+                    raise EmbeddingsUnavailable("the service is stopping")
+                vectors += self._model.embed([text])
+            return vectors
         finally:
             with self._changed:
                 self._calls -= 1

@@ -24,7 +24,8 @@ def without(*prefixes: str) -> dict[str, str | None]:
 
 
 def local_defaults(settings: Settings) -> Changes:
-    changes: dict[str, str | None] = {"FAST_MEMORY_QUEUE_URL": None}
+    # The last two are for the local embedding model's libraries, which otherwise report their use to their makers.
+    changes = {"FAST_MEMORY_QUEUE_URL": None, "ORT_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
     if not settings.embedding_model and not settings.uses_openai_itself:
         changes["FAST_MEMORY_EMBEDDING_MODEL"] = "local"
     return changes

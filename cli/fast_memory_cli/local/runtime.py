@@ -20,7 +20,7 @@ from fast_memory.adapters.aws import aws_client
 from fast_memory.adapters.credentials import service_keys
 from fast_memory.adapters.local_embeddings import LocalEmbedder
 from fast_memory.domain.fields import MAX_BODY_BYTES
-from fast_memory.errors import ConfigurationError
+from fast_memory.errors import ConfigurationError, DatabaseUnavailable
 from fast_memory.operations.migrate import migrate
 from fast_memory.service import Service, service
 from fast_memory.settings import Settings
@@ -36,7 +36,7 @@ from fast_memory_cli.local.signals import stop_on_signals
 
 _SCHEDULE_SECONDS = 15
 _THREADS = 64
-_GRACE_SECONDS = 3
+_GRACE_SECONDS = 2
 _DOWNLOAD_WAIT_SECONDS = 15
 
 
@@ -93,7 +93,12 @@ def configured_service(home: Home) -> Iterator[Service]:
         if not os.environ.get("POWERTOOLS_LOG_LEVEL"):  # a line for each request would bury what matters
             stack.callback(observability.logger.setLevel, observability.logger.log_level)
             observability.logger.setLevel("WARNING")
-        yield service()
+        try:
+            yield service()
+        except DatabaseUnavailable as error:
+            if settings.database_url:
+                raise ConfigurationError(f"FAST_MEMORY_DATABASE_URL: {error}") from None
+            raise
 
 
 @contextmanager
@@ -102,11 +107,12 @@ def _handlers(running: Service, listener: socket.socket, download_wait_seconds: 
     address = Address(url_of(listener), service_keys(running.settings)[0])
     migrate(running.database)
     with ExitStack() as stack:
+        running.queue = queue = Queue()
+        stack.callback(queue.close, _GRACE_SECONDS)
         if isinstance(running.embedder, LocalEmbedder):
             running.embedder = embedder = DownloadingEmbedder(running.embedder, download_wait_seconds)
             stack.callback(embedder.close)
-        running.queue = queue = Queue()
-        stack.callback(queue.close, _GRACE_SECONDS)
+        stack.callback(queue.drain, _GRACE_SECONDS)
         stack.enter_context(serving(listener, _respond, threads=_THREADS, most_body_bytes=MAX_BODY_BYTES))
         yield address
 
