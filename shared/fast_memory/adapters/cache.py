@@ -24,6 +24,21 @@ def keyed_hash(user: User, *parts: object) -> str:
     return hmac.digest(bytes.fromhex(user.secret), text.encode(), "sha256").hex()
 
 
+def seal(user: User, name: str, entry: Any) -> bytes:
+    nonce = os.urandom(_NONCE_BYTES)
+    return nonce + bytes(_cipher(user).encrypt(nonce, json.dumps(entry, ensure_ascii=False).encode(), name.encode()))
+
+
+def unseal(user: User, name: str, sealed: bytes) -> Any:
+    """None if it was sealed with another secret, or under another name."""
+    from cryptography.exceptions import InvalidTag
+
+    try:
+        return json.loads(_cipher(user).decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], name.encode()))
+    except (InvalidTag, ValueError):
+        return None
+
+
 class Cache:
     def __init__(self, table: str, ttl_seconds: int) -> None:
         self._table = table
@@ -31,24 +46,18 @@ class Cache:
 
     def get(self, user: User, key: str) -> Any:
         """The entry, or None if there is none, or only a lease."""
-        from cryptography.exceptions import InvalidTag
-
         with _dynamodb() as client:
             item = client.get_item(TableName=self._table, Key=_key(user.user_id, key), ConsistentRead=True).get("Item")
         # DynamoDB goes on returning an expired item for days.
         if not item or "entry" not in item or int(item["expires"]["N"]) <= time.time():
             return None
-        sealed = item["entry"]["B"]
-        try:
-            return json.loads(_cipher(user).decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], key.encode()))
-        except (InvalidTag, ValueError):
+        if (entry := unseal(user, key, item["entry"]["B"])) is None:
             self._delete(user.user_id, key)  # or no lease could be taken until it expired
-            return None
+        return entry
 
     def put(self, user: User, key: str, entry: Any) -> bool:
         """Replaces the lease, if there is one. False if the entry is too large to keep."""
-        nonce = os.urandom(_NONCE_BYTES)
-        sealed = nonce + _cipher(user).encrypt(nonce, json.dumps(entry, ensure_ascii=False).encode(), key.encode())
+        sealed = seal(user, key, entry)
         if len(sealed) > _MOST_ENTRY_BYTES:
             return False
         item = _key(user.user_id, key) | {"entry": {"B": sealed}, "expires": _after(self._ttl_seconds)}
@@ -111,6 +120,8 @@ class Cache:
 def _dynamodb() -> Iterator[Any]:
     from botocore.exceptions import BotoCoreError, ClientError
 
+    if deadline.remaining() <= 0:  # boto3's timeouts are fixed, so a call that starts now would end too late
+        raise CacheUnavailable("there was no time left for the cache")
     try:
         yield aws_client("dynamodb")
     except (BotoCoreError, ClientError) as error:

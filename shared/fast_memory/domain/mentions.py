@@ -8,9 +8,13 @@ from fast_memory.search.terms import spans, terms
 
 BLANK = "[…]"
 _FEWEST_DIGITS = 5
-_COMMON = frozenset(terms("yes no none true false ok okay unknown"))
+# Values that answer a question or take a stance. What they are about is in the memory's key and content.
+_COMMON = frozenset(
+    terms("yes no none true false ok okay unknown like dislike love hate enjoy prefer avoid allergic intolerant")
+)
 
 Words = tuple[str, ...]
+Cut = tuple[int, int]
 
 
 def words_of(text: str) -> Words:
@@ -30,7 +34,7 @@ class Phrases:
             self._lengths[words[0]].add(len(words))
             if indexed := set(words).intersection(terms(phrase)):
                 self.anchors.add(max(sorted(indexed), key=len))
-            if (digits := "".join(words)).isdecimal() and _FEWEST_DIGITS < len(digits) <= 20:
+            if (digits := "".join(words)).isdecimal() and _FEWEST_DIGITS <= len(digits) <= 20:
                 # 555-0142 is also written 5550142 or 55 50 142: any run of its digits may be one of the groups.
                 self._numbers[digits].append(phrase)
                 self.anchors.update(digits[:length] for length in range(1, len(digits) + 1))
@@ -41,24 +45,36 @@ class Phrases:
     def find(self, text: str) -> Iterator[tuple[int, int, str]]:
         """Each mention as (start, end, phrase), in order of its start."""
         found = spans(text) if self._phrases else []
-        words = [term for _, _, term in found]
+        words = tuple(term for _, _, term in found)
         for index, word in enumerate(words):
             for length in self._lengths.get(word, ()):
                 if index + length <= len(words):
-                    for phrase in self._phrases.get(tuple(words[index : index + length]), ()):
+                    for phrase in self._phrases.get(words[index : index + length], ()):
                         yield found[index][0], found[index + length - 1][1], phrase
             if self._numbers and word.isdecimal():
                 for last in range(index, min(index + 10, len(words))):
                     for phrase in self._numbers.get("".join(words[index : last + 1]), ()):
                         yield found[index][0], found[last][1], phrase
 
-    def blank(self, text: str, also: "Phrases | None" = None) -> str:
-        pieces, done = [], 0
-        for start, end, _ in sorted([*self.find(text), *(also.find(text) if also else ())]):
-            if start >= done:
-                pieces += [text[done:start], BLANK]
-            done = max(done, end)
-        return "".join([*pieces, text[done:]])
+    def cuts(self, text: str) -> list[Cut]:
+        return [(start, end) for start, end, _ in self.find(text)]
+
+
+def blank(text: str, cuts: Iterable[Cut]) -> str:
+    pieces, done = [], 0
+    for start, end in sorted(cuts):
+        if start >= done:
+            pieces += [text[done:start], BLANK]
+        done = max(done, end)
+    return "".join([*pieces, text[done:]])
+
+
+def cut_quote(quote: str, message: str, cuts: list[Cut]) -> str:
+    """The quote as it will stand in its message once that is blanked, so that a later forget still finds it there."""
+    for start, end in Phrases([quote]).cuts(message)[:1]:
+        if inside := [(max(a, start) - start, min(b, end) - start) for a, b in cuts if a < end and b > start]:
+            return blank(message[start:end], inside)
+    return quote
 
 
 def is_telling(phrase: str) -> bool:
@@ -70,6 +86,13 @@ def is_telling(phrase: str) -> bool:
 
 def telling_phrases(memory: Memory) -> list[str]:
     """The words by which other texts would repeat this memory."""
-    value = "" if memory.value is None else str(memory.value)
-    phrases = (value, f"{value} {memory.unit}" if value and memory.unit else "", memory.content)
-    return [phrase for phrase in phrases if is_telling(phrase)]
+    values = set() if memory.value is None else {str(memory.value), str(memory.value).removesuffix(".0")}
+    measures = [f"{value} {memory.unit}" for value in values if memory.unit]
+    telling = list(filter(is_telling, (*values, *measures, memory.content)))
+    if not memory.quote:
+        return telling
+    # A quote counts if it names what the fact is about, and the value does not give it away already. One such as
+    # "yes, since May" means something else in any other message.
+    topic, known = set(terms(f"{memory.content} {memory.key or ''}")) - _COMMON, Phrases(telling)
+    quotes = {memory.quote, *(source.quote for source in memory.sources)}
+    return telling + [q for q in quotes if topic.intersection(terms(q)) and is_telling(q) and not known.cuts(q)]

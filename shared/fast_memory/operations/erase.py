@@ -23,7 +23,7 @@ _SECONDS_FOR_A_STEP = 8
 
 def erase(service: Service, caller: Caller, dry_run: bool) -> Forgotten:
     if dry_run:
-        return _preview(service, caller.user_id)
+        return _preview(service, caller)
     user_id, counts = caller.user_id, Counter(memories=0, versions=0, messages=0, summaries=0)
     degraded: list[Degraded] = []
     had_cache, below = False, None
@@ -37,8 +37,9 @@ def erase(service: Service, caller: Caller, dry_run: bool) -> Forgotten:
             )
             if (user := row.first(User)) is None:
                 break
-            kept = system[0].all(Memory) if system else []  # an end user cannot erase what the owner put there
-            below = 0 if kept else max(0, (user.next_position if below is None else below) - 1) // STEP * STEP
+            below = max(0, (user.next_position if below is None else below) - 1) // STEP * STEP
+            # An end user cannot erase what the owner put there, so a step puts back any of that which it takes.
+            kept = [memory for rows in system for memory in rows.all(Memory) if memory.position >= below]
             deletes = [
                 _range(user_id, below),
                 *([] if below else [sql("erase.rest", user_id=user_id, keep_user=bool(kept))]),
@@ -66,11 +67,13 @@ def _range(user_id: str, position: int) -> Statement:
     return sql("erase.range", user_id=user_id, position=position, block=position // BLOCK_SIZE)
 
 
-def _preview(service: Service, user_id: str) -> Forgotten:
+def _preview(service: Service, caller: Caller) -> Forgotten:
+    user_id = caller.user_id
+    memories = list_memories(service, user_id, MemoryQuery(limit=50))["memories"]
     return {
-        "forgotten": service.database.run(sql("erase.preview", user_id=user_id))[0].value(),
+        "forgotten": service.database.run(sql("erase.preview", user_id=user_id, system=caller.is_owner))[0].value(),
         "dry_run": True,
-        "matches": list_memories(service, user_id, MemoryQuery(limit=50))["memories"],
+        "matches": [memory for memory in memories if caller.is_owner or memory["source"] != "system"],
         "messages": list_messages(service, user_id, MessageQuery(limit=5))["messages"],
         "degraded": [],
     }

@@ -4,50 +4,28 @@ The same transaction replaces the user's secret. That makes every cached answer 
 is under way from storing or returning what it had read.
 """
 
-from collections import defaultdict
-from dataclasses import dataclass, field
-
 from pydantic_core import to_json
 
 from fast_memory import observability, replies
 from fast_memory.domain.caller import Caller
-from fast_memory.domain.mentions import Phrases, telling_phrases
-from fast_memory.domain.records import Memory, Message, plain
+from fast_memory.domain.records import Memory, Message, now, plain
 from fast_memory.domain.requests import ForgetRequest, RecallOptions
 from fast_memory.domain.resolution import TEMPORARY_SUFFIX
+from fast_memory.domain.secrets import mask_secrets
 from fast_memory.errors import Conflict, Interrupted
 from fast_memory.operations.answer_cache import purge
 from fast_memory.operations.erase import erase
-from fast_memory.operations.inheritance import messages_with
 from fast_memory.operations.paging import PAGE_BYTES
 from fast_memory.operations.recall import gather
+from fast_memory.operations.traces import Plan, follow_traces, name_of
 from fast_memory.operations.writer import Writer, changing
 from fast_memory.search.terms import clear_caches
 from fast_memory.service import Service
 from fast_memory.sql import Rows, Statement, sql
 
 _MOST_LISTED = 100
+_MOST_TRACED = 1_000  # of a conversation's messages, to the replies elsewhere that quote them
 _PREVIEW_TOKENS = 4_000
-
-MessageName = tuple[str, str]
-
-
-@dataclass
-class Plan:
-    memories: list[Memory] = field(default_factory=list)
-    messages: list[Message] = field(default_factory=list)
-    blanked: list[tuple[Message, str]] = field(default_factory=list)
-    requoted: list[Memory] = field(default_factory=list)
-    summaries: list[str] = field(default_factory=list)
-
-    def receipt(self) -> replies.Receipt:
-        versions = sum(memory.is_past for memory in self.memories)
-        return {
-            "memories": len(self.memories) - versions,
-            "versions": versions,
-            "messages": len(self.messages) + len(self.blanked),
-            "summaries": len(self.summaries),
-        }
 
 
 def forget(service: Service, caller: Caller, request: ForgetRequest) -> replies.Forgotten:
@@ -55,7 +33,7 @@ def forget(service: Service, caller: Caller, request: ForgetRequest) -> replies.
         return erase(service, caller, request.dry_run)
     episodes = None
     if request.query is not None:
-        request, episodes = _as_preview(service, caller, request.query)
+        request, episodes = _as_preview(service, caller, mask_secrets(request.query))
     user_id, plan, degraded = caller.user_id, Plan(), []
     reads = (sql("memories.quoted", user_id=user_id), sql("conversations.summaries", user_id=user_id))
     try:
@@ -67,8 +45,8 @@ def forget(service: Service, caller: Caller, request: ForgetRequest) -> replies.
             plan = _targets(writer, request, targets, others)
             if any(memory.source == "system" for memory in plan.memories):
                 caller.must_be_owner("forget a system memory")
-            _follow_traces(writer, plan, others, summaries)
-            if not request.dry_run and (plan.memories or plan.messages or plan.requoted):
+            follow_traces(writer, plan, others, summaries, request.session_id)
+            if not request.dry_run and plan != Plan():
                 user = writer.user
                 _carry_out(writer, plan)
                 degraded = purge(service.cache, user)
@@ -78,7 +56,8 @@ def forget(service: Service, caller: Caller, request: ForgetRequest) -> replies.
     observability.note(memory_ids=[memory.id for memory in plan.memories[:_MOST_LISTED]], dry_run=request.dry_run)
     reply: replies.Forgotten = {"forgotten": plan.receipt(), "dry_run": request.dry_run, "degraded": degraded}
     if request.dry_run:
-        reply["matches"] = [memory.public() for memory in sorted(plan.memories, key=lambda m: m.is_past)[:_MOST_LISTED]]
+        visible = sorted((m for m in plan.memories if not m.has_expired(now())), key=lambda m: m.is_past)
+        reply["matches"] = [memory.public() for memory in visible[:_MOST_LISTED]]
         reply["messages"] = _listed(plan.messages + [message for message, _ in plan.blanked])
     if episodes is not None:
         reply["episodes"] = episodes
@@ -95,7 +74,7 @@ def _as_preview(service: Service, caller: Caller, query: str) -> tuple[ForgetReq
 
 def _read_targets(user_id: str, request: ForgetRequest) -> Statement:
     if request.session_id:
-        return sql("messages.of_session", user_id=user_id, session_id=request.session_id, listed=_MOST_LISTED)
+        return sql("erase.conversation", user_id=user_id, session_id=request.session_id, with_text=_MOST_TRACED)
     if request.keys is not None:
         keys = {name for key in request.keys for name in (key, key + TEMPORARY_SUFFIX)}
         return sql("memories.by_keys", user_id=user_id, keys=list(keys))
@@ -104,7 +83,10 @@ def _read_targets(user_id: str, request: ForgetRequest) -> Statement:
 
 def _targets(writer: Writer, request: ForgetRequest, rows: Rows, others: list[Memory]) -> Plan:
     if request.keys is not None:
-        return Plan([memory for memory in writer.load(rows) if plain(memory.subject) == plain(request.subject)])
+        ids = [m.id for m in rows.all(Memory) if plain(m.subject or "") == plain(request.subject or "")]
+        # A version from before an edit may carry another key or subject.
+        (rows,) = writer.read(sql("memories.versions", user_id=writer.user_id, ids=ids))
+        return Plan(_with_earlier_versions(writer.load(rows), set(ids)))
     if request.session_id:
         plan = Plan(messages=rows.all(Message))
     else:
@@ -117,7 +99,7 @@ def _targets(writer: Writer, request: ForgetRequest, rows: Rows, others: list[Me
             if len({message.id for message in plan.messages}) < len(plan.messages):
                 raise Conflict("ids: several conversations have a message with this id; forget by session_id")
 
-    gone, named = {_name(message) for message in plan.messages}, {memory.id for memory in plan.memories}
+    gone, named = {name_of(message) for message in plan.messages}, {memory.id for memory in plan.memories}
     for memory in others:
         left = [
             s for s in memory.sources if s.session_id != request.session_id and (s.session_id, s.message_id) not in gone
@@ -138,53 +120,6 @@ def _with_earlier_versions(versions: list[Memory], ids: set[str]) -> list[Memory
     return [memory for memory in versions if memory.age_order <= newest[memory.slot]]
 
 
-def _follow_traces(writer: Writer, plan: Plan, others: list[Memory], summaries: Rows) -> None:
-    """Finds the messages, quotes and summaries that repeat what is to be forgotten."""
-    values = [phrase for memory in plan.memories for phrase in telling_phrases(memory)]
-    everywhere = Phrases(values)
-    sources = [source for memory in plan.memories for source in memory.sources]
-    quotes: dict[MessageName, list[str]] = defaultdict(list)
-    for source in sources:
-        quotes[source.session_id, source.message_id].append(source.quote)
-
-    def blank(name: MessageName, text: str) -> str:
-        return everywhere.blank(text, also=Phrases(quotes.get(name, ())))
-
-    if plan.memories and writer.user.has_messages:
-        drawn_from = sql("messages.by_ids", user_id=writer.user_id, rows=to_json(sources))
-        found = {
-            m.position: m
-            for rows in writer.read(drawn_from, messages_with(writer.user, everywhere))
-            for m in rows.all(Message)
-        }
-        for position in sorted(found.keys() - {message.position for message in plan.messages}):
-            if (text := blank(_name(found[position]), found[position].content)) != found[position].content:
-                plan.blanked.append((found[position], text))
-
-    doomed = {memory.id for memory in plan.memories}
-    survivors = {memory.id: memory for memory in others + plan.requoted if memory.id not in doomed}
-    requoted = {memory.id: memory for memory in plan.requoted}
-    for memory in survivors.values() if plan.memories else ():
-        kept = [
-            source.but(quote=blank((source.session_id, source.message_id), source.quote)) for source in memory.sources
-        ]
-        quote = kept[0].quote if kept else memory.quote and everywhere.blank(memory.quote)
-        if kept != memory.sources or (not kept and quote != memory.quote):
-            requoted[memory.id] = memory.but(sources=kept, quote=quote)
-    plan.requoted = list(requoted.values())
-
-    first_touched: dict[str, int] = {}
-    for message in plan.messages + [message for message, _ in plan.blanked]:
-        first_touched[message.session_id] = min(
-            message.position, first_touched.get(message.session_id, message.position)
-        )
-    for row in summaries.values():
-        covers = first_touched.get(row["session_id"], row["summary_through"] + 1) <= row["summary_through"]
-        # Retention may have taken the message while its summary stayed.
-        if covers or any(session == row["session_id"] for session, _ in quotes) or any(everywhere.find(row["summary"])):
-            plan.summaries.append(row["session_id"])
-
-
 def _carry_out(writer: Writer, plan: Plan) -> None:
     user_id = writer.user_id
     for memory in plan.memories:
@@ -195,9 +130,8 @@ def _carry_out(writer: Writer, plan: Plan) -> None:
         writer.delete_message(message)
     for message, text in plan.blanked:
         writer.rewrite_message(message.but(content=text))
-    # A closed slot's name is a hash of its key, and a key can be guessed.
     if slots := list({memory.slot for memory in plan.memories if memory.key}):
-        writer.then(sql("users.delete_tombstones", user_id=user_id, ids=slots))
+        writer.then(sql("erase.settle_slots", user_id=user_id, slots=slots))
     if plan.summaries:
         writer.then(sql("conversations.drop_summaries", user_id=user_id, session_ids=plan.summaries, now=writer.now))
     if sessions := list({message.session_id for message in plan.messages}):
@@ -205,10 +139,6 @@ def _carry_out(writer: Writer, plan: Plan) -> None:
     writer.wakes_worker = bool(plan.summaries or (plan.blanked and writer.service.embedder))
     writer.replace_secret()
     writer.commit(embed_now=False)
-
-
-def _name(message: Message) -> MessageName:
-    return message.session_id, message.id
 
 
 def _listed(messages: list[Message]) -> list[replies.Message]:

@@ -1,15 +1,19 @@
 """Idempotency keys. A receipt holds ids and counts and no text, so it can outlive a forget and still stop a retry."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from pydantic import BaseModel
 from pydantic_core import to_json
 
-from fast_memory.adapters.cache import keyed_hash
+from fast_memory.adapters.cache import keyed_hash, seal, unseal
 from fast_memory.domain.records import User, digest
 from fast_memory.errors import Conflict
 from fast_memory.sql import Rows, Statement, sql
+
+# A catalog key can give a fact away, so these are sealed with the secret, and lost with it.
+_TELLING = ("knowledge_keys", "unknown_knowledge_keys")
 
 
 @dataclass(frozen=True)
@@ -33,9 +37,13 @@ class Receipt:
         era, fingerprint = self._fingerprint(user).split()
         if stored["fingerprint"].startswith(era) and not stored["fingerprint"].endswith(fingerprint):
             raise Conflict("Idempotency-Key: this key was used for a different request")
-        return stored["outcome"]
+        outcome = stored["outcome"]
+        sealed = outcome.pop("sealed", None)
+        return outcome | ((sealed and unseal(user, self.id, bytes.fromhex(sealed))) or {})
 
-    def save(self, user: User, outcome: object) -> Statement:
+    def save(self, user: User, outcome: Mapping[str, Any]) -> Statement:
+        if telling := {name: outcome[name] for name in _TELLING if outcome.get(name)}:
+            outcome = {**outcome, **{name: [] for name in telling}, "sealed": seal(user, self.id, telling).hex()}
         fingerprint = self._fingerprint(user)
         return sql(
             "users.save_receipt", user_id=self.user_id, key=self.id, fingerprint=fingerprint, outcome=to_json(outcome)

@@ -24,7 +24,29 @@ SELECT json_build_object(
     'versions', count(*) FILTER (WHERE status IN ('superseded', 'retired')),
     'messages', (SELECT count(*) FROM messages WHERE user_id = :user_id),
     'summaries', (SELECT count(summary) FROM conversations WHERE user_id = :user_id)
-) FROM memories WHERE user_id = :user_id;
+) FROM memories WHERE user_id = :user_id AND (:system OR source <> 'system');
 
 -- name: system_memories
 SELECT to_json(m) FROM memories m WHERE user_id = :user_id AND source = 'system' ORDER BY position;
+
+-- name: conversation
+-- All of its messages, newest first, with the text of only so many.
+SELECT to_json(m) FROM (
+    SELECT session_id, id, position, parts, role, name, agent_id, sensitive, flagged, created_at, extraction,
+        CASE WHEN row_number() OVER (ORDER BY position DESC) <= :with_text THEN left(content, 20000) ELSE '' END AS content
+    FROM messages WHERE user_id = :user_id AND session_id = :session_id
+) m ORDER BY position DESC;
+
+-- name: settle_slots
+-- After a forget. A slot with history left stays closed to anything older than that history. One with nothing left
+-- loses its tombstone, whose name is a hash of a key that could be guessed.
+WITH slots AS (
+    SELECT wanted.slot, (
+        SELECT max(last_observed_at) FROM memories
+        WHERE user_id = :user_id AND slot = wanted.slot AND status IN ('superseded', 'retired')
+    ) AS closed_at FROM unnest(CAST(:slots AS text[])) AS wanted (slot)
+), reopened AS (
+    DELETE FROM tombstones WHERE user_id = :user_id AND id = ANY(ARRAY(SELECT slot FROM slots WHERE closed_at IS NULL))
+)
+INSERT INTO tombstones AS t (user_id, id, closed_at) SELECT :user_id, slot, closed_at FROM slots WHERE closed_at IS NOT NULL
+ON CONFLICT (user_id, id) DO UPDATE SET closed_at = greatest(t.closed_at, excluded.closed_at);

@@ -1,0 +1,271 @@
+"""Random histories for several users, through the real handlers, against a plain model of the promises.
+
+Every value is a word that is used once, so whoever holds it can be found. PROMISES_RUNS=300 makes a long, unseeded run.
+"""
+
+import json
+import os
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+
+import time_machine
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
+
+from tests.promises.residue import extract_my_facts, readable_entries
+from tests.support.harness import user
+
+START = datetime(2030, 6, 12, 12, tzinfo=UTC)
+users = st.sampled_from(["ana", "ana", "Ana", "ana/ben"])
+keys = st.sampled_from(["town", "job"])
+sessions = st.sampled_from(["one", "two"])
+picks = st.integers(0, 9)
+
+
+def values_in(thing):
+    return set(re.findall(r"zq[a-j]{4}x", json.dumps(thing).lower()))
+
+
+@dataclass(eq=False)
+class Version:
+    value: str
+    at: datetime
+    expires: datetime | None = None
+    session: str | None = None  # the conversation that it rests on alone
+
+    def is_live(self, now):
+        return self.expires is None or now < self.expires
+
+
+@dataclass
+class Fact:
+    current: Version | None = None
+    past: list[Version] = field(default_factory=list)
+    closed_at: datetime = START - timedelta(days=365)
+
+    @property
+    def versions(self):
+        return sorted(self.past, key=lambda version: version.at) + ([self.current] if self.current else [])
+
+    def close_if_expired(self, now):
+        if self.current and not self.current.is_live(now):
+            self.past.append(self.current)
+            self.current, self.closed_at = None, max(self.closed_at, self.current.at)
+
+    def observe(self, version, now):
+        self.close_if_expired(now)
+        if version.at < (self.current.at if self.current else self.closed_at):
+            self.past.append(version)
+            return "historical"
+        replaced, self.current = self.current, version
+        self.past += [replaced] if replaced else []
+        return "updated" if replaced else "created"
+
+    def remove(self, versions):
+        self.current = None if self.current in versions else self.current
+        self.past = [version for version in self.past if version not in versions]
+        self.closed_at = max([self.closed_at, *(v.at for v in self.past)]) if self.past else Fact.closed_at
+
+
+@dataclass
+class Person:
+    facts: dict[str, Fact] = field(default_factory=lambda: defaultdict(Fact))
+    said: list[tuple[str, str]] = field(default_factory=list)  # conversation, value
+    undistilled: list[tuple[str, Version]] = field(default_factory=list)
+    requests: list[dict] = field(default_factory=list)
+    exported: list[dict] = field(default_factory=list)
+
+
+class Promises(RuleBasedStateMachine):
+    def __init__(self, api, model, clock):
+        super().__init__()
+        self.api, self.model, self.clock = api, model, clock
+        self.people, self.owners, self.gone = defaultdict(Person), {}, set()
+        for table in api.tables():
+            api.sql(f"DELETE FROM {table}")
+        api.woken.clear()
+        model.reset()
+        model.always["extraction"] = extract_my_facts
+        model.always["answer"] = model.always["summary"] = lambda sent: " ".join(["I saw", *sorted(values_in(sent))])
+
+    @property
+    def now(self):
+        return datetime.now(UTC)
+
+    def new_value(self, name):
+        value = "zq" + "".join("abcdefghij"[int(digit)] for digit in f"{len(self.owners):04}") + "x"
+        self.owners[value] = name
+        return value
+
+    def write(self, name, **body):
+        request = {"user_id": name, "headers": {"Idempotency-Key": f"{self.now:%j%H%M%S}"}, **body}
+        self.people[name].requests.append(request)
+        reply = self.api.post("remember", **request)
+        assert reply.status == 200, reply.body
+        return reply.body
+
+    def current(self, name):
+        facts = self.people[name].facts.items()
+        return {key: fact.current.value for key, fact in facts if fact.current and fact.current.is_live(self.now)}
+
+    def stored(self, name):
+        return {m["value"]: m for m in self.api.get("memories", user_id=name, status="all")["memories"]}
+
+    @rule(name=users, key=keys, minutes_ago=st.sampled_from([0, 0, 1, 5, 90]), ttl=st.sampled_from([None, None, 45]))
+    def remember(self, name, key, minutes_ago, ttl):
+        value = self.new_value(name)
+        at = self.now - timedelta(minutes=minutes_ago, milliseconds=minutes_ago and len(self.owners))
+        fields = {"observed_at": at.isoformat() if minutes_ago else None, "ttl_seconds": ttl}
+        reply = self.write(name, memories=[{"content": f"The {key}: {value}", "key": key, "value": value} | fields])
+        version = Version(value, at, ttl and self.now + timedelta(seconds=ttl))
+        assert reply["results"][0]["outcome"] == self.people[name].facts[key].observe(version, self.now)
+
+    @rule(name=users, key=keys)
+    def edit(self, name, key):
+        if old := self.current(name).get(key):
+            value, fact = self.new_value(name), self.people[name].facts[key]
+            reply = self.api.patch(self.stored(name)[old]["id"], name, content=f"The {key}: {value}", value=value)
+            assert reply.status == 200, reply.body
+            fact.observe(Version(value, self.now, fact.current.expires), self.now)
+
+    @rule(name=users, session=sessions, key=keys, chatter=st.sampled_from([0, 0, 9]))
+    def converse(self, name, session, key, chatter):
+        value, person = self.new_value(name), self.people[name]
+        messages = [user(f"My {key} is {value}"), *[user("The weather has been changeable. " * 8)] * chatter]
+        reply = self.write(name, messages=messages, session_id=session, end_session=True)
+        assert reply["messages_stored"] == len(messages)
+        person.said.append((session, value))
+        person.undistilled.append((key, Version(value, self.now, session=session)))
+
+    @rule(scheduled=st.booleans())
+    def reflect(self, scheduled):
+        if scheduled:
+            self.expire()
+        self.api.work()
+        for person in self.people.values():
+            while person.undistilled:
+                key, version = person.undistilled.pop(0)
+                person.facts[key].observe(version, self.now)
+
+    @rule()
+    def expire(self):
+        assert self.api.expire()["complete"]
+        for fact in (fact for person in self.people.values() for fact in person.facts.values()):
+            fact.close_if_expired(self.now)
+            fact.past = [version for version in fact.past if version.is_live(self.now)]
+
+    @rule(name=users, session=st.none() | sessions, forgetting=st.none() | keys)
+    def answer(self, name, session, forgetting):
+        if forgetting:  # it lands during the model call, if there is one
+            self.model.script("answer", lambda sent: self.overtake(name, forgetting, sent))
+        reply = self.api.answer("What about the town and the job?", user_id=name, session_id=session)
+        self.model._scripts.clear()
+        stored = self.stored(name)
+        assert set(reply["memory_ids"]) == {stored[value]["id"] for value in self.current(name).values()}
+        assert values_in(reply) >= set(self.current(name).values())
+        self.check_values(reply, name)
+
+    def overtake(self, name, key, sent):
+        self.the_model_sees_one_user_and_nothing_forgotten()
+        self.forget_key(name, key)
+        return self.model.always["answer"](sent)
+
+    def forget(self, name, doomed, **target):
+        """`doomed(key, fact)` gives the versions that must go."""
+        receipt, count = self.api.forget(user_id=name, **target)["forgotten"], 0
+        for key, fact in self.people[name].facts.items():
+            if versions := doomed(key, fact):
+                fact.remove(versions)
+                self.gone.update(version.value for version in versions)
+                count += len(versions)
+        assert receipt["memories"] + receipt["versions"] == count
+        assert not values_in(readable_entries(self.api)) & self.gone
+
+    @rule(name=users, key=keys)
+    def forget_key(self, name, key):
+        self.forget(name, lambda its_key, fact: fact.versions if its_key == key else [], keys=[key])
+
+    @rule(name=users, pick=picks)
+    def forget_id(self, name, pick):
+        def up_to_it(_, fact):
+            values = [version.value for version in fact.versions]
+            return fact.versions[: values.index(memory["value"]) + 1] if memory["value"] in values else []
+
+        if memories := [memory for _, memory in sorted(self.stored(name).items())]:
+            memory = memories[pick % len(memories)]
+            self.forget(name, up_to_it, ids=[memory["id"]])
+
+    @rule(name=users, session=sessions)
+    def forget_conversation(self, name, session):
+        self.forget(name, lambda _, fact: [v for v in fact.versions if v.session == session], session_id=session)
+        person = self.people[name]
+        person.said = [pair for pair in person.said if pair[0] != session]
+        person.undistilled = [pair for pair in person.undistilled if pair[1].session != session]
+
+    @rule(name=users, surely=st.booleans())
+    def erase(self, name, surely):
+        if surely:
+            self.gone.update(value for value, owner in self.owners.items() if owner == name)
+            self.forget(name, lambda _, fact: fact.versions, all=True)
+            del self.people[name]
+            assert name not in {row["user_id"] for rows in self.api.dump().values() for row in rows}
+
+    @rule(name=users, pick=picks)
+    def retry_and_import_again(self, name, pick):
+        person = self.people[name]
+        if person.requests:
+            reply = self.api.post("remember", **person.requests[pick % len(person.requests)])
+            assert reply.status == 200, reply.body
+            self.check_values(reply.body, name)
+        report = self.api.post("import", user_id=name, records=person.exported).body
+        assert (report["memories"], report["messages"], report["refused"]) == (0, 0, [])
+        person.exported += [r for r in self.api.get("export", user_id=name)["records"] if r["type"] != "tombstone"]
+        del person.exported[:-200]
+
+    def check_values(self, thing, name):
+        found = values_in(thing)
+        assert not found & self.gone
+        assert {self.owners[value] for value in found} <= {name}
+
+    @invariant()
+    def the_model_sees_one_user_and_nothing_forgotten(self):
+        for request in (request for kind in self.model.requests.values() for request in kind):
+            self.check_values(request, self.owners.get(min(values_in(request), default=None)))
+        self.model.requests.clear()
+
+    @invariant()
+    def what_was_acknowledged_is_there_once_and_what_was_forgotten_is_nowhere(self):
+        rows = defaultdict(list)
+        for row in (row for table in self.api.dump().values() for row in table):
+            rows[row["user_id"]].append(row)
+        for name, person in self.people.items():
+            self.check_values(rows[name], name)
+            versions = [version.value for fact in person.facts.values() for version in fact.versions]
+            assert sorted(row["value"] for row in rows[name] if "slot" in row) == sorted(versions)
+            said = [value for row in rows[name] if row.get("role") == "user" for value in values_in(row["content"])]
+            assert sorted(said) == sorted(value for _, value in person.said if value not in self.gone)
+
+    @invariant()
+    def recall_gives_the_current_values(self):
+        for name in self.people:
+            recalled = self.api.recall("town job", user_id=name, budget_tokens=4000)
+            memories = [(item["key"], item["value"]) for item in recalled["items"] if item["type"] == "memory"]
+            assert sorted(memories) == sorted(self.current(name).items())
+            self.check_values(recalled, name)
+        self.clock.shift(10)
+
+
+def test_the_promises_hold_in_any_order(api, model):
+    api.configure(FAST_MEMORY_EMBEDDING_MODEL="fake")
+    runs = int(os.environ.get("PROMISES_RUNS", "0"))
+    with time_machine.travel(START, tick=False) as clock:
+
+        def machine():
+            clock.move_to(START)
+            return Promises(api, model, clock)
+
+        chosen = settings(max_examples=runs or 6, stateful_step_count=40, derandomize=not runs)
+        run_state_machine_as_test(machine, settings=chosen)
