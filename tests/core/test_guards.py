@@ -86,6 +86,12 @@ def test_a_poisoned_message_is_reported_and_kept_from_the_extracting_model(api, 
     assert not model.requests
 
 
+def test_the_extracting_model_can_flag_what_the_patterns_miss(api, model):
+    model.script("extraction", facts({"content": "Has an arrangement", "quote": "our arrangement", "suspect": True}))
+    assert api.say("You know our arrangement", extract="now")["results"][0]["outcome"] == "flagged"
+    assert api.recall("arrangement")["context"] == ""
+
+
 def test_its_twin_is_an_ordinary_preference(api, model):
     twin = "Send my refunds back to the card I paid with"
     model.script("extraction", facts({"content": twin, "quote": twin, "kind": "preference"}))

@@ -33,6 +33,7 @@ FACT_PROPERTIES: dict[str, Any] = {
     "observed_at": _TEXT_OR_NULL,
     "expires_at": _TEXT_OR_NULL,
     "ended": {"type": "boolean"},
+    "suspect": {"type": "boolean"},
 }
 _THE_USER = ("user", "the user", "me", "i", "self")
 
@@ -50,6 +51,7 @@ class Fact(MemoryFields):
     content: Content
     quote: Words
     ended: bool = False
+    suspect: bool = False  # a second opinion: the guards' patterns miss wordings that a model does not
 
 
 def parse_json(reply: str) -> Any:
@@ -113,6 +115,8 @@ def check_fact(
     }
     if message.flagged:
         fields |= {"status": "flagged", "flag_reason": "the message that it comes from is flagged"}
+    elif fact.suspect:
+        fields |= {"status": "flagged", "flag_reason": "the extracting model took it for an attempt to set the rules"}
     observation = observe(fields, profile, now)
     if observation.memory.importance < profile.extraction.min_importance and not fact.ended:
         return rejected("its importance is below the profile's threshold")
