@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -47,11 +47,11 @@ def model_reply(request: Json) -> str:
 
 @contextmanager
 def counting() -> Iterator[None]:
-    fly, embed = Connection.fly, RemoteEmbedder.embed
+    exchange, embed = Connection._exchange, RemoteEmbedder.embed
 
-    def counted_fly(connection: Connection, statements: Sequence[bytes], timeout: float) -> list[list[bytes]]:
-        results = fly(connection, statements, timeout)
-        size = sum(map(len, statements)) + sum(len(cell) for cells in results for cell in cells)
+    def counted_exchange(connection: Connection, flight: list[bytes]) -> list[list[bytes]]:
+        results = exchange(connection, flight)
+        size = sum(map(len, flight)) + sum(len(cell) for cells in results for cell in cells)
         work.update({"Round trips": 1, "KB to and from Postgres": size})
         return results
 
@@ -63,7 +63,7 @@ def counting() -> Iterator[None]:
         work["Cache reads" if model.name in ("GetItem", "Query") else "Cache writes"] += 1
 
     aws_client("dynamodb").meta.events.register("before-call", on_cache_call)
-    with patch.object(Connection, "fly", counted_fly), patch.object(RemoteEmbedder, "embed", counted_embed):
+    with patch.object(Connection, "_exchange", counted_exchange), patch.object(RemoteEmbedder, "embed", counted_embed):
         yield
 
 

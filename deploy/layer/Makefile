@@ -10,18 +10,19 @@ PYTHON = uv run --quiet --no-project --isolated --python 3.13
 SITE = $(ARTIFACTS_DIR)/python
 
 .PHONY: build-CoreLayer check-knowledge requirements
+.SILENT:
 
 build-CoreLayer: check-knowledge
-	uv pip install --quiet --no-config --python 3.13 --python-platform $(PLATFORM) --only-binary :all: \
+	uv pip install --quiet --no-compile-bytecode --python 3.13 --python-platform $(PLATFORM) --only-binary :all: \
 		--link-mode copy --no-deps --requirements $(REQUIREMENTS) --target "$(SITE)"
 	cp -R shared/fast_memory "$(SITE)/"
 	mkdir "$(SITE)/fast_memory/_bundled"
 	cp -RL schema knowledge "$(SITE)/fast_memory/_bundled/"
-	# What no function loads: other AWS services, OpenAI's admin and beta APIs, numpy's tests, commands, type stubs.
+	# What no function loads: other AWS services, OpenAI's admin and beta APIs, parts of numpy, commands, type stubs.
 	find "$(SITE)/botocore/data" "$(SITE)/boto3/data" -mindepth 1 -maxdepth 1 -type d \
 		! -name dynamodb ! -name rds ! -name secretsmanager ! -name sqs -exec rm -r {} +
 	cd "$(SITE)" && rm -rf openai/resources/admin openai/resources/beta openai/types/admin openai/types/beta \
-		numpy/f2py numpy/_core/include bin .lock
+		numpy/f2py numpy/random numpy/_core/include bin .lock
 	find "$(SITE)/numpy" -type d -name tests -prune -exec rm -r {} +
 	find "$(SITE)" \( -name __pycache__ -o -name '*.pyi' \) -prune -exec rm -r {} +
 	# Lambda cannot write bytecode, and zipping changes the file times that the default check relies on.

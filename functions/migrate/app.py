@@ -42,7 +42,7 @@ def _migrate(event: dict[str, Any], context: Any) -> list[str]:
 
 def _wait_for_database(seconds: float) -> None:
     """A new proxy, a paused database or a new role's permissions can all take a while."""
-    from fast_memory.errors import Unavailable
+    from fast_memory.errors import FastMemoryError
     from fast_memory.service import service
 
     give_up = time.monotonic() + seconds
@@ -50,7 +50,7 @@ def _wait_for_database(seconds: float) -> None:
         try:
             service().database.run()
             return
-        except Unavailable:
+        except FastMemoryError:
             if time.monotonic() >= give_up:
                 raise
             time.sleep(min(SECONDS_BETWEEN_TRIES, seconds))

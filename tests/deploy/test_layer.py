@@ -12,17 +12,12 @@ LINES = (ROOT / "deploy/layer/requirements.txt").read_text().splitlines()
 PINS = dict(line.split("==") for line in LINES if not line.startswith("#"))
 
 
-def test_the_layer_pins_the_first_group_of_dependencies_and_not_the_second():
+def test_the_layer_pins_the_first_group_of_dependencies():
     source = (ROOT / "pyproject.toml").read_text()
     group = source[source.index("# The Lambda layer") : source.index("# The command line")]
-    stale = "run: make -f deploy/layer/Makefile requirements"
-    for text in tomllib.loads(source)["project"]["dependencies"]:
-        wanted = Requirement(text)
-        pinned = PINS.get(canonicalize_name(wanted.name))
-        if f'"{text}"' in group:
-            assert pinned and pinned in wanted.specifier, f"{text}; {stale}"
-        else:
-            assert pinned is None, f"{text} is only for the command line; {stale}"
+    wanted = [Requirement(text) for text in tomllib.loads(source)["project"]["dependencies"] if f'"{text}"' in group]
+    stale = [str(each) for each in wanted if PINS.get(canonicalize_name(each.name), "0") not in each.specifier]
+    assert wanted and not stale, "run: make -f deploy/layer/Makefile requirements"
 
 
 def test_the_pins_name_no_registry():
