@@ -6,6 +6,7 @@ from fast_memory import replies
 from fast_memory.api.app import Api
 from fast_memory.api.call import Call
 from fast_memory.domain import requests
+from fast_memory.domain.import_records import ImportRequest
 from fast_memory.operations import browse
 from fast_memory.operations.edit import edit
 from fast_memory.operations.export import export
@@ -74,7 +75,7 @@ def get_export(call: Call, query: requests.ExportQuery) -> replies.ExportPage:
 
 
 @app.operation("POST", "/v1/import")
-def post_import(call: Call, body: requests.ImportRequest) -> replies.Imported:
+def post_import(call: Call, body: ImportRequest) -> replies.Imported:
     """Take back exported records. A second run adds nothing."""
     return restore(call.service, call.caller(body), body.records)
 

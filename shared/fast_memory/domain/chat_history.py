@@ -69,13 +69,16 @@ class History:
 
     def _question_id(self, stored: Stored) -> str:
         """The same words are a retry, unless the conversation has moved on since they were first said."""
-        last = next((message for message in stored.recent if message.role == "user"), None)
-        if last is None or self._question < 0:
+        place = next((place for place, message in enumerate(stored.recent) if message.role == "user"), None)
+        if place is None or self._question < 0:
             return self.question_id
-        opens = self._question == 0
-        if last.id.startswith(self.question_id) or (opens and last.content.strip() == self._text(0)):
+        last, texts = stored.recent[place], [message.content.strip() for message in stored.recent]
+        before = self._text(self._question - 1) if self._question else None
+        moved_on = before in (None, texts[0])
+        # The client may have trimmed the history differently when it first asked.
+        same_place = before is None or (not moved_on and before in texts[place + 1 :])
+        if last.id.startswith(self.question_id) or (same_place and texts[place] == self._text(self._question)):
             return last.id
-        moved_on = opens or self._text(self._question - 1) == stored.recent[0].content.strip()
         if stored.has_question and self._ends_with_user and moved_on:
             return f"{self.question_id}-{digest(last.id)[:8]}"
         return self.question_id

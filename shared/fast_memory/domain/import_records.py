@@ -4,12 +4,12 @@ import re
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, SkipValidation
 
 from fast_memory import replies
-from fast_memory.domain.fields import Content, Input, IsoTime, Metadata, Name, Text, Zone
+from fast_memory.domain.fields import Content, Input, IsoTime, Items, Metadata, Name, Text, Zone
 from fast_memory.domain.records import digest
-from fast_memory.domain.requests import MemoryFields
+from fast_memory.domain.requests import ForUser, MemoryFields
 from fast_memory.errors import Invalid
 
 
@@ -88,6 +88,10 @@ _MODELS: dict[str, type[Record]] = {
     "conversation": ConversationRecord,
     "tombstone": TombstoneRecord,
 }
+
+
+class ImportRequest(ForUser):
+    records: Items[SkipValidation[Record]]  # each is checked alone, so that a bad one does not stop the rest
 
 
 def parse_record(given: Any) -> Record:

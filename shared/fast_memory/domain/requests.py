@@ -167,10 +167,6 @@ class ForgetRequest(ForUser):
         return self
 
 
-class ImportRequest(ForUser):
-    records: Items[Any]
-
-
 class RetryRequest(ForUser):
     """Puts the user's failed background work back in line."""
 

@@ -25,6 +25,7 @@ from fast_memory.domain.records import Message, in_zone, zone_of
 from fast_memory.domain.resolution import Decision, Observation
 from fast_memory.domain.secrets import mask_secrets
 from fast_memory.errors import Forbidden, Invalid
+from fast_memory.knowledge.profile import Profile
 from fast_memory.operations.slots import store_observations
 from fast_memory.operations.transcript import Transcript
 from fast_memory.operations.writer import Writer, writing
@@ -45,7 +46,7 @@ def restore(service: Service, caller: Caller, given: list[Any]) -> Imported:
     records: dict[int, Record] = {}
     for index, item in enumerate(given):
         try:
-            records[index] = _permitted(parse_record(item), caller)
+            records[index] = _permitted(parse_record(item), caller, service.profile)
         except ValidationError as error:
             refuse(index, describe_problems(error))
         except (Forbidden, Invalid) as error:
@@ -69,11 +70,13 @@ def restore(service: Service, caller: Caller, given: list[Any]) -> Imported:
     return report
 
 
-def _permitted(record: Record, caller: Caller) -> Record:
+def _permitted(record: Record, caller: Caller, profile: Profile) -> Record:
     if isinstance(record, MemoryRecord) and (
         record.source == "system" or (record.flag_reason and record.status != "flagged")
     ):
         caller.must_be_owner("import a system memory or an approved one")
+    if isinstance(record, MemoryRecord) and record.series and not getattr(profile.rule_for(record.key), "series", None):
+        caller.must_be_owner("make a series of a key")  # a reading would stand beside the value that holds the key
     if isinstance(record, MessageRecord) and (record.role == "assistant" or record.approved):
         caller.must_be_owner("import an assistant message or an approved one")
     if isinstance(record, ConversationRecord):
