@@ -24,7 +24,7 @@ def relevant(query, vectors, order):
     traits = b"".join(message_passages(n, session_id=str(n), **said)[0].traits for n in order)
     distances = ((vectors[order] > 0) != (query > 0)).sum(axis=1).astype(">i2").tobytes()
     ranking = Ranking(Query("", NOW, query.tobytes()), History(traits, distances, 3), [])
-    fetched = [pack(vectors[n].tobytes())[1] for n in ranking.shortlist(Demand(500, None)).passages]
+    fetched = [pack(vectors[n].tobytes())[1] for n in ranking.shortlist(Demand(500, 10)).passages]
     return [item.owner for item in ranking.refine(fetched, explain=False) if item.relevant]
 
 

@@ -117,3 +117,9 @@ def test_the_conversations_window_takes_no_places(api):
 def test_a_long_message_is_one_item_and_leaves_room_for_others(api):
     talk(api, "The parrot talks. " * 8_000, "My parrot is Zazu")
     assert len(found := recalled(api, "parrot", limit=2)) == 2 and "My parrot is Zazu" in found
+
+
+def test_a_reply_holds_at_most_a_thousand_items(api):
+    for start in (0, 600):
+        talk(api, *[f"tea {n}" for n in range(start, start + 600)])
+    assert len(recalled(api, "tea", budget_tokens=32_000)) == 1_000

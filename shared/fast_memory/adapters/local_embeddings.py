@@ -1,5 +1,6 @@
 """Embeddings without an endpoint: all-MiniLM-L6-v2 on ONNX Runtime, fetched once from the Hugging Face hub."""
 
+import os
 import threading
 from typing import TYPE_CHECKING, Any
 
@@ -45,6 +46,7 @@ def _embed(text: str, tokenizer: "CompiledTokenizer", session: Any) -> bytes:
 
 
 def _open_model() -> "tuple[CompiledTokenizer, Any]":
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read at import; nothing later stops its uploader
     try:
         import onnxruntime
         from tokenizers import Tokenizer, Truncation

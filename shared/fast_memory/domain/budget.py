@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from fast_memory.domain.context import CLOSE, LABEL_LENGTH, OPEN, Candidate
+from fast_memory.domain.fields import MAX_ITEMS
 from fast_memory.domain.resolution import is_against
 from fast_memory.search.excerpts import excerpt
 from fast_memory.search.terms import terms
@@ -31,7 +32,7 @@ class Choice(NamedTuple):
 
 def choose(candidates: list[Candidate], budget_tokens: int, limit: int | None, query_terms: list[str]) -> Choice:
     """Takes candidates best first."""
-    basket = _Basket(budget_tokens * 4 - len(OPEN + CLOSE), limit or len(candidates) * 4, query_terms)
+    basket = _Basket(budget_tokens * 4 - len(OPEN + CLOSE), limit or MAX_ITEMS, query_terms)
     basket.fill(item for item in candidates if item.comes_first)
 
     facts = [

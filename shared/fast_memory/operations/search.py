@@ -14,7 +14,7 @@ from pydantic_core import to_json
 from fast_memory import deadline, observability
 from fast_memory.domain.context import Candidate, memory_candidate, message_candidate
 from fast_memory.domain.entries import label_of
-from fast_memory.domain.fields import clip
+from fast_memory.domain.fields import MAX_ITEMS, clip
 from fast_memory.domain.records import User, in_zone, zone_of
 from fast_memory.domain.requests import RecallOptions
 from fast_memory.errors import Unavailable
@@ -105,7 +105,7 @@ def search(
             traits, distances if signs else None, service.profile.budgets.series_readings, allowed, left_out
         )
         ranking = Ranking(query, history, postings)
-        shortlist = ranking.shortlist(Demand(options.budget_tokens, options.limit, spare))
+        shortlist = ranking.shortlist(Demand(options.budget_tokens, options.limit or MAX_ITEMS, spare))
 
         undistilled = set(read[3].value() or ()).difference(left_out)
         if allowed is not None:

@@ -16,7 +16,7 @@ _LABEL_BYTES = 14  # beside an item's size, which is rounded down
 @dataclass(frozen=True, slots=True)
 class Demand:
     budget_tokens: int
-    limit: int | None
+    limit: int
     spare: int = 0  # items that the caller expects to pass over
 
 
@@ -24,7 +24,7 @@ def contenders(traits: Array, rows: Array, scores: Array, doubt: float, demand: 
     """Of these rows, all of one kind, those that may be shown if scores can rise by `doubt`; and if that is all."""
     budget_bytes, offered = 4 * demand.budget_tokens, len(rows)
     are_messages = traits["group"][rows[0]] >= CONVERSATION
-    places = int(_MARGIN * min(demand.limit or budget_bytes, budget_bytes // _LABEL_BYTES)) + 2
+    places = int(_MARGIN * min(demand.limit, budget_bytes // _LABEL_BYTES)) + 2
 
     most = places + demand.spare + _MEMORIES_IN_DOUBT
     scores = scores[rows]
