@@ -58,7 +58,7 @@ def screen(memory: Memory, profile: Profile) -> Memory | Decision:
         sources=[source.but(quote=mask_secrets(source.quote)) for source in memory.sources],
     )
     if memory.source != "system" and memory.sensitive and profile.sensitive == "drop":
-        return Decision("rejected", None, "the profile does not keep sensitive memories", unwanted=memory)
+        return Decision("rejected", None, "the profile does not keep sensitive memories", proposed=memory)
     if memory.source != "system" and memory.status == "active" and memory.flag_reason is None:
         if suspicion := find_poisoning(text, profile.protected_topics):
             memory = memory.but(status="flagged", flag_reason=suspicion.reason)
@@ -72,6 +72,9 @@ def screen_message(message: Message, profile: Profile, now: datetime) -> tuple[M
     content = mask_secrets(without_context(message.content))
     if content != message.content:
         message = message.but(content=content)
+    if message.name and not message.name.isalpha():  # it is shown beside the text, so it could carry the same things
+        message = message.but(name=mask_secrets(message.name))
+        content = f"{message.name}\n{content}"
     if message.role != "user" or message.approved or message.flagged:
         return message, None
     suspicion = find_poisoning(content, profile.protected_topics)

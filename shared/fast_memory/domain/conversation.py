@@ -3,9 +3,11 @@
 import re
 from datetime import datetime, timedelta
 
+from fast_memory.domain.context import Candidate
 from fast_memory.domain.fields import clip
 from fast_memory.domain.records import Message
 from fast_memory.knowledge.profile import Profile
+from fast_memory.search.terms import terms
 
 WINDOW_MESSAGES = 100
 MOST_ATTEMPTS = 4  # then background work counts as failed
@@ -53,6 +55,13 @@ def shorten(text: str, most_bytes: int) -> str:
         return text
     half = max(1, (most_bytes - len(" … ".encode())) // 2)
     return f"{clip(text, half)} … {data[-half:].decode(errors='ignore')}"
+
+
+def draws_on_sensitive(reply: str, shown: list[Candidate]) -> bool:
+    """Whether a reply must be as restricted as something that the model was shown."""
+    sensitive = [item for item in shown if item.row["sensitive"]]
+    said = set(terms(reply)) if sensitive else set()
+    return any(item.relevant or said.intersection(terms(str(item.row.get("value") or item.text))) for item in sensitive)
 
 
 def needs_summary(messages: int, content_bytes: int, profile: Profile) -> bool:

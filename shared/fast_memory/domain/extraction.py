@@ -82,26 +82,36 @@ def check_facts(
             return len(messages), True
         return place[item.memory.sources[0].message_id], not item.ends
 
-    return sorted(checked, key=order)
+    return _apart(sorted(checked, key=order))
+
+
+def _apart(checked: list[Observation | Decision]) -> list[Observation | Decision]:
+    """Two readings in one message have one time, and the second would be taken for a correction of the first."""
+    values: dict[str, list[object]] = defaultdict(list)
+    for index, item in enumerate(checked):
+        if isinstance(item, Observation) and item.memory.series:
+            memory, seen = item.memory, values[item.memory.slot]
+            seen += [] if memory.value in seen else [memory.value]
+            at = memory.observed_at + timedelta(milliseconds=seen.index(memory.value))
+            checked[index] = replace(item, memory=memory.but(observed_at=at, last_observed_at=at).slotted())
+    return checked
 
 
 def check_fact(
     proposal: Any, messages: list[Message], profile: Profile, zone: ZoneInfo, now: datetime
 ) -> Observation | Decision:
     try:
-        fact = Fact.model_validate(_tidied(proposal))
+        fact = Fact.model_validate(_tidied(proposal, profile))
     except ValidationError as error:
         return rejected(describe_problems(error))
     said = _find_quote(fact, messages)
     if said is None:
         return rejected("no such quote in the user's messages")
-    if fact.confidence < profile.extraction.min_confidence:
-        return rejected("its confidence is below the profile's threshold")
 
     (message, quote), *_ = said
     fields = given_fields(fact, zone, message.created_at)
     rule = profile.rule_for(fact.key)
-    if not (rule and rule.series and fact.observed_at):  # only a reading has a date other than its message's
+    if fact.observed_at is None:
         fields |= {"observed_at": message.created_at, "last_observed_at": message.created_at}
     if rule:  # the model can add to the owner's caution, not lift it
         fields |= {name: True for name in ("pinned", "sensitive") if getattr(rule, name)}
@@ -118,16 +128,20 @@ def check_fact(
     elif fact.suspect:
         fields |= {"status": "flagged", "flag_reason": "the extracting model took it for an attempt to set the rules"}
     observation = observe(fields, profile, now)
-    if observation.memory.importance < profile.extraction.min_importance and not fact.ended:
-        return rejected("its importance is below the profile's threshold")
-    memory = screen(observation.memory, profile)
+    # Whatever the policy on sensitive facts, one that has ended must not stay.
+    memory = screen(observation.memory.but(sensitive=False) if fact.ended else observation.memory, profile)
     if isinstance(memory, Decision):
         return memory
-    has_lifetime = bool(rule and rule.ttl_seconds)
+    memory, least = memory.but(sensitive=observation.memory.sensitive), profile.extraction
+    if memory.status != "flagged":  # poison is held however little the model thinks of it
+        if memory.confidence < least.min_confidence:
+            return Decision("rejected", None, "its confidence is below the profile's threshold", memory)
+        if memory.importance < least.min_importance and not fact.ended:
+            return Decision("rejected", None, "its importance is below the profile's threshold", memory)
     return replace(
         observation,
         memory=memory,
-        adjusts=frozenset({"expires_at"} if has_lifetime or memory.expires_at is None else ()),
+        adjusts=frozenset({"expires_at"}),
         ends=fact.ended and memory.status == "active",
         temporary=memory.key is not None and bool(fact.expires_at or fact.ttl_seconds) and not fact.ended,
     )
@@ -144,18 +158,23 @@ def only_restating(messages: list[Message], decisions: list[Decision]) -> list[M
     }
     said: dict[str, set[str]] = defaultdict(set)
     for memory in known:
-        for source in memory.sources:
-            said[source.message_id].update(terms(source.quote))
+        # Its first quote vouches for a later message, but not for its own.
+        stored = set(terms(f"{memory.content} {memory.key} {memory.value}"))
+        for place, source in enumerate(memory.sources):
+            said[source.message_id] |= stored.union(terms(memory.sources[0].quote) if place else ())
     return [m for m in messages if m.id in said and m.id not in news and said[m.id].issuperset(terms(m.content))]
 
 
-def _tidied(proposal: Any) -> Any:
+def _tidied(proposal: Any, profile: Profile) -> Any:
     """A model writes null or "" for what it has nothing to say about, and a bare date for the last day."""
     if not isinstance(proposal, dict):
         return proposal
     fact = {name: value for name, value in proposal.items() if value not in (None, "")}
     if str(fact.get("subject")).lower() in _THE_USER:
         del fact["subject"]
+    rule, day = profile.rule_for(str(fact.get("key"))), fact.pop("observed_at", None)
+    if day and rule and rule.series:  # only a reading has a date other than its message's
+        fact["observed_at"] = f"{day}-01-01"[:10] if len(str(day)) < 10 else day
     if isinstance(fact.get("value"), bool):
         fact["value"] = "yes" if fact["value"] else "no"
     try:
@@ -166,7 +185,7 @@ def _tidied(proposal: Any) -> Any:
 
 
 def _find_quote(fact: Fact, messages: list[Message]) -> list[tuple[Message, str]] | None:
-    """Where the user said it, latest first, in their own spelling."""
+    """Where the user said it, in their own spelling. First comes the message that says least else, then the latest."""
     # A lone "ok" is in many messages and supports nothing.
     if len(words_of(fact.quote)) < 2 and set(terms(fact.quote)).isdisjoint(terms(f"{fact.content} {fact.value}")):
         return None
@@ -177,4 +196,4 @@ def _find_quote(fact: Fact, messages: list[Message]) -> list[tuple[Message, str]
             said.append(
                 (message, fact.quote if fact.quote in message.content else message.content[found[0] : found[1]])
             )
-    return said or None
+    return sorted(said, key=lambda found: len(words_of(found[0].content))) or None

@@ -7,16 +7,19 @@ from typing import Any, NamedTuple
 
 from fast_memory import replies
 from fast_memory.domain.records import Memory, plain
+from fast_memory.search.terms import terms
 
 # What saying a fact again may change about it, if the caller names the field.
 ADJUSTABLE = frozenset(
     {"kind", "category", "importance", "confidence", "pinned", "sensitive", "expires_at", "knowledge_keys", "metadata"}
 )
 TEMPORARY_SUFFIX = ".temporary"
+HELD_BY_SYSTEM = "a system memory holds this key"
 
+_NUMBER = re.compile(r"\d+")
 _AGAINST = re.compile(
     r"n't\b|\b(?:not|no|never|cannot|without|hat(?:e[sd]?|ing)|dislik\w+|detest\w*|loath\w+|despis\w+|avoid\w*"
-    r"|stopped|quit(?:s|ting)?|former\w*|used to"
+    r"|died|dead|disgust\w*|stopped|quit(?:s|ting)?|former\w*|used to"
     r"|nicht|kein\w*|hass\w+|pas|jamais|déteste\w*|nunca|odia\w*|não|non|niet|ikke|inte|не|нет)\b"
     r"|[不没沒]|讨厌|嫌い|ない|ません|싫|않"
 )
@@ -30,10 +33,6 @@ class Observation:
     ends: bool = False  # the user says that this fact no longer holds
     temporary: bool = False
 
-    def set_aside(self) -> "Observation":
-        """A temporary fact, moved beside the lasting one that holds its key."""
-        return Observation(self.memory.but(key=f"{self.memory.key}{TEMPORARY_SUFFIX}").slotted())
-
 
 @dataclass
 class Slot:
@@ -46,7 +45,7 @@ class Decision(NamedTuple):
     outcome: replies.Outcome
     memory: Memory | None
     reason: str | None = None
-    unwanted: Memory | None = None  # rejected by the owner's policy, which then covers the words it was drawn from
+    proposed: Memory | None = None  # what was rejected, if the words that it was drawn from need care
 
     def public(self) -> replies.Result:
         return {"outcome": self.outcome, "memory": self.memory.public() if self.memory else None, "reason": self.reason}
@@ -79,7 +78,7 @@ def _decide(slot: Slot, observation: Observation, now: datetime) -> tuple[Decisi
     late = latest is not None and new.observed_at < latest and not (outranks and current)
 
     if current and current.source == "system" and new.source != "system":
-        return rejected("a system memory holds this key"), []
+        return rejected(HELD_BY_SYSTEM), []
     if observation.ends:
         return _end(slot, new, late, now)
     if current and _same_fact(current, new) and not outranks:
@@ -116,6 +115,7 @@ def _same_fact(known: Memory, new: Memory) -> bool:
         and new.value is not None
         and _same_value(known, new)
         and is_against(known.content) == is_against(new.content)
+        and set(_NUMBER.findall(new.content)) <= set(_NUMBER.findall(f"{known.content} {known.value}"))
     )
 
 
@@ -132,6 +132,8 @@ def _observed_again(known: Memory, new: Memory) -> Memory:
 def _restate(
     slot: Slot, current: Memory, new: Memory, adjusts: frozenset[str], now: datetime
 ) -> tuple[Decision, list[Memory]]:
+    if new.source == "extracted" and (current.source != "extracted" or current.stated_directly) and not new.expires_at:
+        adjusts = frozenset()  # a mention does not lift an expiry that a caller has set
     changes: dict[str, Any] = {n: getattr(new, n) for n in adjusts if getattr(new, n) != getattr(current, n)}
     slot.current = _observed_again(current, new).but(**changes, updated_at=now if changes else current.updated_at)
     if current.status == "flagged":
@@ -150,9 +152,21 @@ def _file_as_history(slot: Slot, new: Memory) -> tuple[Decision, list[Memory]]:
     return Decision("historical", version, "a later observation of this key is known"), [version]
 
 
+def names_another(ending: Memory, known: Memory) -> bool:
+    """ "I left Norvik" does not end a job at Halden."""
+    named = set(terms(str(ending.value or "")))
+    return (
+        bool(named)
+        and named <= set(terms(ending.quote or ""))
+        and named.isdisjoint(terms(f"{known.content} {known.value}"))
+    )
+
+
 def _end(slot: Slot, ending: Memory, late: bool, now: datetime) -> tuple[Decision, list[Memory]]:
     current = slot.current
-    if current is None or current.status != "active":
+    if current is None and ending.key and not late:  # the fact itself may yet arrive, from another conversation
+        slot.closed_at = ending.observed_at
+    if current is None or names_another(ending, current):
         return Decision("unchanged", None, "there is no such fact to end"), []
     if late:
         return Decision("unchanged", current, "the fact was observed again after it was said to have ended"), []

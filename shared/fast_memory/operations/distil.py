@@ -2,33 +2,33 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any
 
-from pydantic_core import to_json
-
 from fast_memory import deadline, observability, prompts
-from fast_memory.domain.conversation import MOST_ATTEMPTS, extraction_time, needs_summary, retry_time
+from fast_memory.domain.conversation import MOST_ATTEMPTS, asks_to_remember, extraction_time, needs_summary, retry_time
 from fast_memory.domain.extraction import SCHEMA, check_facts, only_restating, proposed_facts
 from fast_memory.domain.fields import clip
 from fast_memory.domain.mentions import Phrases, blank, telling_phrases
 from fast_memory.domain.records import Message, Progress, User, now, zone_of
 from fast_memory.domain.requests import RecallOptions
 from fast_memory.domain.resolution import Decision
-from fast_memory.errors import Interrupted, ModelUnavailable, RateLimited, UnusableReply
+from fast_memory.errors import Interrupted, ModelUnavailable, RateLimited, TooLarge, UnusableReply
 from fast_memory.operations import model_calls
 from fast_memory.operations.recall import gather
-from fast_memory.operations.slots import slot_reads, store_observations
+from fast_memory.operations.slots import Proposed, slot_reads, store_observations
 from fast_memory.operations.transcript import latest_of, progress_of
 from fast_memory.operations.writer import Writer, changing
+from fast_memory.search.terms import terms
 from fast_memory.service import Service
 from fast_memory.sql import Statement, sql
 
 BATCH_MESSAGES = 40
 _BATCH_BYTES = 24_000
 _KNOWN_FACTS_TOKENS = 500
+_BARE_REQUEST_TERMS = 2
 _REPLY_TOKENS = 4_000
 _MOST_OUTAGES = 20  # about nine hours of retries
 _LEASE = timedelta(seconds=45)
@@ -76,14 +76,16 @@ def distil_batch(service: Service, user_id: str, session_id: str) -> Distilled:
     if user is None:
         return Distilled(finished=True)
     batch = _batch(pending.all(Message), before.attempts)
-    failure: ModelUnavailable | RateLimited | None = None
+    lead_in, proposals, failure = [], [], None
     try:
         try:
-            proposals = _ask(service, user, batch) if any(message.role == "user" for message in batch) else []
+            if any(message.role == "user" for message in batch):
+                lead_in = _lead_in(service, user_id, batch[0])
+                proposals = _ask(service, user, lead_in, batch)
         except (ModelUnavailable, RateLimited) as error:
             observability.note_error(error)
-            proposals, failure = [], error
-        checked = check_facts(proposals, batch, service.profile, zone_of(user), now())
+            failure = error
+        checked = check_facts(proposals, lead_in + batch, service.profile, zone_of(user), now())
         with changing(service, user_id, *state, *slot_reads(user_id, checked), secret=user.secret) as (writer, read):
             progress = Progress.model_validate_json(read[0][0])
             if read[1][: len(batch)] != pending[: len(batch)]:
@@ -92,10 +94,14 @@ def distil_batch(service: Service, user_id: str, session_id: str) -> Distilled:
                 _record_failure(writer, session_id, batch, progress, failure)
                 return Distilled(failed=True)
             decisions = store_observations(writer, checked, read[2:])
-            _tidy_sources(writer, batch, decisions)
+            _tidy_sources(writer, batch, checked, decisions)
             _record_success(writer, session_id, batch, before, progress)
     except Interrupted:
         return Distilled()
+    except TooLarge:  # the user has as many memories as they may; asking again would only cost more
+        with suppress(Interrupted), changing(service, user_id, secret=user.secret) as (writer, _):
+            _record_failure(writer, session_id, batch, before.but(attempts=MOST_ATTEMPTS), UnusableReply())
+        return Distilled(failed=True)
     return Distilled(decisions, finished=len(batch) == before.pending)
 
 
@@ -115,15 +121,25 @@ def _batch(pending: list[Message], attempts: int) -> list[Message]:
     return batch
 
 
-def _ask(service: Service, user: User, batch: list[Message]) -> list[Any]:
+def _lead_in(service: Service, user_id: str, first: Message) -> list[Message]:
+    """ "Yes, since May" needs the question that it answers, and "remember that" what it points at."""
+    points_back = asks_to_remember(first) and len(terms(first.content)) <= _BARE_REQUEST_TERMS
+    latest = latest_of(user_id, first.session_id, 2 if points_back else 1, _BATCH_BYTES, before=first.position)
+    return [
+        message
+        for message in reversed(service.database.run(latest)[0].all(Message))
+        if (message.role == "assistant" or points_back)
+        and not message.flagged
+        and message.agent_id in (None, first.agent_id)
+    ]
+
+
+def _ask(service: Service, user: User, lead_in: list[Message], batch: list[Message]) -> list[Any]:
     assert service.model
     first = batch[0]
     said = clip("\n".join(message.content for message in batch if message.role == "user"), _BATCH_BYTES)
     options = RecallOptions(budget_tokens=_KNOWN_FACTS_TOKENS, agent_id=first.agent_id)
     known = [item.row for item in gather(service, user.user_id, options, said, episodes=False).items]
-    # A batch that opens with "yes, since May" needs the question that it answers.
-    (earlier,) = service.database.run(latest_of(user.user_id, first.session_id, 1, 0, before=first.position))
-    lead_in = [message for message in earlier.all(Message) if message.role == "assistant" and not message.flagged]
     chat = prompts.extraction(lead_in + batch, known, service.profile, zone_of(user))
     request = service.model.request(chat, response_format=_RESPONSE_FORMAT, max_completion_tokens=_REPLY_TOKENS)
     completion = model_calls.complete(service, user, request)
@@ -135,20 +151,20 @@ def _ask(service: Service, user: User, batch: list[Message]) -> list[Any]:
         raise UnusableReply("the extraction is not JSON with a list of facts") from None
 
 
-def _tidy_sources(writer: Writer, batch: list[Message], decisions: list[Decision]) -> None:
+def _tidy_sources(writer: Writer, batch: list[Message], checked: Proposed, decisions: list[Decision]) -> None:
     if positions := [message.position for message in only_restating(batch, decisions)]:
         writer.then(sql("index.hide_passages", user_id=writer.user_id, positions=positions, now=writer.now))
-    unwanted = [decision.unwanted for decision in decisions if decision.unwanted]
-    quotes = [source.quote for memory in unwanted for source in memory.sources]
-    phrases = Phrases(quotes + [phrase for memory in unwanted for phrase in telling_phrases(memory)])
-    for message in batch if phrases else ():
-        if (text := blank(message.content, phrases.cuts(message.content))) != message.content:
-            writer.rewrite_message(message.but(content=text))
-    if unwanted:  # a reply may put it in other words, and a summary may hold it already
-        rows = [
-            vars(source) | {"sensitive": True, "flagged": False} for memory in unwanted for source in memory.sources
-        ]
-        writer.then(sql("messages.restrict", user_id=writer.user_id, rows=to_json(rows)))
+    # What the user said is sensitive whether or not a fact came of it.
+    proposed = (item.proposed if isinstance(item, Decision) else item.memory for item in checked)
+    sensitive = [memory for memory in proposed if memory and memory.sensitive]
+    if sensitive:
+        writer.restrict([source for memory in sensitive for source in memory.sources], sensitive=True)
+    if writer.service.profile.sensitive == "drop":
+        quotes = [source.quote for memory in sensitive for source in memory.sources]
+        phrases = Phrases(quotes + [phrase for memory in sensitive for phrase in telling_phrases(memory)])
+        for message in batch:
+            if cuts := phrases.cuts(message.content):
+                writer.rewrite_message(message.but(content=blank(message.content, cuts)))
 
 
 def _mark(writer: Writer, batch: list[Message], state: str) -> None:

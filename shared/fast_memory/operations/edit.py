@@ -73,6 +73,8 @@ def revise(writer: Writer, old: Memory, versions: list[Memory], changes: dict[st
     now = writer.now
     if "content" in changes and "value" not in changes and plain(old.value) not in plain(changes["content"]):
         changes["value"] = None  # it would go on stating the old fact
+    if changes.get("key") != old.key and (rule := writer.service.profile.rule_for(changes.get("key"))):
+        changes = {name: True for name in ("pinned", "sensitive") if getattr(rule, name)} | changes
     new = old.but(**changes)
     if new == old:
         return Decision("unchanged", old)
@@ -99,6 +101,9 @@ def revise(writer: Writer, old: Memory, versions: list[Memory], changes: dict[st
         for version in versions:
             if version.id != old.id:
                 writer.save(version.but(slot=screened.slot))
+    if (screened.sensitive, screened.agent_id) != (old.sensitive, old.agent_id):
+        sources = [source for version in versions for source in version.sources]
+        writer.restrict(sources, sensitive=screened.sensitive, agent_id=screened.agent_id)
     if reworded:
         writer.save(past := old.but(id=new_id(), slot=screened.slot, status="superseded", updated_at=now))
         screened = screened.but(supersedes=past.id)

@@ -1,10 +1,10 @@
-"""Stores observations: reads the slots that they bear on, lets `resolve` decide, and saves what it says."""
+"""Stores observations: reads the slots that they bear on, lets `place` decide, and saves what it says."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 
-from fast_memory.domain.resolution import Decision, Observation, Slot, resolve
+from fast_memory.domain.placement import place, slots_of
+from fast_memory.domain.resolution import Decision, Observation, Slot
 from fast_memory.operations.writer import Writer
 from fast_memory.sql import Rows, Statement, sql
 
@@ -15,10 +15,11 @@ def slot_reads(user_id: str, proposed: Proposed) -> list[Statement]:
     observations = [item for item in proposed if isinstance(item, Observation)]
     if not observations:
         return []
-    observations += [item.set_aside() for item in observations if item.temporary]
-    slots = list({item.memory.slot for item in observations})
-    reads = [sql("memories.current", user_id=user_id, slots=slots), sql("users.tombstones", user_id=user_id, ids=slots)]
-    if times := [item.memory.observed_at for item in observations if item.dated]:
+    slots = list({slot for item in observations for slot in slots_of(item)})
+    reads = [sql("memories.current", user_id=user_id, slots=slots)]
+    if keyed := any(item.memory.key for item in observations):  # no other slot is ever closed
+        reads.append(sql("users.tombstones", user_id=user_id, ids=slots))
+    if keyed and (times := [item.memory.observed_at for item in observations if item.dated]):
         reads.append(sql("memories.earlier", user_id=user_id, slots=slots, earliest=min(times), latest=max(times)))
     return reads
 
@@ -28,26 +29,29 @@ def store_observations(writer: Writer, proposed: Proposed, read: list[Rows] | No
     if read is None:
         reads = slot_reads(writer.user_id, proposed)
         read = writer.read(*reads) if reads else []
-    slots = _slots(writer, *read) if read else {}
+    if read:
+        _load(writer, *read)
     decisions = []
     for item in proposed:
         if isinstance(item, Observation):
-            held = slots[item.memory.slot].current
-            if item.temporary and held and (held.expires_at is None or held.source != "extracted"):
-                item = item.set_aside()
-            item, changed = resolve(slots[item.memory.slot], item, writer.now)
+            ends, slot = item.ends, item.memory.slot
+            item, changed = place(writer.slots, item, writer.now)
             for memory in changed:
                 writer.save(memory)
+            if ends and (closed_at := writer.slots[slot].closed_at):
+                writer.bury(slot, closed_at)
         decisions.append(item)
     return decisions
 
 
-def _slots(writer: Writer, current: Rows, tombstones: Rows, earlier: Rows | None = None) -> dict[str, Slot]:
-    slots: dict[str, Slot] = defaultdict(Slot)
-    for memory in writer.load(current):
-        slots[memory.slot].current = memory
-    for tombstone in tombstones.values():
-        slots[tombstone["id"]].closed_at = tombstone["closed_at"] and datetime.fromisoformat(tombstone["closed_at"])
-    for memory in writer.load(earlier or Rows()):
-        slots[memory.slot].earlier.append(memory)
-    return slots
+def _load(writer: Writer, current: Rows, tombstones: Rows | None = None, earlier: Rows | None = None) -> None:
+    known = set(writer.slots)  # this write may have changed them already, which Postgres does not know yet
+    slots: dict[str, Slot] = writer.slots
+    for memory in writer.load(current) + writer.load(earlier or Rows()):
+        if memory.slot not in known and memory.is_past:
+            slots[memory.slot].earlier.append(memory)
+        elif memory.slot not in known:
+            slots[memory.slot].current = memory
+    for tombstone in tombstones.values() if tombstones else ():
+        if tombstone["id"] not in known and tombstone["closed_at"]:
+            slots[tombstone["id"]].closed_at = datetime.fromisoformat(tombstone["closed_at"])

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from fast_memory import observability, prompts
-from fast_memory.domain.conversation import WINDOW_MESSAGES, needs_summary, retry_time, window
+from fast_memory.domain.conversation import MOST_ATTEMPTS, WINDOW_MESSAGES, needs_summary, retry_time, window
 from fast_memory.domain.fields import clip
 from fast_memory.domain.records import LAST_POSITION, Message, Progress, User, now, zone_of
 from fast_memory.domain.secrets import mask_secrets
@@ -45,6 +45,9 @@ def summarise(service: Service, user_id: str, session_id: str) -> None:
         end = min(end, progress.first_pending)  # distilling may yet restrict them
     batch = [message for message in page.all(Message) if message.position < end]
     is_stale = needs_summary(progress.unsummarised, progress.unsummarised_bytes, profile)
+    if progress.summary_attempts >= MOST_ATTEMPTS:  # it counts as failed until it is retried
+        service.database.run(due(None, progress.summary_attempts))
+        return
     if not is_stale or len(batch) < min(_FEWEST_MESSAGES, len(page)):
         service.database.run(due(None))
         return
@@ -58,8 +61,10 @@ def summarise(service: Service, user_id: str, session_id: str) -> None:
             writer.commit()
     except (ModelUnavailable, RateLimited) as error:
         observability.note_error(error)
-        attempts = progress.summary_attempts + 1
-        service.database.run(due(retry_time(attempts, now()), attempts))
+        attempts = progress.summary_attempts + isinstance(error, UnusableReply)  # an outage is waited out
+        service.database.run(
+            due(retry_time(attempts if isinstance(error, UnusableReply) else MOST_ATTEMPTS, now()), attempts)
+        )
     except Interrupted:
         return
 

@@ -15,7 +15,7 @@ from pydantic_core import to_json
 
 from fast_memory.domain.admission import screen_message
 from fast_memory.domain.caller import Caller
-from fast_memory.domain.context import as_line
+from fast_memory.domain.context import Candidate, as_line
 from fast_memory.domain.extraction import check_fact, parse_json
 from fast_memory.domain.fields import Input, Name, Names, Words, describe_problems
 from fast_memory.domain.records import ForgetPreview, Memory, Message, Progress, User, now, zone_of
@@ -49,12 +49,16 @@ class _Arguments(Input):
 @dataclass
 class Turn:
     id: str
-    agent_id: str | None
+    options: RecallOptions  # the request's filters bind the tools too
     message: Message | None = None  # what the user said; a saved fact must quote it
     secret: str | None = None
     previewed: ForgetPreview | None = None
     preview: list[Memory] = field(default_factory=list)
     forgot: list[ToolUse] = field(default_factory=list)
+
+    @property
+    def agent_id(self) -> str | None:
+        return self.options.agent_id
 
     def with_preview(self, answer: str) -> str:
         """The user must see what a yes would delete, whatever the model chose to tell them."""
@@ -77,7 +81,9 @@ def call_tool(service: Service, user_id: str, request: ToolRequest) -> ToolUse:
     _, row, progress = service.database.run(
         create_user(user_id), sql("users.get", user_id=user_id), progress_of(user_id, request.session_id)
     )
-    turn = Turn(request.turn_id, request.agent_id, secret=User.model_validate_json(row[0]).secret)
+    turn = Turn(
+        request.turn_id, RecallOptions(agent_id=request.agent_id), secret=User.model_validate_json(row[0]).secret
+    )
     turn.previewed = Progress.model_validate_json(progress[0]).forget_preview
     if request.user_message is not None:
         said = Message(
@@ -148,7 +154,7 @@ def _update(service: Service, user_id: str, turn: Turn, given: dict[str, Any]) -
             raise NotFound("id: there is no such memory")
         observation = _checked(service, writer.user, turn, given | {"key": current.key, "subject": current.subject})
         new = observation.memory
-        if new.status == "flagged" or observation.temporary:
+        if new.status == "flagged" or observation.temporary or new.agent_id != current.agent_id:
             decision = store_observations(writer, [observation])[0]
         else:
             changes = {name: getattr(new, name) for name in ("content", "value", "source", "quote", "sources")}
@@ -157,11 +163,13 @@ def _update(service: Service, user_id: str, turn: Turn, given: dict[str, Any]) -
     return _outcome(decision)
 
 
+def _search(service: Service, user_id: str, turn: Turn, query: str) -> list[Candidate]:
+    options = turn.options.model_copy(update={"budget_tokens": _LIST_TOKENS, "limit": None, "session_id": None})
+    return gather(service, user_id, options, mask_secrets(query), episodes=False).items
+
+
 def _list(service: Service, user_id: str, turn: Turn, given: dict[str, Any]) -> dict[str, Any]:
-    options = RecallOptions(budget_tokens=_LIST_TOKENS, agent_id=turn.agent_id)
-    items = gather(
-        service, user_id, options, mask_secrets(_Arguments.model_validate(given).query or ""), episodes=False
-    ).items
+    items = _search(service, user_id, turn, _Arguments.model_validate(given).query or "")
     return {
         "memories": [
             {"id": item.label, "key": item.row["key"], "date": item.day, "content": item.text} for item in items
@@ -182,8 +190,7 @@ def _forget(service: Service, user_id: str, turn: Turn, given: dict[str, Any]) -
         turn.preview = []
         return result
     if arguments.query and not ids:
-        options = RecallOptions(budget_tokens=_LIST_TOKENS, agent_id=turn.agent_id)
-        items = gather(service, user_id, options, mask_secrets(arguments.query), episodes=False).items
+        items = _search(service, user_id, turn, arguments.query)
         ids = [item.row["id"] for item in items if item.relevant and item.row["source"] != "system"][:_MOST_PREVIEWED]
     elif not ids:
         raise Invalid("give query or ids")

@@ -62,8 +62,8 @@ class Transcript:
             if tombstone in seen:
                 continue
             seen.add(tombstone)
-            if message.role == "assistant" and previous and previous.role == "user":
-                message = _as_reply_to(previous, message)
+            if message.role == "assistant" and previous:
+                message = as_reply_to(previous, message)
             if message.extraction == "pending":
                 asks = asks_to_remember(message)
                 appended.asks_to_remember |= asks
@@ -98,8 +98,8 @@ class Transcript:
         writer.wakes_worker |= newly_due and writer.service.model is not None
 
 
-def _as_reply_to(question: Message, reply: Message) -> Message:
-    """A reply often repeats what it answers, so it is restricted in the same ways."""
+def as_reply_to(question: Message, reply: Message) -> Message:
+    """A reply often repeats what it answers, or goes on from the reply before it, so it is as restricted."""
     if question.flagged and not reply.approved:
         return reply.but(flagged=True, extraction="never")
     return reply.but(sensitive=True) if question.sensitive else reply

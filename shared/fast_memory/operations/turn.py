@@ -3,6 +3,8 @@
 The question is stored first, so that a forget which lands during the model call blanks it like any other message.
 """
 
+import time
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -10,9 +12,10 @@ from pydantic_core import to_json
 
 from fast_memory import deadline, prompts
 from fast_memory.domain.caller import Caller
+from fast_memory.domain.conversation import draws_on_sensitive
 from fast_memory.domain.records import Message, User, new_id, now
 from fast_memory.domain.requests import AnswerRequest
-from fast_memory.errors import Interrupted
+from fast_memory.errors import FastMemoryError, Interrupted, Invalid, Unavailable
 from fast_memory.operations.answer_cache import AnswerCache
 from fast_memory.operations.distil import distil_now
 from fast_memory.operations.generation import Task, accounted, generate
@@ -21,7 +24,7 @@ from fast_memory.operations.recall import gather
 from fast_memory.operations.receipts import Receipt
 from fast_memory.operations.slots import store_observations
 from fast_memory.operations.tools import Turn, run_tool, tool_schemas
-from fast_memory.operations.transcript import Transcript
+from fast_memory.operations.transcript import Transcript, as_reply_to
 from fast_memory.operations.writer import changing, writing
 from fast_memory.replies import Answered
 from fast_memory.service import Service
@@ -32,7 +35,7 @@ def answer_in_conversation(service: Service, caller: Caller, request: AnswerRequ
     assert request.session_id and request.question
     user_id, session_id, cache = caller.user_id, request.session_id, AnswerCache(service.cache)
     receipt = Receipt(user_id, key, request) if key else None
-    question_id, done, asks_to_remember = _store_question(service, user_id, request, receipt)
+    question_id, done, asks_to_remember = _take_turn(service, user_id, request, receipt)
     if done:
         stored = service.database.run(_message(user_id, session_id, _reply_id(question_id)))[0].first(Message)
         return accounted(done | {"answer": stored.content if stored else "", "cached": True}, cache)
@@ -40,7 +43,7 @@ def answer_in_conversation(service: Service, caller: Caller, request: AnswerRequ
         with deadline.within(deadline.remaining() / 2):
             distil_now(service, user_id, session_id)
         service.queue.wake(user_id)
-    turn = Turn(question_id, request.agent_id)
+    turn = Turn(question_id, request)
 
     def attempt() -> Answered:
         row, stored = service.database.run(
@@ -64,10 +67,33 @@ def answer_in_conversation(service: Service, caller: Caller, request: AnswerRequ
             )
         reply = generate(service, user, recalled, task, cache)
         reply |= {"answer": turn.with_preview(reply["answer"]), "tool_calls": turn.forgot + reply["tool_calls"]}
-        _store_reply(service, user, request, turn, reply, receipt)
+        _store_reply(service, user, request, turn, reply, draws_on_sensitive(reply["answer"], recalled.items), receipt)
         return accounted(reply, cache)
 
-    return again_if_interrupted(attempt)
+    try:
+        return again_if_interrupted(attempt)
+    except FastMemoryError:
+        if receipt:  # so that the retry need not wait
+            with suppress(FastMemoryError), changing(service, user_id) as (writer, _):
+                writer.then(receipt.save(writer.user, {}))
+                writer.commit()
+        raise
+
+
+class _Busy(Unavailable):
+    def __init__(self) -> None:
+        super().__init__("a request with this Idempotency-Key is still under way")
+
+
+def _take_turn(
+    service: Service, user_id: str, request: AnswerRequest, receipt: Receipt | None
+) -> tuple[str, Any, bool]:
+    """Waits for a twin of this request, whose tools must not run twice."""
+    while deadline.remaining() > 2:
+        with suppress(_Busy):
+            return _store_question(service, user_id, request, receipt)
+        time.sleep(0.1)
+    return _store_question(service, user_id, request, receipt)
 
 
 def _run(service: Service, user_id: str, turn: Turn, name: str, arguments: Any) -> Any:
@@ -85,15 +111,9 @@ def _message(user_id: str, session_id: str, message_id: str) -> Statement:
     return sql("messages.by_ids", user_id=user_id, rows=to_json([{"session_id": session_id, "message_id": message_id}]))
 
 
-def _transcript(service: Service, user_id: str, request: AnswerRequest, **fields: str) -> Transcript:
-    said = {
-        "session_id": request.session_id,
-        "agent_id": request.agent_id,
-        "extraction": "pending",
-        "created_at": now(),
-    }
-    message = Message.model_validate(said | fields)
-    return Transcript(user_id, message.session_id, [message], service.profile)
+def _said(request: AnswerRequest, **fields: object) -> Message:
+    common = {"session_id": request.session_id, "agent_id": request.agent_id, "extraction": "pending"}
+    return Message.model_validate(common | {"created_at": now()} | fields)
 
 
 def _store_question(
@@ -101,11 +121,19 @@ def _store_question(
 ) -> tuple[str, Any, bool]:
     """Returns its id, the outcome of an earlier request with the same key, and whether it says "remember ..."."""
     question_id = receipt.id if receipt else new_id()
-    transcript = _transcript(service, user_id, request, id=question_id, role="user", content=request.question or "")
+    said = _said(request, id=question_id, role="user", content=request.question)
+    transcript = Transcript(user_id, said.session_id, [said], service.profile)
+    if not transcript.messages:
+        raise Invalid("question: it holds nothing but a block of recalled memories")
     reads = [*transcript.reads(), *([receipt.read()] if receipt else ())]
     with writing(service, user_id, *reads, timezone=request.timezone) as (writer, read):
-        if receipt and (done := receipt.outcome(writer.user, read.pop())):
-            return question_id, done, False
+        if receipt:
+            earlier = receipt.outcome(writer.user, read.pop()) or {}
+            if "answer" in earlier:
+                return question_id, earlier, False
+            if earlier.get("busy_until", 0) > writer.now.timestamp():
+                raise _Busy
+            writer.then(receipt.save(writer.user, {"busy_until": writer.now.timestamp() + deadline.remaining()}))
         last, (question,) = read[1].first(Message), transcript.messages
         if (
             not receipt
@@ -121,11 +149,17 @@ def _store_question(
 
 
 def _store_reply(
-    service: Service, user: User, request: AnswerRequest, turn: Turn, reply: Answered, receipt: Receipt | None
+    service: Service,
+    user: User,
+    request: AnswerRequest,
+    turn: Turn,
+    reply: Answered,
+    sensitive: bool,
+    receipt: Receipt | None,
 ) -> None:
-    transcript = _transcript(
-        service, user.user_id, request, id=_reply_id(turn.id), role="assistant", content=reply["answer"]
-    )
+    assert turn.message
+    said = _said(request, id=_reply_id(turn.id), role="assistant", content=reply["answer"], sensitive=sensitive)
+    transcript = Transcript(user.user_id, said.session_id, [as_reply_to(turn.message, said)], service.profile)
     with changing(service, user.user_id, *transcript.reads(), secret=user.secret) as (writer, read):
         transcript.append(writer, read)
         if turn.preview or turn.previewed:  # a preview can be confirmed in the very next turn, and no later

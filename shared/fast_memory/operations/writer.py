@@ -5,6 +5,7 @@ The lock puts one user's writes in a row, so they cannot conflict or deadlock. N
 """
 
 import secrets
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
@@ -14,7 +15,8 @@ from pydantic_core import to_json
 from fast_memory.adapters.postgres import Transaction
 from fast_memory.domain import records
 from fast_memory.domain.fields import MAX_MEMORIES
-from fast_memory.domain.records import Memory, Message, User
+from fast_memory.domain.records import Memory, Message, Source, User
+from fast_memory.domain.resolution import Slot
 from fast_memory.errors import Interrupted, TooLarge
 from fast_memory.operations import embed
 from fast_memory.operations.indexing import IndexChanges, searchable_text
@@ -62,6 +64,7 @@ class Writer:
         self.user_id = user.user_id
         self.now = records.now()
         self.read = transaction.run
+        self.slots: dict[str, Slot] = defaultdict(Slot)
         self.wakes_worker = False
         self.embedded = 0
         self.degraded: list[Degraded] = []
@@ -117,6 +120,11 @@ class Writer:
         """Adds statements that run after the rows are written. `visible`: they change what a model may be shown."""
         self._further += statements
         self._visible_change |= visible
+
+    def restrict(self, sources: list[Source], *, sensitive: bool, agent_id: str | None = None) -> None:
+        """For messages other than a saved memory's own sources, which inherit from it by themselves."""
+        rows = [vars(source) | {"sensitive": sensitive, "flagged": False, "agent_id": agent_id} for source in sources]
+        self.then(sql("messages.restrict", user_id=self.user_id, rows=to_json(rows)), visible=True)
 
     def replace_secret(self) -> None:
         """From the commit on, no cached answer can be read, and no work that is under way can store its result."""

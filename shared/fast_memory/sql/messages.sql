@@ -55,7 +55,7 @@ SELECT to_json(m) FROM (
 ) m WHERE bytes_after <= :most_bytes ORDER BY position DESC;
 
 -- name: restrict
--- A message inherits the restrictions of the facts drawn from it, and so does the reply that may repeat it. A summary
+-- A message inherits the restrictions of the facts drawn from it, and so do the replies that may repeat it. A summary
 -- that covers a message which is now hidden is dropped.
 WITH restriction AS (
     SELECT target.position, bool_or(r.sensitive) AS sensitive, bool_or(r.flagged) AS flagged,
@@ -65,10 +65,10 @@ WITH restriction AS (
     ), LATERAL (
         SELECT position FROM messages WHERE user_id = :user_id AND session_id = r.session_id AND id = r.message_id LIMIT 1
     ) source, LATERAL (
-        SELECT position, role FROM messages
-        WHERE user_id = :user_id AND session_id = r.session_id AND position >= source.position ORDER BY position LIMIT 2
+        SELECT position, count(*) FILTER (WHERE role = 'user') OVER (ORDER BY position) AS questions FROM messages
+        WHERE user_id = :user_id AND session_id = r.session_id AND position >= source.position ORDER BY position LIMIT 20
     ) target
-    WHERE target.position = source.position OR target.role = 'assistant'
+    WHERE target.questions <= 1
     GROUP BY target.position
 ), change AS (
     SELECT r.*, was.session_id, (r.sensitive OR r.flagged) AND NOT (was.sensitive OR was.flagged) AS hidden
@@ -86,11 +86,11 @@ WHERE v.user_id = :user_id AND v.session_id = c.session_id AND c.hidden AND v.su
 -- Undoes `flagged` for an approved memory's source and its reply, unless another flagged memory holds them back.
 UPDATE messages SET flagged = false, approved = true WHERE user_id = :user_id AND position = ANY(ARRAY(
     SELECT target.position FROM messages source, LATERAL (
-        SELECT position, role FROM messages
-        WHERE user_id = :user_id AND session_id = :session_id AND position >= source.position ORDER BY position LIMIT 2
+        SELECT position, count(*) FILTER (WHERE role = 'user') OVER (ORDER BY position) AS questions FROM messages
+        WHERE user_id = :user_id AND session_id = :session_id AND position >= source.position ORDER BY position LIMIT 20
     ) target
     WHERE source.user_id = :user_id AND source.session_id = :session_id AND source.id = :message_id
-        AND (target.position = source.position OR target.role = 'assistant')
+        AND target.questions <= 1
 )) AND NOT EXISTS (
     SELECT FROM memories WHERE user_id = :user_id AND status = 'flagged' AND sources @> jsonb_build_array(
         jsonb_build_object('session_id', CAST(:session_id AS text), 'message_id', CAST(:message_id AS text))
