@@ -11,6 +11,7 @@ from fast_memory.domain.context import CLOSE, LABEL_LENGTH, OPEN, Candidate
 from fast_memory.domain.fields import MAX_ITEMS
 from fast_memory.domain.resolution import is_against
 from fast_memory.search.excerpts import excerpt
+from fast_memory.search.passages import stated_share
 from fast_memory.search.terms import terms
 
 _CORRECTIONS_SHARE = 0.5
@@ -62,7 +63,7 @@ def _may_correct(facts: list[Candidate], candidates: list[Candidate]) -> tuple[l
 
     The others are kept too, since "I moved to Berlin" shares no word with "Where do I live?" or with the old city.
     """
-    recent = [item for item in candidates if item.undistilled and not item.text.endswith("?")]
+    recent = [item for item in candidates if item.undistilled and stated_share(item.text)]
     if not (recent and facts):
         return [], []
     oldest = min(fact.row["observed_at"] for fact in facts)

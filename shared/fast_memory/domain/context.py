@@ -4,8 +4,9 @@ The order does not depend on scores, so the same choice of items always gives th
 """
 
 import re
+import unicodedata
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -13,6 +14,7 @@ OPEN, CLOSE = "<memory>\n", "</memory>"
 LABEL_LENGTH = 6
 
 _OUR_TAGS = re.compile(r"[<＜](?=[\s/\\\u200b-\u200f\u2060\ufeff]{0,20}(?:memory|summary|live_data|messages))", re.I)
+_NOT_JUST_A_NAME = re.compile(r"system|assistant|developer|:", re.I)  # would read as someone with more authority
 
 
 @dataclass(slots=True)
@@ -77,7 +79,8 @@ def memory_candidate(row: dict[str, Any], zone: ZoneInfo, range_label: str | Non
     if row["kind"] == "instruction":
         head += " instruction"
     if row["expires_at"]:
-        head += f" until {local_day(row['expires_at'], zone)}"
+        last_moment = datetime.fromisoformat(row["expires_at"]) - timedelta(microseconds=1)
+        head += f" until {last_moment.astimezone(zone).date()}"
     if range_label:
         head += f" {range_label}"
     text, folded = row["content"], row["content"].casefold()
@@ -91,11 +94,18 @@ def memory_candidate(row: dict[str, Any], zone: ZoneInfo, range_label: str | Non
 
 
 def message_candidate(row: dict[str, Any], zone: ZoneInfo, now: datetime) -> Candidate:
-    speaker = row["role"] if row["name"] is None or row["role"] == "assistant" else as_line(row["name"])
+    speaker = _speaker(row["role"], row["name"])
     outdated = row["outdated_at"] is not None and datetime.fromisoformat(row["outdated_at"]) <= now
     head = f"(outdated) {speaker}: " if outdated else f"{speaker}: "
     day = local_day(row["created_at"], zone)
     return Candidate(row, row.pop("position"), False, day, head, as_line(row["content"]), outdated=outdated)
+
+
+def _speaker(role: str, name: str | None) -> str:
+    if name is None or role == "assistant":
+        return role
+    name = as_line(name)
+    return f"user ({name})" if _NOT_JUST_A_NAME.search(unicodedata.normalize("NFKC", name)) else name
 
 
 def render(chosen: list[Candidate]) -> str:

@@ -68,7 +68,7 @@ def message_passages(
             | (PERSONAL if _FIRST_PERSON.search(" " + text) else 0)
         )
         traits = _TRAITS.pack(
-            position + part, minute, conversation, speaker, part, min(len(found), 255), size, _stated(text), flags
+            position + part, minute, conversation, speaker, part, min(len(found), 255), size, stated_share(text), flags
         )
         passages.append(Passage(position + part, start, end, found, traits))
     return passages
@@ -116,7 +116,7 @@ def _size(content: str) -> int:
     return min(len(content.encode()) // SIZE_UNIT, 255)
 
 
-def _stated(text: str) -> int:
+def stated_share(text: str) -> int:
     """The hundredths of the text that are not in a question."""
     *asking, _ = text.replace("？", "?").split("?")
     if not asking:
