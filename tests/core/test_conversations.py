@@ -1,7 +1,9 @@
+import time
+
 import pytest
 
 from tests.support.fake_model import Raw, calls, facts, text_of
-from tests.support.harness import assistant, user
+from tests.support.harness import assistant, at_once, user
 
 
 def talk(api, turns, session_id="s", **options):
@@ -176,3 +178,19 @@ class TestTools:
         assert run("2", "forget_memory", {"ids": [saved["id"]]})["preview"][0]["content"] == "Plays cello"
         assert "error" in run("2", "forget_memory", {"confirm": True})
         assert run("3", "forget_memory", {"confirm": True})["forgotten"]["memories"] == 1
+
+
+def test_two_turns_with_one_key_run_their_tools_once(api, model):
+    def reply(request):
+        time.sleep(0.1)
+        save = calls("save_memory", content=f"Plays cello {len(model.requests['answer'])}", quote="I play cello")
+        return "Saved" if request["messages"][-1]["role"] == "tool" else save
+
+    model.always["answer"] = reply
+    replies = at_once(3, lambda _: api.answer("I play cello", session_id="s", headers={"Idempotency-Key": "k"}))
+    assert [reply["answer"] for reply in replies] == ["Saved"] * 3 and len(api.contents()) == 1
+
+
+def test_a_question_that_is_only_a_recalled_block_is_refused(api):
+    api.remember("Plays cello")
+    assert api.post("answer", question=api.recall("cello")["context"], session_id="s").status == 422

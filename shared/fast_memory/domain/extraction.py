@@ -177,6 +177,8 @@ def _tidied(proposal: Any, profile: Profile) -> Any:
         fact["observed_at"] = f"{day}-01-01"[:10] if len(str(day)) < 10 else day
     if isinstance(fact.get("value"), bool):
         fact["value"] = "yes" if fact["value"] else "no"
+    if str(fact.get("expires_at")).startswith("9999"):  # how some models say "never"
+        del fact["expires_at"]
     try:
         fact["expires_at"] = datetime.combine(date.fromisoformat(fact["expires_at"]) + timedelta(days=1), time())
     except (KeyError, TypeError, ValueError, OverflowError):

@@ -38,6 +38,8 @@ def place(slots: Mapping[str, Slot], observation: Observation, now: datetime) ->
     if memory.source != "extracted":
         return resolve(slot, observation, now)
 
+    if observation.ends and slot.current is None and general:  # said to one agent, about a fact that all of them see
+        return resolve(slots[general.slot], observation, now)
     held, beside = slot.current, slots[_aside(memory).slot]
     held_briefly = held and held.source == "extracted" and held.expires_at and not held.stated_directly
     ends_the_visit = observation.ends and beside.current and memory.value and not names_another(memory, beside.current)

@@ -1,16 +1,20 @@
 """Appends messages to a conversation, once each, and schedules the background work that they call for."""
 
 from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 
 from pydantic_core import to_json
 
 from fast_memory.domain.admission import screen_message
 from fast_memory.domain.conversation import asks_to_remember, extraction_time, needs_summary
+from fast_memory.domain.mentions import Phrases, is_telling
 from fast_memory.domain.records import LAST_POSITION, Message, Progress, now
 from fast_memory.domain.resolution import Observation
 from fast_memory.knowledge.profile import Profile
 from fast_memory.operations.writer import Writer
 from fast_memory.sql import Rows, Statement, sql
+
+_JUST_NOW = timedelta(seconds=1)
 
 
 def progress_of(user_id: str, session_id: str) -> Statement:
@@ -41,6 +45,8 @@ class Transcript:
         moment = now()
         screened = (screen_message(message, profile, moment) for message in messages)
         self._screened = [(message, held) for message, held in screened if message.content.strip()]
+        self._earliest = min((message.created_at for message in messages), default=moment)
+        self._backdated = self._earliest < moment - _JUST_NOW
         self._tombstones = [message.tombstone for message, _ in self._screened]
 
     @property
@@ -53,17 +59,23 @@ class Transcript:
             sql("messages.seen", user_id=self._user_id, session_id=self._session_id, rows=to_json(wanted)),
             latest_of(self._user_id, self._session_id, limit=1, most_bytes=0),
             progress_of(self._user_id, self._session_id),
+            *([sql("memories.ended", user_id=self._user_id, since=self._earliest)] if self._backdated else ()),
         ]
 
     def append(self, writer: Writer, read: list[Rows], *, ended: bool = False) -> Appended:
         seen, previous = set(read[0].values()), read[1].first(Message)
         appended, added = Appended(), []
+        # An old message may arrive after a value that it states has been replaced.
+        ended_at = {value: datetime.fromisoformat(at) for value, at in (read[3].values() if self._backdated else ())}
+        ended_values = Phrases(filter(is_telling, ended_at))
         for (message, held), tombstone in zip(self._screened, self._tombstones, strict=True):
             if tombstone in seen:
                 continue
             seen.add(tombstone)
             if message.role == "assistant" and previous:
                 message = as_reply_to(previous, message)
+            if ended_values and any(message.created_at < ended_at[v] for *_, v in ended_values.find(message.content)):
+                message = message.but(outdated_at=message.outdated_at or writer.now)
             if message.extraction == "pending":
                 asks = asks_to_remember(message)
                 appended.asks_to_remember |= asks
