@@ -16,8 +16,6 @@ from pathlib import Path
 
 from mem0 import Memory
 
-LOAD_BATCH = 1_000
-
 
 def open_memory(indexes):
     """`hnsw` is Mem0's default. `exact` has an index on the user instead, which `Calls` adds."""
@@ -65,10 +63,8 @@ class Calls:
     def load(self, users, facts):
         """The first user goes through Mem0's extracting `add`, which also links entities. The rest are copies."""
         loader = open_memory("exact")
-        for start in range(0, len(facts), LOAD_BATCH):
-            reply = json.dumps({"memory": [{"text": fact} for fact in facts[start : start + LOAD_BATCH]]})
-            loader.llm.generate_response = lambda reply=reply, **_: reply
-            loader.add("Here is some news.", user_id=users[0])
+        loader.llm.generate_response = lambda **_: json.dumps({"memory": [{"text": fact} for fact in facts]})
+        loader.add("Here is some news.", user_id=users[0])
         copy = """
             INSERT INTO {table}
             SELECT md5(id || name)::uuid, vector, payload || jsonb_strip_nulls(jsonb_build_object(
