@@ -9,19 +9,25 @@ import re
 import sys
 from types import FunctionType, ModuleType
 
+import Stemmer
+
 from fast_memory.adapters.aws import aws_client
 from fast_memory.domain.records import User
-from fast_memory.search.terms import terms
 from fast_memory.service import service
 from fast_memory_cli.local import gateway
 from tests.support.fake_model import facts, text_of
 from tests.support.harness import Harness
 
 
+def stem_of(word):
+    """Not through the service's own `terms`, which would put the word in the caches that are being searched."""
+    return Stemmer.Stemmer("english").stemWord(word.lower())
+
+
 def holds(thing, value):
     """Whether the value, or its stem, is anywhere in something that JSON can write."""
     text = json.dumps(thing, ensure_ascii=False).lower()
-    return value.lower() in text or max(terms(value), key=len) in text
+    return value.lower() in text or stem_of(value) in text
 
 
 def tables_with(api, value):
@@ -45,7 +51,7 @@ def readable_entries(api):
 
 def process_holds(value):
     """Follows references from the service's modules, its handlers and its connections."""
-    stem = max(terms(value), key=len)
+    stem = stem_of(value)
     apps = [gateway.function(name).app for name in ("answer", "remember", "forget")]
     waiting = [vars(module) for name, module in sys.modules.items() if name.split(".")[0] == "fast_memory"]
     waiting += [service(), *apps, *(dict(vars(base)) for base in type(apps[0]).__mro__)]

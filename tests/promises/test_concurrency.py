@@ -179,11 +179,11 @@ def test_large_results_before_large_parameters_do_not_jam_the_connection(api):
     """Postgres stops reading while nobody reads its results. These sizes fill loopback's buffers; a network's are
     small enough for an import to fill."""
     size = 16_000_000
-    large_result = Statement("SELECT repeat('x', :size)", {"size": size})
+    large_result = Statement("SELECT to_json(repeat('x', :size))", {"size": size})
     large_parameter = Statement("SELECT to_json(length(:text))", {"text": "x" * size})
     with deadline.within(10):
         result, length = service().database.run(large_result, large_parameter)
-    assert len(result[0]) == length.value() == size
+    assert len(result.value()) == length.value() == size
 
 
 def test_warm_calls_leak_nothing(api, tmp_path, monkeypatch):

@@ -6,6 +6,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from fast_memory.adapters.queue import SqsQueue
+from fast_memory.service import service
 from fast_memory_cli.local import gateway
 from tests.promises.residue import extract_my_facts
 from tests.support.fake_model import Raw
@@ -95,6 +97,17 @@ def test_with_no_model_configured_answers_quote_and_messages_wait(api):
     assert api.say("My dog is Rex", extract="now")["pending"] == 1
     reply = api.answer(QUESTION)
     assert (reply["model"], "Oslo" in reply["answer"]) == ("extractive", True)
+
+
+def test_without_the_queue_the_schedule_finds_the_work(api, model, cache_link):
+    model.always["extraction"] = extract_my_facts
+    cache_link.state = "down"
+    api.configure(AWS_ENDPOINT_URL_SQS=cache_link.url)
+    service().queue = SqsQueue(f"{cache_link.url}/queue")
+    assert api.say("My dog is Rex", end_session=True)["pending"] == 1
+    api.configure()
+    api.tick()
+    assert api.contents(key="dog") == ["Their dog is Rex"]
 
 
 def test_without_postgres_nothing_is_guessed_from_the_cache(api, database_link):

@@ -24,6 +24,7 @@ def planted(api, model, logs):
     api.say(*CHATTER, session_id="moving", end_session=True)
     api.post("answer", question=QUESTION, session_id="later", headers={"Idempotency-Key": "asked"})
     api.tick()
+    api.answer(f"Did I leave {OLD}?")
     api.answer(QUESTION)
     api.answer(briefing="profile_summary")
     del model.always["summary"]
@@ -79,6 +80,7 @@ def test_the_scan_finds_what_has_not_been_forgotten(api, model, planted):
 
 @pytest.mark.parametrize("way", WAYS)
 def test_nothing_is_left(api, model, logs, planted, way):
+    """graphiti 1837"""
     vectors = vectors_of(api, "zephyrina") + vectors_of(api, "quillhaven")
     assert len(vectors) >= 4
 
@@ -178,3 +180,22 @@ def test_a_query_only_previews(api, planted):
     assert preview["dry_run"]
     assert preview["matches"][0]["id"] == planted
     assert api.dump() == before
+
+
+def test_the_planners_statistics_keep_no_sample_of_it(api, planted):
+    api.remember(f"Has a friend called {NEW}", key=f"friend.{NEW}", subject=NEW)
+    api.remember("Has a friend called Theo", key="friend.theo", subject="Theo")
+    api.sql("ANALYZE")
+    api.forget(all=True)
+    samples = api.sql("SELECT to_json(s) FROM pg_stats s WHERE schemaname = 'public'")
+    assert samples
+    assert [(row["tablename"], row["attname"]) for row in samples if holds(row, NEW)] == []
+
+
+def test_the_next_call_already_misses_it(api):
+    """mem0 3695"""
+    api.remember(f"I live in {NEW}", key="town")
+    reads = (lambda: api.answer(QUESTION), lambda: api.recall(QUESTION), api.contents)
+    assert all(holds(read(), NEW) for read in reads)
+    api.forget(keys=["town"])
+    assert not any(holds(read(), NEW) for read in reads)

@@ -6,6 +6,7 @@ Every value is a word that is used once, so whoever holds it can be found. PROMI
 import json
 import os
 import re
+import sys
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
@@ -13,7 +14,7 @@ from datetime import UTC, datetime, timedelta
 import time_machine
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
 from tests.promises.residue import extract_my_facts, readable_entries
 from tests.support.harness import user
@@ -101,7 +102,7 @@ class Promises(RuleBasedStateMachine):
         return value
 
     def write(self, name, **body):
-        request = {"user_id": name, "headers": {"Idempotency-Key": f"{self.now:%j%H%M%S}"}, **body}
+        request = {"user_id": name, "headers": {"Idempotency-Key": str(len(self.owners))}, **body}
         self.people[name].requests.append(request)
         reply = self.api.post("remember", **request)
         assert reply.status == 200, reply.body
@@ -113,6 +114,15 @@ class Promises(RuleBasedStateMachine):
 
     def stored(self, name):
         return {m["value"]: m for m in self.api.get("memories", user_id=name, status="all")["memories"]}
+
+    @initialize()
+    def start_with_something_to_forget(self):
+        self.converse("ana", "one", "town", chatter=9)
+        self.remember("ana", "job", minutes_ago=0, ttl=None)
+        self.converse("Ana", "one", "town", chatter=0)
+        self.reflect(scheduled=False)
+        self.answer("ana", "two", forgetting=None)
+        self.retry_and_import_again("ana", 0)
 
     @rule(name=users, key=keys, minutes_ago=st.sampled_from([0, 0, 1, 5, 90]), ttl=st.sampled_from([None, None, 45]))
     def remember(self, name, key, minutes_ago, ttl):
@@ -225,6 +235,13 @@ class Promises(RuleBasedStateMachine):
         person.exported += [r for r in self.api.get("export", user_id=name)["records"] if r["type"] != "tombstone"]
         del person.exported[:-200]
 
+    def teardown(self):
+        """Every history ends with the hardest steps, which a short one might never draw."""
+        if "ana" in self.people and sys.exc_info()[0] is None:
+            self.answer("ana", "one", forgetting="town")
+            self.retry_and_import_again("ana", 1)
+            self.what_was_acknowledged_is_there_once_and_what_was_forgotten_is_nowhere()
+
     def check_values(self, thing, name):
         found = values_in(thing)
         assert not found & self.gone
@@ -267,5 +284,5 @@ def test_the_promises_hold_in_any_order(api, model):
             clock.move_to(START)
             return Promises(api, model, clock)
 
-        chosen = settings(max_examples=runs or 6, stateful_step_count=40, derandomize=not runs)
+        chosen = settings(max_examples=runs or 7, stateful_step_count=30, derandomize=not runs)
         run_state_machine_as_test(machine, settings=chosen)

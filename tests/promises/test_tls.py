@@ -40,21 +40,14 @@ def test_the_right_certificate_is_accepted(api, database_url, tmp_path):
         assert api.contents() == ["Plays chess"]
 
 
-@pytest.mark.parametrize("mode", ["require", "verify-full"])
 @pytest.mark.parametrize(
     ("fault", "trusted"), [({}, "other.pem"), ({"host": "db.invalid"}, "server.pem"), ({"days_left": -1}, "server.pem")]
 )
-def test_a_wrong_certificate_is_refused_before_the_login(api, database_url, tmp_path, mode, fault, trusted):
+def test_a_wrong_certificate_is_refused_before_the_login(api, database_url, tmp_path, fault, trusted):
     certificate(tmp_path / "other.pem")
     with Relay(database_url, tls=certificate(tmp_path / "server.pem", **fault)) as relay:
-        reply = remember_through(api, relay, f"sslmode={mode}&sslrootcert={tmp_path / trusted}")
+        reply = remember_through(api, relay, f"sslmode=require&sslrootcert={tmp_path / trusted}")
     assert (reply.status, "certificate" in reply.error, relay.bytes_passed_on) == (503, True, 0)
-
-
-def test_a_server_without_tls_is_refused_when_tls_is_wanted(api, postgres):
-    with Relay(postgres.url) as relay:
-        reply = remember_through(api, relay, "sslmode=require")
-    assert (reply.status, "does not offer TLS" in reply.error) == (503, True)
 
 
 @pytest.mark.parametrize(

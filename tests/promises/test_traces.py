@@ -157,13 +157,35 @@ def test_a_dry_run_does_not_show_what_has_expired(api, clock):
     assert not holds(api.forget(keys=["trip"], dry_run=True), "Zephyria")
 
 
-def test_the_receipt_counts_a_summary_that_has_outlived_its_messages(api, clock):
-    api.use_profile(retention={"messages_days": 1})
-    said = {"type": "message", "session_id": "s", "id": "m", "role": "user", "content": "Hello"}
+def summarised_conversation(api):
+    said = {"type": "message", "session_id": "s", "id": "m", "role": "user", "content": "Hello", "extraction": "done"}
     summary = {"type": "conversation", "session_id": "s", "summary": "About Zephyria", "through_message_id": "m"}
     api.post("import", records=[said, summary])
-    clock.shift(2 * 86_400)
+
+
+def test_the_receipt_counts_a_summary_that_has_outlived_its_messages(api):
+    api.use_profile(retention={"messages_until_distilled": True})
+    summarised_conversation(api)
     api.say("Hello again", session_id="s", extract="never")
     api.expire()
     assert api.forget(session_id="s")["forgotten"] == {"memories": 0, "versions": 0, "messages": 1, "summaries": 1}
     assert tables_with(api, "Zephyria") == set()
+
+
+def test_a_summary_does_not_outlive_a_message_that_is_too_old_to_keep(api, clock):
+    api.use_profile(retention={"messages_days": 1})
+    summarised_conversation(api)
+    api.expire()
+    assert tables_with(api, "Zephyria") == {"conversations"}
+    clock.shift(2 * 86_400)
+    api.say("Hello again", session_id="s", extract="never")
+    api.expire()
+    assert (tables_with(api, "Zephyria"), api.messages()) == (set(), ["Hello again"])
+
+
+def test_a_message_that_states_the_new_value_too_is_not_outdated(api, model):
+    old, new = ({"quote": f"in {town}", "content": town, "key": "town", "value": town} for town in ("Oslo", "Lima"))
+    learn(api, model, "I live in Oslo", old)
+    learn(api, model, "I was in Oslo with Theo, and now live in Lima", old | {"quote": "in Oslo with Theo"}, new)
+    api.forget(ids=[api.remember("Knows Theo", value="Theo")["memory"]["id"]])  # this saves the old version again
+    assert [bool(message["outdated_at"]) for message in api.get("messages")["messages"]] == [True, False]

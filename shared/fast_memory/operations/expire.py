@@ -8,6 +8,8 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
+from pydantic_core import to_json
+
 from fast_memory import deadline, observability
 from fast_memory.domain.records import Message, now
 from fast_memory.errors import Interrupted
@@ -53,7 +55,10 @@ def _apply(service: Service, rule: str, count: Count, parameters: dict[str, Any]
                 return False
             due = sql(f"retention.{rule}", **parameters, user_id=user_id, limit=BATCH)
             with suppress(Interrupted), changing(service, user_id, due) as (writer, (rows,)):
-                (_delete_messages if count == "messages" else _delete_memories)(writer, rows)
+                if count == "messages":
+                    _delete_messages(writer, rows, parameters["before"])
+                else:
+                    _delete_memories(writer, rows)
                 writer.commit()
                 report[count] += len(rows)
     return True
@@ -66,10 +71,12 @@ def _delete_memories(writer: Writer, rows: Rows) -> None:
             writer.bury(memory.slot, memory.last_observed_at)
 
 
-def _delete_messages(writer: Writer, rows: Rows) -> None:
+def _delete_messages(writer: Writer, rows: Rows, too_old_before: datetime | None) -> None:
     messages = rows.all(Message)
     for message in messages:
         writer.delete_message(message)
+    if too_old := [(m.session_id, m.position) for m in messages if too_old_before and m.created_at < too_old_before]:
+        writer.then(sql("retention.drop_summaries", user_id=writer.user_id, rows=to_json(too_old)))
     sessions = list({message.session_id for message in messages})
     writer.then(sql("conversations.delete_empty", user_id=writer.user_id, session_ids=sessions))
 

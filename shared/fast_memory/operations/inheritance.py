@@ -26,6 +26,7 @@ def inherited_restrictions(
 ) -> Iterator[Statement]:
     current = {after.slot: after for _, after in changes if after and after.status == "active"}
     restrictions = []
+    successors_sources: set[tuple[str, str]] = set()
     ending: dict[str, list[tuple[datetime, datetime]]] = defaultdict(list)  # value: said before, outdated from
     for before, after in changes:
         if after is None:
@@ -36,13 +37,19 @@ def inherited_restrictions(
         reworded = successor and after.value is not None and plain(successor.value) == plain(after.value)
         outdated_at = now if after.is_past else after.expires_at
         flagged = after.status == "flagged"
+        newly = before is None or (before.is_past, before.expires_at) != (after.is_past, after.expires_at)
+        # A message that also states the successor is not out of date. One that was judged before is not judged again.
+        spared = _cited(successor) | _cited(None if newly else before)
         if flagged or after.sensitive or after.agent_id or outdated_at:
             rule = {"flagged": flagged, "sensitive": after.sensitive, "agent_id": after.agent_id}
-            restrictions += [vars(source) | rule | {"outdated_at": outdated_at} for source in after.sources]
-        newly = before is None or (before.is_past, before.expires_at) != (after.is_past, after.expires_at)
+            restrictions += [
+                vars(s) | rule | {"outdated_at": None if (s.session_id, s.message_id) in spared else outdated_at}
+                for s in after.sources
+            ]
         if outdated_at and newly and after.value is not None and not (reworded or flagged):
             ended = (successor.observed_at if successor else after.last_observed_at) if after.is_past else outdated_at
             ending[str(after.value)].append((ended, outdated_at))
+            successors_sources |= _cited(successor)
 
     if restrictions:
         yield sql("messages.restrict", user_id=user.user_id, rows=to_json(restrictions))
@@ -51,7 +58,11 @@ def inherited_restrictions(
         for message in read(messages_with(user, phrases))[0].all(Message):
             mentioned = {value for _, _, value in phrases.find(message.content)}
             times = [since for value in mentioned for ended, since in ending[value] if message.created_at < ended]
-            if times:
+            if times and (message.session_id, message.id) not in successors_sources:
                 outdated[min(times)].append(message.position)
         for since, positions in outdated.items():
             yield sql("messages.outdate", user_id=user.user_id, at=since, positions=positions)
+
+
+def _cited(memory: Memory | None) -> set[tuple[str, str]]:
+    return {(source.session_id, source.message_id) for source in memory.sources} if memory else set()

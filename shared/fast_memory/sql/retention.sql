@@ -19,3 +19,9 @@ ORDER BY importance + 0.1 * ln(times_observed)
     + 0.3 / (1 + greatest(0, extract(epoch FROM CAST(:now AS timestamptz) - last_observed_at)) / (30 * 86400)) DESC,
     position DESC
 OFFSET :cap LIMIT :limit;
+
+-- name: drop_summaries
+-- Those that cover a message which is too old to keep. Takes pairs of a conversation and a position. Messages age out
+-- one by one, so a summary is written again only when its conversation is next used.
+UPDATE conversations c SET summary = NULL, summary_through = -1 FROM jsonb_array_elements(:rows) AS gone
+WHERE c.user_id = :user_id AND c.session_id = gone ->> 0 AND c.summary_through >= CAST(gone ->> 1 AS integer);
