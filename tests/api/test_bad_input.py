@@ -242,3 +242,11 @@ def test_a_secret_in_metadata_is_masked_on_every_way_in(api):
     api.patch(api.remember("Has a cat")["memory"]["id"], metadata=metadata)
     api.post("import", records=[{"type": "memory", "content": "Has a dog", "metadata": metadata}])
     assert [record["metadata"] for record in api.get("export")["records"][1:]] == [masked] * 4
+
+
+def test_a_question_that_is_only_a_recalled_block(api):
+    api.remember("Keeps bees")
+    block = api.recall("bees")["context"]
+    refused = api.post("answer", question=block, session_id="s")
+    assert refused.status == 422 and "question" in refused.error
+    assert send(api, *chat(user(block))).status == 200

@@ -147,3 +147,11 @@ def test_the_javascript_sdk(api, model, live):
     assert_passed_through_with_memory(first)
     assert last["messages"][-1]["content"] == "Sunny in Oslo"
     assert api.messages(session_id="s") == ["What can I cook from this?", "Soup", "And the weather?", REPLY]
+
+
+def test_an_agents_memories_and_turns_are_its_own(api, model, sdk):
+    api.remember("Is vegetarian", agent_id="cook")
+    for agent in ("cook", "coach"):
+        headers = {"X-User-Id": USER, "X-Agent-Id": agent}
+        sdk.chat.completions.create(model="m", messages=[user(f"Am I vegetarian, {agent}?")], extra_headers=headers)
+    assert ["Is vegetarian" in text_of(request) for request in model.requests["answer"]] == [True, False]

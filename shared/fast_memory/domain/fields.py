@@ -120,12 +120,12 @@ def clean_json(value: Any, levels: int) -> Any:
 
 def _json_object(value: Any) -> Any:
     try:
-        cleaned = clean_json(value, MAX_METADATA_DEPTH)
-    except PydanticCustomError:
+        text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+        if len(text.encode(errors="surrogatepass")) <= MAX_METADATA_BYTES:
+            return clean_json(value, MAX_METADATA_DEPTH)
+    except (PydanticCustomError, RecursionError):
         raise too_large(f"{MAX_METADATA_DEPTH} levels") from None
-    if len(json.dumps(cleaned, ensure_ascii=False, separators=(",", ":")).encode()) > MAX_METADATA_BYTES:
-        raise too_large(f"{MAX_METADATA_BYTES // 1024} KB")
-    return cleaned
+    raise too_large(f"{MAX_METADATA_BYTES // 1024} KB")
 
 
 def _at_most_max_items(value: Any) -> Any:
