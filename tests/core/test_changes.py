@@ -117,3 +117,15 @@ def test_an_update_by_one_agent_is_for_that_agent(api, model):
     api.answer("I only eat soft food", session_id="s", agent_id="doctor")
     assert "soft" in api.recall("food", agent_id="doctor")["context"]
     assert "soft" not in api.recall("food", agent_id="shop")["context"]
+
+
+def test_a_briefing_hears_of_a_correction_before_it_is_distilled(api, model):
+    api.remember("Loves peanuts", key="likes.peanuts")
+    api.answer()
+    api.say("I have just been diagnosed with a peanut allergy")
+    assert not api.answer()["cached"] and "diagnosed" in text_of(model.requests["answer"][1])
+
+
+def test_a_small_models_habits_do_not_break_a_slot(api, learn):
+    assert learn("I live in Toronto", *[HOME | {"subject": "Toronto"}] * 3) == ["created"]
+    assert learn("I moved to Berlin", {"content": "Lives in Berlin", "key": "home.city"}) == ["updated"]

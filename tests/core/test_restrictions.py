@@ -58,8 +58,10 @@ def test_the_tools_keep_to_the_requests_filters(api, model, memory, options):
 def test_a_reply_that_drew_on_a_sensitive_fact_is_sensitive(api, model):
     api.remember(**DRUG, sensitive=True)
     model.script("answer", "It is sertraline.")
+    model.script("answer", "As I said, sertraline.")
     api.answer("What drug do I take?", session_id="s")
-    assert not is_open(api, "sertraline")
+    api.request("POST", "/v1/chat/completions", {"user": "ana", "messages": [user("Which drug?")]})
+    assert len(api.messages()) == 4 and not is_open(api, "sertraline")
 
 
 def test_every_reply_to_a_flagged_message_is_flagged(api, model):

@@ -23,7 +23,7 @@ _INT32 = struct.Struct("!i")
 _HEADER = struct.Struct("!ci")
 _SAFE_BYTES = 32_000  # the sockets' buffers take this much even if the server reads none of it
 _SAFE_STATEMENTS = 100
-_READS = re.compile(r"SELECT (?:to_json|json_|string_agg|\()")
+_READS = re.compile(r"SELECT (?!set_config|FROM)")  # nothing else returns more than a few bytes
 _NULL = _INT32.pack(-1)
 _BINARY_RESULTS = _INT16.pack(1) * 2
 

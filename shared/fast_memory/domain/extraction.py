@@ -67,7 +67,7 @@ def proposed_facts(reply: str) -> list[Any]:
     facts = parse_json(reply).get("facts")
     if not isinstance(facts, list):
         raise ValueError("no list of facts")
-    return facts
+    return list({json.dumps(fact): fact for fact in facts}.values())  # small models repeat themselves
 
 
 def check_facts(
@@ -170,7 +170,11 @@ def _tidied(proposal: Any, profile: Profile) -> Any:
     if not isinstance(proposal, dict):
         return proposal
     fact = {name: value for name, value in proposal.items() if value not in (None, "")}
-    if str(fact.get("subject")).lower() in _THE_USER:
+    # A small model repeats the value as the subject, which would give each value a slot of its own.
+    about_themself = str(fact.get("quote")).startswith(("I ", "I'", "I’")) and fact.get("subject", 0) == fact.get(
+        "value"
+    )
+    if about_themself or str(fact.get("subject")).lower() in _THE_USER:
         del fact["subject"]
     rule, day = profile.rule_for(str(fact.get("key"))), fact.pop("observed_at", None)
     if day and rule and rule.series:  # only a reading has a date other than its message's

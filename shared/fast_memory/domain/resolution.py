@@ -123,7 +123,7 @@ def _observed_again(known: Memory, new: Memory) -> Memory:
     return known.but(
         last_observed_at=max(known.last_observed_at, new.observed_at),
         times_observed=known.times_observed + 1,
-        sources=known.sources + [source for source in new.sources if source not in known.sources],
+        sources=list(dict.fromkeys(known.sources + new.sources)),
         quote=known.quote or new.quote,
         stated_directly=known.stated_directly or new.source != "extracted",
     )

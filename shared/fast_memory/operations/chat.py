@@ -12,6 +12,7 @@ from fast_memory import prompts
 from fast_memory.domain.caller import Caller
 from fast_memory.domain.chat_history import History, Stored
 from fast_memory.domain.chat_request import ChatRequest, Spoken
+from fast_memory.domain.conversation import draws_on_sensitive
 from fast_memory.domain.fields import MAX_MESSAGE_BYTES, clip
 from fast_memory.domain.records import Message, User, new_id, now
 from fast_memory.domain.requests import DEFAULT_SESSION, RecallOptions
@@ -57,7 +58,7 @@ def chat(
             reply = _extractive(text := quote_back(recalled))
         if user.secret == first_secret:
             common = {"session_id": session_id, "agent_id": agent_id, "extraction": "pending", "created_at": now()}
-            _store(service, caller, user, history, text, common)
+            _store(service, caller, user, history, text, common, draws_on_sensitive(text, recalled.items))
         else:  # this turn was on its way when the user asked to forget, and may hold the very thing
             _pass_over(service, user, history, text)
         return reply
@@ -97,7 +98,9 @@ def _extractive(text: str) -> dict[str, Any]:
     }
 
 
-def _store(service: Service, caller: Caller, user: User, history: History, reply: str, common: dict[str, Any]) -> None:
+def _store(
+    service: Service, caller: Caller, user: User, history: History, reply: str, common: dict[str, Any], sensitive: bool
+) -> None:
     """The usual turn is screened before the lock, and its reads travel with it. Any other costs a round trip more."""
     user_id, session_id = user.user_id, common["session_id"]
 
@@ -105,7 +108,9 @@ def _store(service: Service, caller: Caller, user: User, history: History, reply
         *_, reply_id = unseen
         messages = [
             Message.model_validate(
-                common | {"id": id, "role": role, "content": clip(text, MAX_MESSAGE_BYTES), "name": name}
+                common
+                | {"id": id, "role": role, "content": clip(text, MAX_MESSAGE_BYTES), "name": name}
+                | {"sensitive": sensitive and id == reply_id}
             )
             for id, (role, text, name) in unseen.items()
             if role == "user" or caller.is_owner or id == reply_id

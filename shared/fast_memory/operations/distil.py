@@ -29,7 +29,6 @@ BATCH_MESSAGES = 40
 _BATCH_BYTES = 24_000
 _KNOWN_FACTS_TOKENS = 500
 _BARE_REQUEST_TERMS = 2
-_REPLY_TOKENS = 4_000
 _MOST_OUTAGES = 20  # about nine hours of retries
 _LEASE = timedelta(seconds=45)
 _SECONDS_FOR_A_BATCH = 4
@@ -141,7 +140,7 @@ def _ask(service: Service, user: User, lead_in: list[Message], batch: list[Messa
     options = RecallOptions(budget_tokens=_KNOWN_FACTS_TOKENS, agent_id=first.agent_id)
     known = [item.row for item in gather(service, user.user_id, options, said, episodes=False).items]
     chat = prompts.extraction(lead_in + batch, known, service.profile, zone_of(user))
-    request = service.model.request(chat, response_format=_RESPONSE_FORMAT, max_completion_tokens=_REPLY_TOKENS)
+    request = service.model.request(chat, response_format=_RESPONSE_FORMAT)
     completion = model_calls.complete(service, user, request)
     if completion.cut_off:
         raise UnusableReply("the extraction was cut off")

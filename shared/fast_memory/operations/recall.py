@@ -8,7 +8,7 @@ from typing import Any, cast
 from fast_memory import observability
 from fast_memory.domain import records
 from fast_memory.domain.budget import choose
-from fast_memory.domain.context import Candidate, memory_candidate, render
+from fast_memory.domain.context import Candidate, memory_candidate, message_candidate, render
 from fast_memory.domain.conversation import WINDOW_MESSAGES, needs_summary, window
 from fast_memory.domain.entries import choose_entries, keys_of, label_of
 from fast_memory.domain.fields import clip, count_tokens
@@ -140,8 +140,9 @@ def gather_briefing(service: Service, user_id: str, options: RecallOptions, brie
     patterns = [
         key.replace("\\", "\\\\").replace("%", r"\%").replace("_", r"\_").replace("*", "%") for key in briefing.keys
     ]
-    state, rows = service.database.run(
+    state, recent, rows = service.database.run(
         sql("users.state", user_id=user_id, now=now),
+        sql("recall.undistilled_messages", **filters(options), user_id=user_id, agent_id=options.agent_id),
         sql(
             "recall.briefing",
             **filters(options),
@@ -159,6 +160,9 @@ def gather_briefing(service: Service, user_id: str, options: RecallOptions, brie
     zone = zone_of(found.user, options.timezone)
     found.candidates = [memory_candidate(row, zone, label_of(row, service.knowledge)) for row in rows.value() or ()]
     found.pinned = sum(item.comes_first for item in found.candidates)
+    for row in recent.value() or ():  # they may correct what it reads
+        found.candidates.append(item := message_candidate(row, zone, now))
+        item.undistilled, item.relevant, item.supports = True, False, False
     items = choose(found.candidates, options.budget_tokens, options.limit, []).items
     return _recollection(service, options, found, items, briefing.knowledge_keys, now)
 

@@ -11,6 +11,7 @@ from fast_memory.service import Service
 from fast_memory.sql import sql
 
 _SECONDS_FOR_A_STEP = 20
+_MOST_STEP_SECONDS = 120  # a silent model must not hold the worker
 _EMBEDDING_SECONDS = 45  # before the user's conversations, and other users, get their turn
 
 
@@ -26,7 +27,8 @@ def reflect(service: Service, user_id: str) -> None:
         if deadline.remaining() < _SECONDS_FOR_A_STEP:
             more = True
             break
-        _step(service, user_id, due.value())
+        with deadline.within(_MOST_STEP_SECONDS):
+            _step(service, user_id, due.value())
     if more:
         service.queue.wake(user_id)
 

@@ -37,6 +37,15 @@ SELECT json_agg(position) FROM (
     ORDER BY position DESC LIMIT 10
 ) recent;
 
+-- name: undistilled_messages
+-- The same in full, for a briefing, which ranks nothing.
+SELECT json_agg(m) FROM (
+    SELECT * FROM messages WHERE user_id = :user_id AND extraction IN ('pending', 'failed') AND role = 'user'
+    ORDER BY position DESC LIMIT 10
+) m
+WHERE NOT flagged AND (agent_id IS NULL OR agent_id = :agent_id) AND CAST(:categories AS text[]) IS NULL
+    AND (CAST(:metadata AS jsonb) IS NULL OR CAST(metadata AS jsonb) @> :metadata);
+
 -- name: memories
 SELECT json_agg(m) FROM unnest(CAST(:positions AS integer[])) AS wanted (position), LATERAL (
     SELECT position, id, content, key, value, unit, kind, category, subject, importance, confidence, pinned, sensitive,

@@ -20,7 +20,8 @@ SELECT to_json(pg_backend_pid());
 -- statistics say. The idle timeout frees the lock of a Lambda that was frozen or killed while it held one.
 SELECT set_config('statement_timeout', :milliseconds, :local),
     set_config('idle_in_transaction_session_timeout', '20s', :local), set_config('jit', 'off', :local),
-    set_config('enable_seqscan', 'off', :local), set_config('max_parallel_workers_per_gather', '0', :local);
+    set_config('enable_seqscan', 'off', :local), set_config('enable_bitmapscan', 'off', :local),
+    set_config('max_parallel_workers_per_gather', '0', :local);
 
 -- name: plan_once
 SELECT set_config('plan_cache_mode', 'force_generic_plan', false);
