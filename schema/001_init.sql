@@ -116,6 +116,7 @@ CREATE TABLE passages (
     signs      bit varying,                            -- of the vector; null with a model: the embedder refused it
     PRIMARY KEY (user_id, position) INCLUDE (traits, agent_id, expires_at, model, signs)
 ) WITH (autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_insert_scale_factor = 0.02);
+ALTER TABLE passages ALTER signs SET STORAGE PLAIN;  -- or each comparison would first copy them
 
 CREATE TABLE vectors (
     user_id  text COLLATE "C" NOT NULL,

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -65,8 +66,14 @@ def count(metric: str, amount: float = 1) -> None:
         current[1][metric] += amount
 
 
+@cache
+def _metrics() -> EphemeralMetrics:
+    """One will do, since Lambda gives a process one invocation at a time."""
+    return EphemeralMetrics(namespace=NAMESPACE)
+
+
 def _emit(values: dict[str, float]) -> None:
-    metrics = EphemeralMetrics(namespace=NAMESPACE)
+    metrics = _metrics()
     for name, value in values.items():
         metrics.add_metric(name, _UNITS.get(name, MetricUnit.Count), value)
     metrics.flush_metrics()
