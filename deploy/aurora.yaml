@@ -253,7 +253,7 @@ Resources:
         MaxConnectionsPercent: 90
         ConnectionBorrowTimeout: 10  # the default of two minutes outlasts any request
         # The planner's settings, which elsewhere each transaction sets too.
-        InitQuery: SET jit = off; SET enable_seqscan = off; SET max_parallel_workers_per_gather = 0
+        InitQuery: SET jit = off; SET enable_seqscan = off; SET enable_bitmapscan = off; SET max_parallel_workers_per_gather = 0
 
   CapacityAlarm:
     Type: AWS::CloudWatch::Alarm

@@ -114,7 +114,7 @@ def test_forget_shows_the_quote_a_preview_and_a_receipt(page, visit, client, mod
 
     press(detail(page), "Forget")
     press(dialog, "Forget")
-    expect(dialog.get_by_role("heading")).to_have_text("Receipt")
+    expect(dialog.get_by_role("heading", level=2)).to_have_text("Receipt")
     expect(dialog.get_by_role("definition")).to_have_text(["1", "0", "1", "0"])
     press(dialog, "Close")
     expect(page.get_by_text("No active memories")).to_be_visible()
