@@ -1,14 +1,12 @@
 """Turns a conversation's pending messages into facts, a batch at a time. No transaction is open during a model call."""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import timedelta
 from typing import Any
 
 from fast_memory import deadline, observability, prompts
-from fast_memory.domain.conversation import MOST_ATTEMPTS, asks_to_remember, extraction_time, needs_summary, retry_time
+from fast_memory.domain.conversation import MOST_ATTEMPTS, asks_to_remember
 from fast_memory.domain.extraction import SCHEMA, check_facts, only_restating, proposed_facts
 from fast_memory.domain.fields import clip
 from fast_memory.domain.mentions import Phrases, blank, telling_phrases
@@ -17,6 +15,7 @@ from fast_memory.domain.requests import RecallOptions
 from fast_memory.domain.resolution import Decision
 from fast_memory.errors import Interrupted, ModelUnavailable, RateLimited, TooLarge, UnusableReply
 from fast_memory.operations import model_calls
+from fast_memory.operations.pending import leased, record_failure, record_success
 from fast_memory.operations.recall import gather
 from fast_memory.operations.slots import Proposed, slot_reads, store_observations
 from fast_memory.operations.transcript import latest_of, progress_of
@@ -29,8 +28,6 @@ BATCH_MESSAGES = 40
 _BATCH_BYTES = 24_000
 _KNOWN_FACTS_TOKENS = 500
 _BARE_REQUEST_TERMS = 2
-_MOST_OUTAGES = 20  # about nine hours of retries
-_LEASE = timedelta(seconds=45)
 _SECONDS_FOR_A_BATCH = 4
 _RESPONSE_FORMAT = {"type": "json_schema", "json_schema": {"name": "extraction", "strict": True, "schema": SCHEMA}}
 
@@ -40,20 +37,6 @@ class Distilled:
     decisions: list[Decision] = field(default_factory=list)
     finished: bool = False
     failed: bool = False
-
-
-@contextmanager
-def leased(service: Service, user_id: str, session_id: str) -> Iterator[bool]:
-    """The lease saves paying for the same call twice. Correctness rests on the checks made when a result is stored."""
-    names = {"user_id": user_id, "session_id": session_id, "until": now() + _LEASE}
-    taken, exists = service.database.run(
-        sql("conversations.lease", **names, now=now()), sql("conversations.exists", **names), durable=False
-    )
-    try:
-        yield bool(taken or not exists)
-    finally:
-        if taken:
-            service.database.run(sql("conversations.release", **names), durable=False)
 
 
 def distil_now(service: Service, user_id: str, session_id: str) -> Distilled:
@@ -90,16 +73,16 @@ def distil_batch(service: Service, user_id: str, session_id: str) -> Distilled:
             if read[1][: len(batch)] != pending[: len(batch)]:
                 raise Interrupted  # someone else has distilled or changed these messages
             if failure:
-                _record_failure(writer, session_id, batch, progress, failure)
+                record_failure(writer, session_id, batch, progress, failure)
                 return Distilled(failed=True)
             decisions = store_observations(writer, checked, read[2:])
             _tidy_sources(writer, batch, checked, decisions)
-            _record_success(writer, session_id, batch, before, progress)
+            record_success(writer, session_id, batch, before, progress)
     except Interrupted:
         return Distilled()
     except TooLarge:  # the user has as many memories as they may; asking again would only cost more
         with suppress(Interrupted), changing(service, user_id, secret=user.secret) as (writer, _):
-            _record_failure(writer, session_id, batch, before.but(attempts=MOST_ATTEMPTS), UnusableReply())
+            record_failure(writer, session_id, batch, before.but(attempts=MOST_ATTEMPTS), UnusableReply())
         return Distilled(failed=True)
     return Distilled(decisions, finished=len(batch) == before.pending)
 
@@ -121,7 +104,7 @@ def _batch(pending: list[Message], attempts: int) -> list[Message]:
 
 
 def _lead_in(service: Service, user_id: str, first: Message) -> list[Message]:
-    """ "Yes, since May" needs the question that it answers, and "remember that" what it points at."""
+    """A bare "yes, since May" needs the question that it answers, and "remember that" what it points at."""
     points_back = asks_to_remember(first) and len(terms(first.content)) <= _BARE_REQUEST_TERMS
     latest = latest_of(user_id, first.session_id, 2 if points_back else 1, _BATCH_BYTES, before=first.position)
     return [
@@ -164,42 +147,3 @@ def _tidy_sources(writer: Writer, batch: list[Message], checked: Proposed, decis
         for message in batch:
             if cuts := phrases.cuts(message.content):
                 writer.rewrite_message(message.but(content=blank(message.content, cuts)))
-
-
-def _mark(writer: Writer, batch: list[Message], state: str) -> None:
-    positions = [message.position for message in batch]
-    writer.then(
-        sql("messages.set_extraction", user_id=writer.user_id, positions=positions, extraction=state), visible=True
-    )
-
-
-def _record_success(
-    writer: Writer, session_id: str, batch: list[Message], before: Progress, progress: Progress
-) -> None:
-    profile, names = writer.service.profile, {"user_id": writer.user_id, "session_id": session_id}
-    asked_again = progress.extract_at != before.extract_at and (progress.extract_at or writer.now) <= writer.now
-    at = extraction_time(progress.pending - len(batch), asked_again or len(batch) < before.pending, profile, writer.now)
-    if batch:
-        _mark(writer, batch, "done")
-    writer.then(sql("conversations.extract_at", **names, at=at, attempts=0))
-    if needs_summary(progress.unsummarised, progress.unsummarised_bytes, profile):
-        writer.then(sql("conversations.ask_for_summary", **names, now=writer.now))
-    writer.commit()
-
-
-def _record_failure(
-    writer: Writer, session_id: str, batch: list[Message], progress: Progress, error: ModelUnavailable | RateLimited
-) -> None:
-    attempts = progress.attempts + 1
-    at = retry_time(attempts, writer.now)
-    if isinstance(error, RateLimited):
-        attempts, at = progress.attempts, writer.now + timedelta(seconds=error.retry_after or 0)
-    elif attempts >= (MOST_ATTEMPTS if isinstance(error, UnusableReply) else _MOST_OUTAGES):
-        _mark(writer, batch, "failed")
-        observability.count("FailedMessages", len(batch))
-        # What is behind it goes one message at a time, until one gets through.
-        attempts, at = MOST_ATTEMPTS - 1 if progress.pending > len(batch) else 0, writer.now
-    writer.then(
-        sql("conversations.extract_at", user_id=writer.user_id, session_id=session_id, at=at, attempts=attempts)
-    )
-    writer.commit()

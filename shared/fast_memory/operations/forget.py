@@ -35,12 +35,13 @@ def forget(service: Service, caller: Caller, request: ForgetRequest) -> replies.
     if request.query is not None:
         request, episodes = _as_preview(service, caller, mask_secrets(request.query))
     user_id, plan, degraded = caller.user_id, Plan(), []
-    reads = (sql("memories.quoted", user_id=user_id), sql("conversations.summaries", user_id=user_id))
+    reads = (
+        _read_targets(user_id, request),
+        sql("memories.quoted", user_id=user_id),
+        sql("conversations.summaries", user_id=user_id),
+    )
     try:
-        with changing(service, user_id, _read_targets(user_id, request), *reads) as (
-            writer,
-            (targets, quoted, summaries),
-        ):
+        with changing(service, user_id, *reads) as (writer, (targets, quoted, summaries)):
             others = writer.load(quoted)
             plan = _targets(writer, request, targets, others)
             if any(memory.source == "system" for memory in plan.memories):
@@ -93,9 +94,8 @@ def _targets(writer: Writer, request: ForgetRequest, rows: Rows, others: list[Me
         versions, ids = writer.load(rows), request.ids or []
         plan = Plan(_with_earlier_versions(versions, set(ids)))
         if unknown := list(set(ids) - {memory.id for memory in versions}):
-            plan.messages = writer.read(sql("messages.in_any_session", user_id=writer.user_id, ids=unknown))[0].all(
-                Message
-            )
+            (rows,) = writer.read(sql("messages.in_any_session", user_id=writer.user_id, ids=unknown))
+            plan.messages = rows.all(Message)
             if len({message.id for message in plan.messages}) < len(plan.messages):
                 raise Conflict("ids: several conversations have a message with this id; forget by session_id")
 

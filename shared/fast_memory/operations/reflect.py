@@ -3,8 +3,9 @@
 from fast_memory import deadline, observability
 from fast_memory.domain.records import Progress, now
 from fast_memory.errors import EmbeddingsUnavailable
-from fast_memory.operations.distil import distil_batch, leased
+from fast_memory.operations.distil import distil_batch
 from fast_memory.operations.embed import embed_backlog
+from fast_memory.operations.pending import leased
 from fast_memory.operations.summarise import summarise
 from fast_memory.operations.transcript import progress_of
 from fast_memory.service import Service

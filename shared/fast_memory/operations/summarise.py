@@ -8,6 +8,7 @@ from fast_memory.domain.fields import clip
 from fast_memory.domain.records import LAST_POSITION, Message, Progress, User, now, zone_of
 from fast_memory.domain.secrets import mask_secrets
 from fast_memory.errors import Interrupted, ModelUnavailable, RateLimited, UnusableReply
+from fast_memory.knowledge.profile import Profile
 from fast_memory.operations import model_calls
 from fast_memory.operations.transcript import latest_of, progress_of
 from fast_memory.operations.writer import changing
@@ -36,20 +37,9 @@ def summarise(service: Service, user_id: str, session_id: str) -> None:
     page, latest = service.database.run(
         unsummarised, latest_of(user_id, session_id, WINDOW_MESSAGES, profile.budgets.window * 2)
     )
-    # Half a window is left out, so that the next summary is not due at the very next message.
-    end = min(
-        (message.position for message in window(latest.all(Message), profile.budgets.window // 2)),
-        default=LAST_POSITION,
-    )
-    if profile.extraction.policy != "session_end" and progress.first_pending is not None:
-        end = min(end, progress.first_pending)  # distilling may yet restrict them
-    batch = [message for message in page.all(Message) if message.position < end]
-    is_stale = needs_summary(progress.unsummarised, progress.unsummarised_bytes, profile)
-    if progress.summary_attempts >= MOST_ATTEMPTS:  # it counts as failed until it is retried
+    batch = _due_messages(page.all(Message), latest.all(Message), progress, profile)
+    if not batch:
         service.database.run(due(None, progress.summary_attempts))
-        return
-    if not is_stale or len(batch) < min(_FEWEST_MESSAGES, len(page)):
-        service.database.run(due(None))
         return
     try:
         summary = _ask(service, user, progress.summary, [m for m in batch if not (m.flagged or m.sensitive)])
@@ -61,12 +51,24 @@ def summarise(service: Service, user_id: str, session_id: str) -> None:
             writer.commit()
     except (ModelUnavailable, RateLimited) as error:
         observability.note_error(error)
-        attempts = progress.summary_attempts + isinstance(error, UnusableReply)  # an outage is waited out
-        service.database.run(
-            due(retry_time(attempts if isinstance(error, UnusableReply) else MOST_ATTEMPTS, now()), attempts)
-        )
+        # An unusable reply counts towards giving up. An outage is waited out.
+        attempts = progress.summary_attempts + isinstance(error, UnusableReply)
+        service.database.run(due(retry_time(MOST_ATTEMPTS, now()), attempts))
     except Interrupted:
         return
+
+
+def _due_messages(page: list[Message], latest: list[Message], progress: Progress, profile: Profile) -> list[Message]:
+    has_failed = progress.summary_attempts >= MOST_ATTEMPTS  # until it is retried
+    if has_failed or not needs_summary(progress.unsummarised, progress.unsummarised_bytes, profile):
+        return []
+    # Half a window is left out, so that the next summary is not due at the very next message.
+    kept = window(latest, profile.budgets.window // 2)
+    end = kept[0].position if kept else LAST_POSITION
+    if profile.extraction.policy != "session_end" and progress.first_pending is not None:
+        end = min(end, progress.first_pending)  # distilling may yet restrict them
+    batch = [message for message in page if message.position < end]
+    return batch if len(batch) >= min(_FEWEST_MESSAGES, len(page)) else []
 
 
 def _ask(service: Service, user: User, so_far: str | None, messages: list[Message]) -> str | None:

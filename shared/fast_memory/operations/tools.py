@@ -81,15 +81,11 @@ def call_tool(service: Service, user_id: str, request: ToolRequest) -> ToolUse:
     _, row, progress = service.database.run(
         create_user(user_id), sql("users.get", user_id=user_id), progress_of(user_id, request.session_id)
     )
-    turn = Turn(
-        request.turn_id, RecallOptions(agent_id=request.agent_id), secret=User.model_validate_json(row[0]).secret
-    )
+    turn = Turn(request.turn_id, RecallOptions(agent_id=request.agent_id))
+    turn.secret = User.model_validate_json(row[0]).secret
     turn.previewed = Progress.model_validate_json(progress[0]).forget_preview
     if request.user_message is not None:
-        said = Message(
-            session_id="", role="user", content=request.user_message, agent_id=turn.agent_id, created_at=now()
-        )
-        turn.message = screen_message(said, service.profile, now())[0]
+        turn.message = screen_message(_unstored(request.user_message, turn), service.profile, now())[0]
     use = run_tool(service, user_id, turn, request.name, request.arguments)
     if request.name == "forget_memory" and "error" not in use["result"]:
         with changing(service, user_id) as (writer, _):
@@ -116,12 +112,15 @@ def run_tool(service: Service, user_id: str, turn: Turn, name: str, arguments: s
         return {"name": name, "result": {"error": str(error)}}
 
 
+def _unstored(text: str, turn: Turn) -> Message:
+    """What the user said in a caller's own loop. It belongs to no conversation."""
+    return Message(session_id="", role="user", content=text, agent_id=turn.agent_id, created_at=now())
+
+
 def _checked(service: Service, user: User, turn: Turn, given: dict[str, Any]) -> Observation:
     fact = {"quote": given.get("content")} | {k: v for k, v in given.items() if v is not None} | {"ended": False}
     # Without the user's message there is nothing to hold the quote against, and the caller vouches for it.
-    said = turn.message or Message(
-        session_id="", role="user", content=str(fact["quote"]), agent_id=turn.agent_id, created_at=now()
-    )
+    said = turn.message or _unstored(str(fact["quote"]), turn)
     checked = check_fact(fact, [said], service.profile, zone_of(user), now())
     if isinstance(checked, Decision):
         raise Invalid(f"not saved: {checked.reason}")
@@ -144,11 +143,9 @@ def _save(service: Service, user_id: str, turn: Turn, given: dict[str, Any]) -> 
 
 def _update(service: Service, user_id: str, turn: Turn, given: dict[str, Any]) -> dict[str, Any]:
     target = _named(service, user_id, turn, _Arguments.model_validate(given).id or "")
-    with changing(service, user_id, sql("memories.versions", user_id=user_id, ids=[target.id]), secret=turn.secret) as (
-        writer,
-        read,
-    ):
-        versions = writer.load(read[0])
+    read_versions = sql("memories.versions", user_id=user_id, ids=[target.id])
+    with changing(service, user_id, read_versions, secret=turn.secret) as (writer, (rows,)):
+        versions = writer.load(rows)
         current = next((memory for memory in versions if memory.id == target.id and memory.status == "active"), None)
         if current is None:
             raise NotFound("id: there is no such memory")
@@ -158,7 +155,7 @@ def _update(service: Service, user_id: str, turn: Turn, given: dict[str, Any]) -
             decision = store_observations(writer, [observation])[0]
         else:
             changes = {name: getattr(new, name) for name in ("content", "value", "source", "quote", "sources")}
-            decision = revise(writer, current, versions, changes)
+            decision = revise(writer, current, versions, changes | {"sensitive": current.sensitive or new.sensitive})
         writer.commit()
     return _outcome(decision)
 
