@@ -14,6 +14,7 @@ _MODULES = {
     "serve": "serve",
     "demo": "demo",
     "chat": "chat",
+    "check": "check",
     "remember": "memories",
     "recall": "memories",
     "list": "memories",

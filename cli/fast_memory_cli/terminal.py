@@ -43,6 +43,7 @@ def memory_line(memory: "Memory") -> str:
     marks = [
         memory["subject"] and f"about {memory['subject']}",
         memory["status"] != "active" and memory["status"],
+        memory["status"] == "flagged" and memory["flag_reason"],
         memory["pinned"] and "pinned",
         memory["sensitive"] and "sensitive",
         memory["expires_at"] and f"until {memory['expires_at']}",

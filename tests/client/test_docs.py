@@ -1,4 +1,4 @@
-"""Runs the examples in docs/client.md and docs/moving-in.md."""
+"""Runs the examples in README.md, docs/client.md and docs/moving-in.md."""
 
 import json
 import re
@@ -19,6 +19,18 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", (DOCS / page).read_text("utf-8"), re.DOTALL | re.MULTILINE)
+
+
+def test_the_readme(live, api, model):
+    model.script("answer", "Lentil soup.")
+    through_the_endpoint, through_the_client = blocks("../README.md", "python")
+    exec(through_the_endpoint, names := {})
+    assert names["reply"].choices[0].message.content == "Lentil soup."
+    assert len(api.messages()) == 2
+
+    exec(through_the_client, names)
+    assert "Lives in Oslo" in names["context"]
+    assert api.contents() == []
 
 
 def test_the_client_page(live, api, model, monkeypatch, capsys):

@@ -38,14 +38,14 @@ def test_a_missing_folder_is_named(tmp_path):
         load_knowledge(tmp_path / "nowhere")
 
 
-def test_the_check_passes_a_good_folder_and_fails_a_bad_one(tmp_path):
+def test_the_builds_check_passes_a_good_folder_and_fails_a_bad_one(tmp_path):
     def check(catalog):
         (tmp_path / "catalog.csv").write_text(catalog)
         command = [sys.executable, "-m", "fast_memory.knowledge", tmp_path]
         return subprocess.run(command, capture_output=True, text=True)
 
     good, bad = check("key\na\nb"), check("key\na\na")
-    assert (good.returncode, good.stdout) == (0, f"{tmp_path}: 2 entries, 0 keys, 0 briefings\n")
+    assert (good.returncode, good.stderr) == (0, "")
     assert (bad.returncode, bad.stderr.count("\n")) == (1, 1)
     assert "catalog.csv: line 3" in bad.stderr
 

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 from typing import TYPE_CHECKING
 from uuid import uuid4
 
@@ -67,7 +68,7 @@ class _Chat:
             case ["/memories"]:
                 click.echo("\n".join(map(memory_line, self.client.memories(self.user_id))) or "No memories.")
             case ["/forget", memory_id]:
-                if not self.client.forget(self.user_id, ids=[memory_id])["forgotten"]["memories"]:
+                if not any(self.client.forget(self.user_id, ids=[memory_id])["forgotten"].values()):
                     _aside("No memory has that id.")
                 self._show_changes()
             case [word, *_] if word[0] == "/" and word[1:].isalpha():
@@ -97,7 +98,12 @@ class _Chat:
     def _show_changes(self) -> None:
         before, self.known = self.known, self._current()
         for memory in self.known.values():
-            if memory["id"] not in before or memory["content"] != before[memory["id"]]["content"]:
+            earlier = before.get(memory["id"])
+            if earlier and (earlier["content"], earlier["status"]) == (memory["content"], memory["status"]):
+                continue
+            if memory["status"] == "flagged":
+                _aside(f"  flagged   {_short(memory['content'])} ({memory['flag_reason']})", colour="yellow")
+            else:
                 _aside(f"  learned   {_short(memory['content'])}", colour="green")
         replaced = {memory["supersedes"] for memory in self.known.values()}
         for memory in before.values():
@@ -105,7 +111,8 @@ class _Chat:
                 _aside(f"  {'replaced' if memory['id'] in replaced else 'dropped':<10}{_short(memory['content'])}")
 
     def _current(self) -> dict[str, "Memory"]:
-        return {memory["id"]: memory for memory in self.client.memories(self.user_id)}
+        listed = chain(self.client.memories(self.user_id), self.client.memories(self.user_id, status="flagged"))
+        return {memory["id"]: memory for memory in listed}
 
 
 def _typed_lines() -> Iterator[str]:

@@ -14,7 +14,9 @@ if TYPE_CHECKING:
 
 @click.command("forget", short_help="Erase memories, a conversation or a whole user.")
 @user_option
-@click.option("--id", "ids", multiple=True, metavar="ID", help="A memory, with its earlier versions. May be repeated.")
+@click.option(
+    "--id", "ids", multiple=True, metavar="ID", help="A memory with its history, or a message. May be repeated."
+)
 @click.option("--key", "keys", multiple=True, help="Every value that a key has had. May be repeated.")
 @click.option("--subject", help="With --key: whose, if not the user's own.")
 @click.option("--session", "session_id", metavar="ID", help="A conversation, and the facts drawn only from it.")
@@ -60,15 +62,18 @@ def forget_command(
         )
     if as_json:
         print_json(reply)
-    elif reply["dry_run"]:
-        _print_preview(reply)
+        return
+    _print_matches(reply)
+    if query is not None:
+        note("Nothing was erased. To erase a line, give its id to --id.")
     else:
-        click.echo(f"Forgot {receipt_line(reply['forgotten'])}.")
+        click.echo(f"{'Would forget' if dry_run else 'Forgot'} {receipt_line(reply['forgotten'])}.")
+    if ids and not any(reply["forgotten"].values()):
+        note("Nothing has that id. Give all of it, as `list` and `forget --query` print it.")
 
 
-def _print_preview(reply: "Forgotten") -> None:
+def _print_matches(reply: "Forgotten") -> None:
     for memory in reply.get("matches", []):
         click.echo(memory_line(memory))
-    for message in reply.get("messages", []):
-        click.echo(one_line(f"message  {message['created_at'][:10]}  {message['role']}: {message['content']}"))
-    note("This was a preview. Nothing was erased.")
+    for message in reply.get("messages", []) + reply.get("episodes", []):
+        click.echo(one_line(f"{message['id']}  {message['created_at'][:10]}  {message['role']}: {message['content']}"))
