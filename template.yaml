@@ -76,9 +76,11 @@ Parameters:
     Default: "false"
     AllowedValues: ["true", "false"]
   AuroraZones:
-    Description: Two availability zones, separated by a comma. Empty is the region's first two.
+    Description: Two availability zones, separated by a comma. Empty lets the stack choose.
     Type: String
     Default: ""
+    AllowedPattern: ([a-z0-9-]+[a-z],[a-z0-9-]+[a-z])?
+    ConstraintDescription: must be two zones' names with no space, such as eu-west-1a,eu-west-1b
   AuroraSnapshot:
     Description: A cluster snapshot to start from. Changing this later replaces the database.
     Type: String
@@ -103,6 +105,8 @@ Parameters:
     Description: Origins whose pages may call the API (CORS), separated by commas.
     Type: String
     Default: ""
+    AllowedPattern: (\*|[a-z-]+://[^,/ ]+(,[a-z-]+://[^,/ ]+)*)?
+    ConstraintDescription: must be origins with no path or space, such as https://a.example,https://b.example
   FunctionUrl:
     Description: Adds a second address for answers and chat, where a call may take two minutes.
     Type: String
@@ -134,6 +138,9 @@ Parameters:
     Description: Who is told about alarms.
     Type: String
     Default: ""
+    # SNS would refuse a bad one only in the deploy's last step, and all of it would be rolled back.
+    AllowedPattern: ([^@, ]+@[^@, ]+\.[^@, ]+)?
+    ConstraintDescription: must be one email address
   Architecture:
     Description: Must match the layer, which is built for arm64 unless LAYER_ARCHITECTURE says otherwise.
     Type: String
@@ -241,7 +248,8 @@ Resources:
         - HasBrowserOrigins
         - AllowOrigins: !Split [",", !Ref BrowserOrigins]
           AllowMethods: [GET, POST, PATCH]
-          AllowHeaders: [authorization, content-type, idempotency-key, x-user-id, x-session-id]
+          # OpenAI's SDK adds headers of its own. To a browser, the star does not cover Authorization.
+          AllowHeaders: ["*", authorization]
           ExposeHeaders: [retry-after]
           MaxAge: 3600
         - !Ref AWS::NoValue
@@ -367,15 +375,21 @@ Resources:
         - !Ref ReachDatabase
         - !If [HasModelKey, !Ref ReadModelKey, !Ref AWS::NoValue]
         - !Ref WakeReflect
-      Events:
-        Queue:
-          Type: SQS
-          Properties:
-            Queue: !GetAtt ReflectQueue.Arn
-            BatchSize: 1  # so that one user's long history holds up nobody else
-            FunctionResponseTypes: [ReportBatchItemFailures]
-            ScalingConfig:
-              MaximumConcurrency: !Ref ReflectConcurrency
+        - Statement:
+            - Effect: Allow
+              Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
+              Resource: !GetAtt ReflectQueue.Arn
+
+  # Not an event of the function: for that, SAM lets its role read and empty every queue in the account.
+  ReflectSource:
+    Type: AWS::Lambda::EventSourceMapping
+    Properties:
+      FunctionName: !Ref ReflectFunction
+      EventSourceArn: !GetAtt ReflectQueue.Arn
+      BatchSize: 1  # so that one user's long history holds up nobody else
+      FunctionResponseTypes: [ReportBatchItemFailures]
+      ScalingConfig:
+        MaximumConcurrency: !Ref ReflectConcurrency
 
   ExpireFunction:
     Type: AWS::Serverless::Function
@@ -533,6 +547,8 @@ Resources:
   AccessLogs:
     Type: AWS::Logs::LogGroup
     Properties:
+      # Any other prefix needs room in the account's log policy, and the deploy fails when that is full.
+      LogGroupName: !Sub /aws/vendedlogs/${AWS::StackName}-api
       RetentionInDays: !Ref LogDays
 
   AlarmTopic:

@@ -15,6 +15,8 @@ Parameters:
 Conditions:
   HasStandby: !Equals [!Ref Standby, "true"]
   HasZones: !Not [!Equals [!Ref Zones, ""]]
+  # In some accounts, one of us-east-1's first two zones is use1-az3, which has no RDS Proxy.
+  PicksZonesById: !And [!Not [!Condition HasZones], !Equals [!Ref AWS::Region, us-east-1]]
   FromSnapshot: !Not [!Equals [!Ref Snapshot, ""]]
 
 Resources:
@@ -32,23 +34,39 @@ Resources:
     Properties:
       VpcId: !Ref Vpc
       CidrBlock: 10.77.0.0/20
-      AvailabilityZone: !If [HasZones, !Select [0, !Split [",", !Sub "${Zones},"]], !Select [0, !GetAZs ""]]
+      AvailabilityZoneId: !If [PicksZonesById, use1-az1, !Ref AWS::NoValue]
+      AvailabilityZone: !If
+        - PicksZonesById
+        - !Ref AWS::NoValue
+        - !If [HasZones, !Select [0, !Split [",", !Sub "${Zones},"]], !Select [0, !GetAZs ""]]
 
   PrivateB:
     Type: AWS::EC2::Subnet
     Properties:
       VpcId: !Ref Vpc
       CidrBlock: 10.77.16.0/20
-      # The added comma keeps Select in range when Zones is empty.
-      AvailabilityZone: !If [HasZones, !Select [1, !Split [",", !Sub "${Zones},"]], !Select [1, !GetAZs ""]]
+      AvailabilityZoneId: !If [PicksZonesById, use1-az2, !Ref AWS::NoValue]
+      AvailabilityZone: !If
+        - PicksZonesById
+        - !Ref AWS::NoValue
+        # The added comma keeps Select in range when Zones is empty.
+        - !If [HasZones, !Select [1, !Split [",", !Sub "${Zones},"]], !Select [1, !GetAZs ""]]
 
   PublicA:
     Type: AWS::EC2::Subnet
-    Properties: {VpcId: !Ref Vpc, CidrBlock: 10.77.32.0/24, AvailabilityZone: !GetAtt PrivateA.AvailabilityZone}
+    Properties:
+      VpcId: !Ref Vpc
+      CidrBlock: 10.77.32.0/24
+      AvailabilityZoneId: !If [PicksZonesById, use1-az1, !Ref AWS::NoValue]
+      AvailabilityZone: !If [PicksZonesById, !Ref AWS::NoValue, !GetAtt PrivateA.AvailabilityZone]
 
   PublicB:
     Type: AWS::EC2::Subnet
-    Properties: {VpcId: !Ref Vpc, CidrBlock: 10.77.33.0/24, AvailabilityZone: !GetAtt PrivateB.AvailabilityZone}
+    Properties:
+      VpcId: !Ref Vpc
+      CidrBlock: 10.77.33.0/24
+      AvailabilityZoneId: !If [PicksZonesById, use1-az2, !Ref AWS::NoValue]
+      AvailabilityZone: !If [PicksZonesById, !Ref AWS::NoValue, !GetAtt PrivateB.AvailabilityZone]
 
   Internet:
     Type: AWS::EC2::InternetGateway

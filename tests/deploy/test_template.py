@@ -63,6 +63,32 @@ def test_a_password_cannot_be_given_as_a_parameter():
     assert not any(map(allowed, ["postgresql://app:hunter2@db.example/memory", "postgresql://db.example?password=x"]))
 
 
+@pytest.mark.parametrize(
+    ("name", "good", "bad"),
+    [
+        ("AlarmEmail", ["ana@example.com"], ["ana", "ana@example.com,ben@example.com", "ana@example.com "]),
+        ("AuroraZones", ["eu-west-1a,eu-west-1b"], ["eu-west-1a", "eu-west-1a, eu-west-1b", "use1-az1,use1-az2"]),
+        (
+            "BrowserOrigins",
+            ["*", "https://a.example,http://localhost:3000"],
+            ["a.example", "https://a.example/", "https://a.example, https://b.example"],
+        ),
+    ],
+)
+def test_a_mistyped_parameter_is_refused_before_anything_is_made(name, good, bad):
+    allowed = re.compile(TEMPLATE["Parameters"][name]["AllowedPattern"]).fullmatch
+    assert [value for value in ["", *good, *bad] if allowed(value)] == ["", *good]
+
+
+def test_reflect_receives_from_its_own_queue_and_no_other():
+    source = STACK.properties("ReflectSource")
+    assert (source["FunctionName"], source["EventSourceArn"]) == ("ReflectFunction", "ReflectQueue")
+    needed = {(f"sqs:{action}", "ReflectQueue") for action in ("ReceiveMessage", "DeleteMessage", "GetQueueAttributes")}
+    assert needed <= STACK.grants("reflect")
+    events = [event for function in STACK.functions.values() for event in function.get("Events", {}).values()]
+    assert "SQS" not in {event["Type"] for event in events}
+
+
 def test_the_table_has_the_keys_and_the_ttl_of_what_is_cached(api, aws):
     table = STACK.properties("CacheTable")
     ttl = table.pop("TimeToLiveSpecification")
