@@ -8,6 +8,7 @@ import base64
 import json
 import struct
 import time
+from contextlib import suppress
 from typing import Any, Protocol
 
 import urllib3
@@ -66,13 +67,19 @@ class RemoteEmbedder:
         # The model's key is never sent to another server.
         key = settings.embedding_key or (None if settings.embedding_url else credentials.model_key(settings))
         headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {key}"} if key else {})
-        timeout = urllib3.Timeout(total=deadline.timeout(_MOST_SECONDS))
         try:
-            return self._pool.urlopen("POST", self._path, body, headers, retries=False, timeout=timeout)
+            # A connection that was dropped while Lambda had the process frozen shows it only when it is used.
+            with suppress(urllib3.exceptions.ProtocolError, urllib3.exceptions.SSLError):
+                return self._send(body, headers)
+            return self._send(body, headers)
         except urllib3.exceptions.HTTPError as error:
             if type(error) in (urllib3.exceptions.ReadTimeoutError, urllib3.exceptions.ConnectTimeoutError):
                 self._resting_until = time.monotonic() + _REST_SECONDS
             raise EmbeddingsUnavailable("the embedder cannot be reached") from None
+
+    def _send(self, body: bytes, headers: dict[str, str]) -> urllib3.BaseHTTPResponse:
+        timeout = urllib3.Timeout(total=deadline.timeout(_MOST_SECONDS))
+        return self._pool.urlopen("POST", self._path, body, headers, retries=False, timeout=timeout)
 
 
 def _vector(embedding: str | list[float]) -> bytes:

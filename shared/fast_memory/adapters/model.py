@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 _MOST_SECONDS = 840
 _SECONDS_TO_FINISH = 1.5  # kept back, to store the result and reply
 _REQUEST_WAS_BAD = (400, 404, 413, 422)
+_NAMES_STORE = re.compile(r"""["']store["']""")
 
 
 class _Function(BaseModel):
@@ -58,9 +60,19 @@ class Completion:
     usage: Usage
 
 
+class _StoreRefused(ModelRefused):
+    pass
+
+
+def _in_older_api(request: dict[str, Any]) -> dict[str, Any]:
+    renamed = {"max_completion_tokens": "max_tokens"}
+    return {renamed.get(name, name): value for name, value in request.items() if name != "store"}
+
+
 class Model:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
+        self._has_older_api = False
 
     def request(self, messages: list[dict[str, Any]], **options: Any) -> dict[str, Any]:
         """A request of our own, with the configured model and options."""
@@ -71,7 +83,7 @@ class Model:
 
     def complete(self, request: dict[str, Any]) -> Completion:
         try:
-            raw = clean_json(json.loads(self._post(request)), 32)
+            raw = clean_json(json.loads(self._ask(request)), 32)
             reply = _Reply.model_validate(raw)
         except (ValueError, RecursionError):
             raise ModelUnavailable("the model's reply is not a chat completion") from None
@@ -104,6 +116,17 @@ class Model:
             max_retries=0,
         )
 
+    def _ask(self, request: dict[str, Any]) -> bytes:
+        """`store: false` keeps users' text off OpenAI's servers, behind a gateway too. Gemini and Mistral refuse it."""
+        if not self._has_older_api:
+            try:
+                return self._post(request)
+            except _StoreRefused:
+                pass
+        reply = self._post(_in_older_api(request))
+        self._has_older_api = True
+        return reply
+
     def _post(self, request: dict[str, Any]) -> bytes:
         import httpx2
         import openai
@@ -124,7 +147,8 @@ class Model:
                         raise ModelUnavailable("the model did not answer in time")
         except openai.APIStatusError as error:
             if error.status_code in _REQUEST_WAS_BAD:
-                raise ModelRefused(error.status_code, error.body) from None
+                about_store = request.get("store") is False and _NAMES_STORE.search(str(error.body))
+                raise (_StoreRefused if about_store else ModelRefused)(error.status_code, error.body) from None
             raise ModelUnavailable(f"the model answered with status {error.status_code}") from None
         except (openai.APITimeoutError, httpx2.TimeoutException):
             raise ModelUnavailable("the model did not answer in time") from None

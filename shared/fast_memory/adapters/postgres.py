@@ -21,6 +21,7 @@ from fast_memory.sql import Rows, Statement, sql
 _STATEMENT_SECONDS = 20
 _PLAN_SECONDS = 5
 _IDLE_CONNECTIONS = 16
+_IDLE_SECONDS = 330  # AWS's network forgets a connection after 350, and may then drop its packets without a word
 _SERVER_GONE = ("57P01", "57P02", "57P05", "08")
 _BAD_PASSWORD = "28"
 
@@ -59,12 +60,15 @@ class Database:
 
     def _take_idle(self) -> tuple[Connection, Address] | None:
         try:
-            return self._idle.pop()
+            while time.time() - (link := self._idle.pop())[0].idle_since > _IDLE_SECONDS:
+                link[0].discard()
+            return link
         except IndexError:
             return None
 
     def _give_back(self, link: tuple[Connection, Address]) -> None:
         if len(self._idle) < _IDLE_CONNECTIONS:
+            link[0].idle_since = time.time()  # the clock that surely runs while Lambda has the process frozen
             self._idle.append(link)
         else:
             link[0].discard()

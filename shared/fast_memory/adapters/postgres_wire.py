@@ -58,6 +58,7 @@ def _array_element(value: object) -> str:
 class Connection(native.Connection):  # type: ignore[misc]
     prepared: set[bytes] | None = None  # None: statements must stay unnamed
     planned_at = 0.0
+    idle_since = 0.0
 
     @property
     def announced_pid(self) -> int:
