@@ -83,7 +83,9 @@ CREATE TABLE messages (
     PRIMARY KEY (user_id, session_id, id)
 );
 CREATE INDEX messages_by_position ON messages (user_id, position);
-CREATE INDEX messages_by_session ON messages (user_id, session_id, position);
+-- The condition is always true. It keeps the planner from taking this index for a look-up by id, which would then read
+-- the whole conversation: only a statement that repeats the condition can use it.
+CREATE INDEX messages_by_session ON messages (user_id, session_id, position) WHERE position >= 0;
 CREATE INDEX messages_waiting ON messages (user_id, session_id, position) WHERE extraction IN ('pending', 'failed');
 CREATE INDEX messages_next_outdated ON messages (user_id, outdated_at) WHERE outdated_at IS NOT NULL;
 

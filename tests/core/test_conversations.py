@@ -2,6 +2,7 @@ import time
 
 import pytest
 
+from fast_memory.sql import sql
 from tests.support.fake_model import Raw, calls, facts, text_of
 from tests.support.harness import assistant, at_once, user
 
@@ -194,3 +195,11 @@ def test_two_turns_with_one_key_run_their_tools_once(api, model):
 def test_a_question_that_is_only_a_recalled_block_is_refused(api):
     api.remember("Plays cello")
     assert api.post("answer", question=api.recall("cello")["context"], session_id="s").status == 422
+
+
+def test_a_long_conversation_is_not_read_through_for_each_new_message(api):
+    for _ in range(3):
+        api.say(*["note"] * 1000, extract="never")
+    statement = sql("messages.seen", user_id="ana", session_id="default", rows=b'[["id", "tombstone"]]')
+    plan = api.sql(f"EXPLAIN (FORMAT JSON) {statement.text}", **statement.parameters)
+    assert "messages_pkey" in str(plan)

@@ -1,8 +1,11 @@
+import struct
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fast_memory.domain.records import new_id
+from fast_memory.service import service
 from tests.support.fake_model import Raw, facts
 from tests.support.harness import assistant, user
 
@@ -197,3 +200,43 @@ class TestEmbeddings:
         api.post("retry")
         api.work()
         assert api.get("stats") | {"pending": 0, "failed": 0} == api.get("stats")
+
+
+def test_a_limit_goes_to_the_best_matches(api):
+    api.post("remember", memories=[{"content": f"Likes {thing}"} for thing in ("tea", "figs", "jazz", "rain")])
+    api.say(*[f"I went hiking on trail {n}" for n in range(5)], extract="never")
+    api.say("I thought the bus was slow")
+    assert contents(api.recall("tea", limit=1)) == ["Likes tea"]
+    assert all("hiking" in content for content in contents(api.recall("hiking", limit=3)))
+
+
+def test_small_talk_neither_hides_a_correction_nor_costs_a_model_call(api):
+    api.configure(OPENAI_BASE_URL=None)
+    api.remember("I live in Toronto", key="home.city")
+    api.say("Moved to Berlin last week")
+    assert "Berlin" in api.answer("Where do I live?")["answer"]
+    api.say(*["thanks a lot"] * 12)
+    assert api.answer("Where do I live?")["cached"]
+
+
+def test_a_message_that_was_said_many_times_is_shown_once(api):
+    api.say(*["I love hiking"] * 30, "My hiking boots are red", extract="never")
+    assert sorted(contents(api.recall("hiking"))) == ["I love hiking", "My hiking boots are red"]
+
+
+def test_a_message_is_marked_whichever_came_first(api, clock):
+    api.say(user("I live in Lima", created_at="2020-06-01T00:00:00Z"), extract="never")
+    api.remember("Lives in Oslo", key="home.city", value="Oslo")
+    api.remember("Lives in Lima", key="home.city", value="Lima", observed_at="2020-01-01T00:00:00Z")
+    api.remember("Has voucher ZETA", value="ZETA", ttl_seconds=60)
+    api.say("My voucher is ZETA", extract="never")
+    assert api.recall("Lima voucher")["context"].count("(outdated)") == 1
+    clock.shift(61)
+    assert api.recall("Lima voucher")["context"].count("(outdated)") == 2
+
+
+def test_the_english_embedder_is_not_asked_about_another_script(api, monkeypatch):
+    api.configure(FAST_MEMORY_EMBEDDING_MODEL="local")
+    monkeypatch.setattr(service().embedder, "embed", lambda texts: [struct.pack("<8f", *[1] * 8)] * len(texts))
+    api.remember("У меня диабет", sensitive=True)
+    assert (contents(api.recall("Какая завтра погода?")), contents(api.recall("диабет"))) == ([], ["У меня диабет"])

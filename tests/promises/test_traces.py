@@ -189,3 +189,28 @@ def test_a_message_that_states_the_new_value_too_is_not_outdated(api, model):
     learn(api, model, "I was in Oslo with Theo, and now live in Lima", old | {"quote": "in Oslo with Theo"}, new)
     api.forget(ids=[api.remember("Knows Theo", value="Theo")["memory"]["id"]])  # this saves the old version again
     assert [bool(message["outdated_at"]) for message in api.get("messages")["messages"]] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("memory", "said", "left"),
+    [
+        ({"value": "+1 416 555 0142"}, "call 416-555-0142 or 555 0142", "call […] or […]"),
+        ({"value": "+44 7700 900123"}, "on 07700 900123", "on […]"),
+        ({"value": "416-555-0142"}, "call +14165550142", "call +[…]"),
+        ({"value": "416-555-0142"}, "call 905 5550 1420", "call 905 5550 1420"),
+        ({"content": "Phone is 555-0142"}, "call me on 555-0142", "call me on […]"),
+        ({"content": "Mail is a.b@example.org"}, "write to a.b@example.org!", "write to […]!"),
+        ({"content": "Married on 2020-06-01"}, "It rained on 2020-06-01", "It rained on 2020-06-01"),
+    ],
+)
+def test_a_number_or_an_address_is_blanked_in_its_other_forms(api, memory, said, left):
+    api.say(said, extract="never")
+    api.remember(**{"content": "A way to reach them", "key": "k"} | memory)
+    api.forget(keys=["k"])
+    assert api.messages() == [left]
+
+
+def test_a_preview_finds_a_value_that_is_only_history(api):
+    for city in ("Toronto", "Oslo"):
+        api.remember(f"Lives in {city}", key="home.city")
+    assert [memory["content"] for memory in api.forget(query="Toronto")["matches"]] == ["Lives in Toronto"]

@@ -4,6 +4,7 @@ Pinned memories and instructions go first, then recent messages that may correct
 sure of a share of what is left, and the rest goes by score. Near-duplicates wait until all else has had its turn.
 """
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -13,6 +14,12 @@ from fast_memory.domain.resolution import is_against
 from fast_memory.search.excerpts import excerpt
 from fast_memory.search.passages import stated_share
 from fast_memory.search.terms import terms
+
+# What sets a statement that might correct a fact apart from "thanks a lot": the first person, a name, a number, or
+# letters that are not English. Python and Postgres both read this pattern.
+SELF_REPORT = (
+    r"(^|\W)([Ii]|[Mm]y|[Ww]e|[Oo]ur|[Ii]ch|[Jj]e|[Yy]o|[Mm]i)(\W|$)|[a-z,] [A-Z]|[0-9]|[\u00c0-\u1fff\u3040-\ud7af]"
+)
 
 _CORRECTIONS_SHARE = 0.5
 _STATEMENTS_SHARE = 0.25
@@ -42,14 +49,16 @@ def choose(candidates: list[Candidate], budget_tokens: int, limit: int | None, q
         if item.is_memory and not item.comes_first and (item.relevant or not item.row["sensitive"])
     ]
     corrections, statements = _may_correct([*basket.chosen, *facts], candidates)
-    basket.fill(corrections, _CORRECTIONS_SHARE)
+    basket.fill(corrections, _CORRECTIONS_SHARE, at_least=1)
     basket.fill(statements, _STATEMENTS_SHARE)
 
     episodes = [item for item in candidates if item.supports and (item.relevant or not item.row["sensitive"])]
     if facts and episodes:
         room, places = basket.room, basket.places
-        few = len(facts) <= places * (1 - _SURE_SHARE) and sum(map(basket.cost, facts)) <= room * (1 - _SURE_SHARE)
-        basket.fill(facts, 1 if few else _SURE_SHARE)
+        if limit and len(facts) + len(episodes) > places:  # a `limit` asks for the best, so a place has to be earned
+            basket.fill((fact for fact in facts if fact.relevant), _SURE_SHARE)
+        else:
+            basket.fill(facts, 1 if sum(map(basket.cost, facts)) <= room * (1 - _SURE_SHARE) else _SURE_SHARE)
         basket.fill(episodes, min(1, _SURE_SHARE * room / max(1, basket.room)))
     basket.fill(sorted(facts + episodes, key=lambda item: -item.score))
     has_room = basket.places > 0 and basket.room > budget_tokens * 4 * _UNFILLED_SHARE
@@ -77,7 +86,7 @@ def _may_correct(facts: list[Candidate], candidates: list[Candidate]) -> tuple[l
         if item.relevant or not asked_about.isdisjoint(said):
             item.rescore(max(item.score, best + 0.0001), "undistilled")
             corrections.append(item)
-        elif len(said) > 1 and not item.row["sensitive"]:
+        elif len(said) > 1 and re.search(SELF_REPORT, item.text) and not item.row["sensitive"]:
             statements.append(item)
     return corrections, statements
 
@@ -100,9 +109,9 @@ class _Basket:
             return line + LABEL_LENGTH
         return line + len(str(self._messages + 1)) + (0 if item.day in self._days else _DAY_HEADING_BYTES)
 
-    def fill(self, items: Iterable[Candidate], share: float = 1) -> None:
+    def fill(self, items: Iterable[Candidate], share: float = 1, at_least: int = 0) -> None:
         """Adds items in order, within a share of the room and the places that are left."""
-        keep_room, keep_places = self.room * (1 - share), int(self.places * (1 - share))
+        keep_room, keep_places = self.room * (1 - share), max(0, self.places - max(at_least, int(self.places * share)))
         for item in items:
             if self.places <= keep_places:
                 return
@@ -118,8 +127,10 @@ class _Basket:
                 self._add(item)
 
     def fill_with_duplicates(self) -> None:
+        shown = {item.text for item in self.chosen}
         for item in self.duplicates:
-            if self.places and self.cost(item) <= self.room:
+            if self.places and self.cost(item) <= self.room and (item.is_memory or item.text not in shown):
+                shown.add(item.text)
                 self._add(item)
 
     def _add(self, item: Candidate) -> None:

@@ -1,13 +1,18 @@
 """Finds and blanks the places where a text repeats a phrase, whatever its case, accents, endings or punctuation."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from fast_memory.domain.records import Memory
-from fast_memory.search.terms import spans, terms
+from fast_memory.search.terms import NUMBER_END, spans, terms
 
 BLANK = "[…]"
 _FEWEST_DIGITS = 5
+_PHONE_DIGITS = 10
+_IDENTIFIER = re.compile(
+    r"(?<![\w.+-])[\w.+-]{1,64}@[\w.-]{1,255}\w|(?!\d{4}-\d\d-\d\d)(?<![\d-])\d(?:[ .()-]{0,2}\d){6,18}"
+)
 # Values that answer a question or take a stance. What they are about is in the memory's key and content.
 _COMMON = frozenset(
     terms("yes no none true false ok okay unknown like dislike love hate enjoy prefer avoid allergic intolerant")
@@ -25,7 +30,7 @@ class Phrases:
     def __init__(self, phrases: Iterable[str]) -> None:
         self._phrases: dict[Words, list[str]] = defaultdict(list)
         self._lengths: dict[str, set[int]] = defaultdict(set)
-        self._numbers: dict[str, list[str]] = defaultdict(list)
+        self._numbers: dict[str, list[tuple[str, str]]] = defaultdict(list)
         self.anchors: set[str] = set()  # a text that mentions a phrase is indexed under one of these terms
         for phrase in set(phrases):
             if not (words := words_of(phrase)):
@@ -35,9 +40,9 @@ class Phrases:
             if indexed := set(words).intersection(terms(phrase)):
                 self.anchors.add(max(sorted(indexed), key=len))
             if (digits := "".join(words)).isdecimal() and _FEWEST_DIGITS <= len(digits) <= 20:
-                # 555-0142 is also written 5550142 or 55 50 142: any run of its digits may be one of the groups.
-                self._numbers[digits].append(phrase)
-                self.anchors.update(digits[:length] for length in range(1, len(digits) + 1))
+                # 555-0142 is also written 5550142 or 55 50 142, so any run of its last digits may be the last group.
+                self._numbers[digits[-NUMBER_END:]].append((digits, phrase))
+                self.anchors.update(digits[start:] for start in range(len(digits)))
 
     def __bool__(self) -> bool:
         return bool(self._phrases)
@@ -53,11 +58,20 @@ class Phrases:
                         yield found[index][0], found[index + length - 1][1], phrase
             if self._numbers and word.isdecimal():
                 for last in range(index, min(index + 10, len(words))):
-                    for phrase in self._numbers.get("".join(words[index : last + 1]), ()):
-                        yield found[index][0], found[last][1], phrase
+                    run = "".join(words[index : last + 1])
+                    for digits, phrase in self._numbers.get(run[-NUMBER_END:], ()):
+                        if _same_number(digits, run):
+                            yield found[index][0], found[last][1], phrase
 
     def cuts(self, text: str) -> list[Cut]:
         return [(start, end) for start, end, _ in self.find(text)]
+
+
+def _same_number(digits: str, run: str) -> bool:
+    """A phone number is written with or without its country and area codes."""
+    if len(digits) < _PHONE_DIGITS or not run.isdecimal():
+        return run == digits
+    return digits.endswith(run) or (run.endswith(digits[1 - _PHONE_DIGITS :]) and len(run) <= len(digits) + 4)
 
 
 def blank(text: str, cuts: Iterable[Cut]) -> str:
@@ -86,7 +100,12 @@ def is_telling(phrase: str) -> bool:
 
 def telling_phrases(memory: Memory) -> list[str]:
     """The words by which other texts would repeat this memory."""
-    values = set() if memory.value is None else {str(memory.value), str(memory.value).removesuffix(".0")}
+    # Without a value, a long number or an email address in the content stands in for one.
+    values = (
+        set(_IDENTIFIER.findall(memory.content))
+        if memory.value is None
+        else {str(memory.value), str(memory.value).removesuffix(".0")}
+    )
     measures = [f"{value} {memory.unit}" for value in values if memory.unit]
     telling = list(filter(is_telling, (*values, *measures, memory.content)))
     if not memory.quote:

@@ -4,6 +4,8 @@ The same transaction replaces the user's secret. That makes every cached answer 
 is under way from storing or returning what it had read.
 """
 
+from itertools import islice
+
 from pydantic_core import to_json
 
 from fast_memory import observability, replies
@@ -19,7 +21,7 @@ from fast_memory.operations.paging import PAGE_BYTES
 from fast_memory.operations.recall import gather
 from fast_memory.operations.traces import Plan, follow_traces, name_of
 from fast_memory.operations.writer import Writer, changing
-from fast_memory.search.terms import clear_caches
+from fast_memory.search.terms import clear_caches, terms
 from fast_memory.service import Service
 from fast_memory.sql import Rows, Statement, sql
 
@@ -69,6 +71,12 @@ def _as_preview(service: Service, caller: Caller, query: str) -> tuple[ForgetReq
     options = RecallOptions(budget_tokens=_PREVIEW_TOKENS, limit=20)
     items = [item for item in gather(service, caller.user_id, options, query, every_agent=True).items if item.relevant]
     ids = [item.row["id"] for item in items if item.is_memory and (caller.is_owner or item.row["source"] != "system")]
+    if asked := set(terms(query)):  # history is not in the search index
+        past = service.database.run(sql("memories.past", user_id=caller.user_id))[0].all(Memory)
+        found = (
+            m for m in past if asked <= set(terms(f"{m.content} {m.key}")) and (caller.is_owner or m.source != "system")
+        )
+        ids += [memory.id for memory in islice(found, _MOST_LISTED)]
     episodes = [Message.model_validate(item.row).public() for item in items if not item.is_memory]
     return ForgetRequest(ids=ids, dry_run=True), episodes
 

@@ -95,7 +95,9 @@ def accounted(reply: Answered, cache: AnswerCache) -> Answered:
 
 def quote_back(recalled: Recollection) -> str:
     """The answer when no model is configured."""
-    matching = [item for item in recalled.items if item.relevant or item.supports or item.comes_first]
+    matching = [
+        item for item in recalled.items if item.relevant or item.supports or item.undistilled or item.comes_first
+    ]
     items = matching if any(item.relevant for item in matching) else recalled.items
     lines = [f"- {item.text}" if item.is_memory else f"- {item.day}, {item.head}{item.text}" for item in items]
     entries = [f"- {describe(entry)}" for entry in recalled.entries]

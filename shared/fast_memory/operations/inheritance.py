@@ -1,7 +1,7 @@
 """What a change to a memory means for the messages that state it: they share its restrictions, and its end."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 
 from pydantic_core import to_json
@@ -22,9 +22,11 @@ def inherited_restrictions(
     read: Callable[[Statement], list[Rows]],
     user: User,
     changes: Sequence[tuple[Memory | None, Memory | None]],
+    held: Iterable[Memory | None],
     now: datetime,
 ) -> Iterator[Statement]:
-    current = {after.slot: after for _, after in changes if after and after.status == "active"}
+    """`held` is what the slots that were looked at now hold, changed or not."""
+    current = {m.slot: m for m in (*held, *(after for _, after in changes)) if m and m.status == "active"}
     restrictions = []
     successors_sources: set[tuple[str, str]] = set()
     ending: dict[str, list[tuple[datetime, datetime]]] = defaultdict(list)  # value: said before, outdated from

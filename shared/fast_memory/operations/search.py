@@ -4,6 +4,7 @@ The first brings a few bytes on each of the user's passages and the query's post
 The second brings the text and the vectors of the shortlist. Nothing about a user is kept in the process.
 """
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -12,6 +13,7 @@ from typing import Any
 from pydantic_core import to_json
 
 from fast_memory import deadline, observability
+from fast_memory.domain.budget import SELF_REPORT
 from fast_memory.domain.context import Candidate, memory_candidate, message_candidate
 from fast_memory.domain.entries import label_of
 from fast_memory.domain.fields import MAX_ITEMS, clip
@@ -27,6 +29,7 @@ from fast_memory.service import Service
 from fast_memory.sql import Rows, Statement, sql
 
 _EMBEDDED_QUERY_BYTES = 4_000
+_LATIN = re.compile("[A-Za-z]")
 _OUTDATED_SHARE = 0.5  # of its score, for a message that states a value since replaced or expired
 
 
@@ -48,7 +51,13 @@ def filters(options: RecallOptions) -> dict[str, Any]:
 
 
 def read_query(service: Service, text: str, now: datetime) -> tuple[Query, list[Degraded]]:
-    if service.embedder is None or not text.strip():
+    # The local model reads English. To it all texts in another script are alike, so a sensitive one would always match.
+    unreadable = (
+        service.embedding_model == "local"
+        and not text.isascii()
+        and len(_LATIN.findall(text[:400])) * 4 < len(text[:400])
+    )
+    if service.embedder is None or unreadable or not text.strip():
         return Query(text, now), []
     try:
         with deadline.within(FOREGROUND_SECONDS):
@@ -87,7 +96,7 @@ def search(
         sql("users.state", user_id=user_id, now=now),
         sql("recall.scan", **scope, model=service.embedding_model, signs=signs, bits=signs and 4 * len(signs[1:])),
         sql("recall.postings", user_id=user_id, block_size=BLOCK_SIZE, terms=query.terms),
-        sql("recall.undistilled", user_id=user_id),
+        sql("recall.undistilled", user_id=user_id, self_report=SELF_REPORT),
     ]
     if filtered := bool(options.categories or options.metadata or not options.include_sensitive or not episodes):
         reads.append(sql("recall.allowed", user_id=user_id, episodes=episodes, **filters(options)))

@@ -45,8 +45,8 @@ class Transcript:
         moment = now()
         screened = (screen_message(message, profile, moment) for message in messages)
         self._screened = [(message, held) for message, held in screened if message.content.strip()]
-        self._earliest = min((message.created_at for message in messages), default=moment)
-        self._backdated = self._earliest < moment - _JUST_NOW
+        earliest = min((message.created_at for message in messages), default=moment)
+        self._backdated_to = earliest if earliest < moment - _JUST_NOW else None
         self._tombstones = [message.tombstone for message, _ in self._screened]
 
     @property
@@ -59,23 +59,24 @@ class Transcript:
             sql("messages.seen", user_id=self._user_id, session_id=self._session_id, rows=to_json(wanted)),
             latest_of(self._user_id, self._session_id, limit=1, most_bytes=0),
             progress_of(self._user_id, self._session_id),
-            *([sql("memories.ended", user_id=self._user_id, since=self._earliest)] if self._backdated else ()),
+            sql("memories.ending", user_id=self._user_id, since=self._backdated_to),
         ]
 
     def append(self, writer: Writer, read: list[Rows], *, ended: bool = False) -> Appended:
         seen, previous = set(read[0].values()), read[1].first(Message)
         appended, added = Appended(), []
-        # An old message may arrive after a value that it states has been replaced.
-        ended_at = {value: datetime.fromisoformat(at) for value, at in (read[3].values() if self._backdated else ())}
-        ended_values = Phrases(filter(is_telling, ended_at))
+        # A message may state a value that will expire or, if it is an old one, a value that has been replaced since.
+        ends_at = {value: datetime.fromisoformat(at) for value, at in read[3].values()}
+        ending = Phrases(filter(is_telling, ends_at))
         for (message, held), tombstone in zip(self._screened, self._tombstones, strict=True):
             if tombstone in seen:
                 continue
             seen.add(tombstone)
             if message.role == "assistant" and previous:
                 message = as_reply_to(previous, message)
-            if ended_values and any(message.created_at < ended_at[v] for *_, v in ended_values.find(message.content)):
-                message = message.but(outdated_at=message.outdated_at or writer.now)
+            if ending and (ends := [ends_at[value] for *_, value in ending.find(message.content)]):
+                ahead = (end for end in ends if message.created_at < end)
+                message = message.but(outdated_at=message.outdated_at or min(ahead, default=None))
             if message.extraction == "pending":
                 asks = asks_to_remember(message)
                 appended.asks_to_remember |= asks

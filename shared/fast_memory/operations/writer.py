@@ -169,7 +169,8 @@ class Writer:
         if self._new_messages:
             yield sql("messages.insert", user_id=user_id, rows=to_json(self._new_messages))
         yield from self._index.statements(user_id)
-        yield from inherited_restrictions(self.read, self.user, changes, self.now)
+        held = (slot.current for slot in self.slots.values())
+        yield from inherited_restrictions(self.read, self.user, changes, held, self.now)
         if self._tombstones:
             rows = [{"id": name, "closed_at": closed_at} for name, closed_at in self._tombstones.items()]
             yield sql("users.add_tombstones", user_id=user_id, rows=to_json(rows))

@@ -66,6 +66,10 @@ def _dated(parts: dict[str, str], today: date) -> Period:
     return (date(year, month, day),) * 2 if "day" in parts else _month(year, month)
 
 
+def _month_of_year(parts: dict[str, str], today: date) -> Period:
+    return _month(today.year - (parts["which"] == "last"), _MONTH_NUMBERS[parts["month"][:3]])
+
+
 def _days(parts: dict[str, str]) -> int:
     return int(_NUMBERS.get(parts["count"], parts["count"] or 1)) * _DAYS_IN[parts["unit"]]
 
@@ -106,6 +110,7 @@ _READERS: list[tuple[str, Callable[[dict[str, str], date], Period]]] = [
     (rf"{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?", _dated),
     (rf"{_MONTH} (?:the )?{_DAY}(?:,? ?{_YEAR})?", _dated),
     (rf"{_MONTH},? (?:of )?{_YEAR}", _dated),
+    (rf"{_MONTH},? (?:of )?(?P<which>last|this) year", _month_of_year),
     (rf"(?P<lead>{_LEAD}){_MONTH}", _dated),
     (rf"{_LEAD}{_YEAR}", _dated),
     (rf"{_COUNT} {_UNIT} (?:ago|back)", _ago),

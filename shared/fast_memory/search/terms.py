@@ -17,6 +17,7 @@ import Stemmer
 from fast_memory.search.english import BASE_FORMS, STOP_WORDS
 
 MAX_TERM_BYTES = 64
+NUMBER_END = 7  # a longer number is indexed under this many last digits too, to be found without its area code
 
 # Scripts without spaces between words (and Korean, which joins particles on) are indexed by character and by pair.
 _UNSPACED = ("CJK", "IDEOGRAPHIC", "HANGUL", "HIRAGANA", "KATAKANA", "HALFWIDTH", "THAI", "LAO", "KHMER", "MYANMAR")
@@ -93,6 +94,8 @@ def _chunk_terms(chunk: str) -> tuple[str, ...]:
         term = _words[chunk[start:end]]
         if term not in _UNINDEXED:
             found.append(term)
+        if shape[start] == "0" and len(term) > NUMBER_END:
+            found.append(term[-NUMBER_END:])
         if shape[start] == "u":
             if start == previous_end and not (previous in _UNINDEXED and term in _UNINDEXED):
                 found.append(_clip(previous + term))

@@ -15,7 +15,8 @@ SELECT to_json(progress) FROM (
     LATERAL (
         SELECT count(*) AS unsummarised, coalesce(sum(size), 0) AS unsummarised_bytes FROM (
             SELECT octet_length(content) AS size FROM messages
-            WHERE user_id = :user_id AND session_id = :session_id AND position > coalesce(c.summary_through, -1)
+            WHERE user_id = :user_id AND session_id = :session_id AND position >= 0
+                AND position > coalesce(c.summary_through, -1)
             ORDER BY position LIMIT 500
         ) m
     ) unsummarised

@@ -5,8 +5,8 @@ ORDER BY position LIMIT :limit;
 
 -- name: conversations
 SELECT json_build_object('session_id', session_id, 'summary', summary, 'through_message_id', (
-    SELECT id FROM messages WHERE user_id = :user_id AND session_id = c.session_id AND position <= c.summary_through
-    ORDER BY position DESC LIMIT 1
+    SELECT id FROM messages WHERE user_id = :user_id AND session_id = c.session_id AND position >= 0
+        AND position <= c.summary_through ORDER BY position DESC LIMIT 1
 )) FROM conversations c WHERE user_id = :user_id AND session_id > :after AND summary IS NOT NULL
 ORDER BY session_id LIMIT :limit;
 

@@ -71,14 +71,22 @@ FROM json_populate_recordset(CAST(NULL AS memories), :rows);
 -- name: delete
 DELETE FROM memories WHERE user_id = :user_id AND id = ANY(:ids);
 
--- name: ended
--- The values that no longer hold, each with a time up to which a message that states it is outdated.
-SELECT json_build_array(past.value #>> '{}', max(coalesce(present.observed_at, past.last_observed_at))) FROM memories past
-LEFT JOIN LATERAL (
-    SELECT observed_at, value FROM memories
-    WHERE user_id = :user_id AND slot = past.slot AND status IN ('active', 'flagged') LIMIT 1
-) present ON true
-WHERE past.user_id = :user_id AND past.status IN ('superseded', 'retired') AND past.value IS NOT NULL
-    AND past.value #>> '{}' IS DISTINCT FROM present.value #>> '{}'
-    AND coalesce(present.observed_at, past.last_observed_at) > :since
-GROUP BY past.value #>> '{}' LIMIT 10000;
+-- name: ending
+-- Values, each with the time at which it stops holding: those with an expiry and, given `since`, those replaced after it.
+SELECT json_build_array(value, max(ends_at)) FROM (
+    SELECT value #>> '{}' AS value, expires_at AS ends_at FROM memories
+    WHERE user_id = :user_id AND expires_at IS NOT NULL AND status = 'active'
+    UNION ALL
+    SELECT past.value #>> '{}', coalesce(present.observed_at, past.last_observed_at) FROM memories past
+    LEFT JOIN LATERAL (
+        SELECT observed_at, value FROM memories
+        WHERE user_id = :user_id AND slot = past.slot AND status IN ('active', 'flagged') LIMIT 1
+    ) present ON true
+    WHERE CAST(:since AS timestamptz) IS NOT NULL AND past.user_id = :user_id AND past.status IN ('superseded', 'retired')
+        AND past.value #>> '{}' IS DISTINCT FROM present.value #>> '{}'
+        AND coalesce(present.observed_at, past.last_observed_at) > :since
+) ending WHERE value IS NOT NULL GROUP BY value LIMIT 2000;
+
+-- name: past
+SELECT to_json(m) FROM memories m WHERE user_id = :user_id AND status IN ('superseded', 'retired')
+ORDER BY updated_at DESC LIMIT 2000;

@@ -49,7 +49,7 @@ SELECT to_json(m) FROM (
 -- Newest first.
 SELECT to_json(m) FROM (
     SELECT *, sum(octet_length(content)) OVER (ORDER BY position DESC) - octet_length(content) AS bytes_after FROM (
-        SELECT * FROM messages WHERE user_id = :user_id AND session_id = :session_id AND position < :before
+        SELECT * FROM messages WHERE user_id = :user_id AND session_id = :session_id AND position >= 0 AND position < :before
         ORDER BY position DESC LIMIT :limit
     ) recent
 ) m WHERE bytes_after <= :most_bytes ORDER BY position DESC;
@@ -66,7 +66,8 @@ WITH restriction AS (
         SELECT position FROM messages WHERE user_id = :user_id AND session_id = r.session_id AND id = r.message_id LIMIT 1
     ) source, LATERAL (
         SELECT position, count(*) FILTER (WHERE role = 'user') OVER (ORDER BY position) AS questions FROM messages
-        WHERE user_id = :user_id AND session_id = r.session_id AND position >= source.position ORDER BY position LIMIT 20
+        WHERE user_id = :user_id AND session_id = r.session_id AND position >= 0 AND position >= source.position
+        ORDER BY position LIMIT 20
     ) target
     WHERE target.questions <= 1
     GROUP BY target.position
@@ -87,7 +88,8 @@ WHERE v.user_id = :user_id AND v.session_id = c.session_id AND c.hidden AND v.su
 UPDATE messages SET flagged = false, approved = true WHERE user_id = :user_id AND position = ANY(ARRAY(
     SELECT target.position FROM messages source, LATERAL (
         SELECT position, count(*) FILTER (WHERE role = 'user') OVER (ORDER BY position) AS questions FROM messages
-        WHERE user_id = :user_id AND session_id = :session_id AND position >= source.position ORDER BY position LIMIT 20
+        WHERE user_id = :user_id AND session_id = :session_id AND position >= 0 AND position >= source.position
+        ORDER BY position LIMIT 20
     ) target
     WHERE source.user_id = :user_id AND source.session_id = :session_id AND source.id = :message_id
         AND target.questions <= 1

@@ -31,17 +31,20 @@ SELECT json_agg(position) FROM (
 ) allowed;
 
 -- name: undistilled
--- The user's latest statements that no fact reflects yet.
-SELECT json_agg(position) FROM (
-    SELECT position FROM messages WHERE user_id = :user_id AND extraction IN ('pending', 'failed') AND role = 'user'
-    ORDER BY position DESC LIMIT 10
+-- The user's latest messages that no fact reflects yet: the last few, and behind any small talk the last few reports.
+WITH waiting AS (
+    SELECT position, content FROM messages WHERE user_id = :user_id AND extraction IN ('pending', 'failed') AND role = 'user'
+    ORDER BY position DESC LIMIT 50
+) SELECT json_agg(position) FROM (
+    (SELECT position FROM waiting LIMIT 10)
+    UNION ALL (SELECT position FROM waiting WHERE left(content, 400) ~ :self_report LIMIT 10)
 ) recent;
 
 -- name: undistilled_messages
 -- The same in full, for a briefing, which ranks nothing.
 SELECT json_agg(m) FROM (
     SELECT * FROM messages WHERE user_id = :user_id AND extraction IN ('pending', 'failed') AND role = 'user'
-    ORDER BY position DESC LIMIT 10
+    ORDER BY position DESC LIMIT 50
 ) m
 WHERE NOT flagged AND (agent_id IS NULL OR agent_id = :agent_id) AND CAST(:categories AS text[]) IS NULL
     AND (CAST(:metadata AS jsonb) IS NULL OR CAST(metadata AS jsonb) @> :metadata);
