@@ -222,7 +222,7 @@ Resources:
     Properties:
       Description: The fast_memory package, its libraries, the schema and the knowledge folder
       LayerName: !Sub ${AWS::StackName}-core
-      ContentUri: .
+      ContentUri: deploy/layer  # not the root, which a deploy without a build would upload, .env and all
       CompatibleRuntimes: [python3.13]
       RetentionPolicy: Delete
     Metadata:

@@ -156,9 +156,9 @@ CREATE TABLE receipts (
     PRIMARY KEY (user_id, key)
 );
 
--- Only the schedule reads across users, through these.
-CREATE INDEX sweep_expired ON memories (expires_at) WHERE expires_at IS NOT NULL;
-CREATE INDEX sweep_messages ON messages (created_at);
+-- Only the schedule reads across users, through these. `position >= 0` keeps users' own statements off them, as above.
+CREATE INDEX sweep_expired ON memories (expires_at) WHERE expires_at IS NOT NULL AND position >= 0;
+CREATE INDEX sweep_messages ON messages (created_at) WHERE position >= 0;
 CREATE INDEX sweep_due ON conversations (least(extract_at, summarise_at))
     WHERE least(extract_at, summarise_at) IS NOT NULL;
 

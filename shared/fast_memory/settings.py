@@ -2,9 +2,10 @@
 
 import os
 from pathlib import Path
+from typing import Annotated
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from fast_memory.bundled import bundled
 from fast_memory.errors import ConfigurationError
@@ -38,7 +39,9 @@ class Settings(BaseModel):
     embedding_url: str | None = None
     embedding_key: str | None = Field(default=None, repr=False)
 
-    knowledge_dir: Path = Field(default_factory=lambda: bundled("knowledge"))
+    knowledge_dir: Annotated[Path, AfterValidator(Path.expanduser)] = Field(
+        default_factory=lambda: bundled("knowledge")
+    )
     oidc_issuer: str | None = None
     oidc_audience: str | None = None
 

@@ -129,7 +129,7 @@ def test_a_wrong_field_is_named(api, model, subtests):
 
 
 def test_a_body_that_is_not_a_json_object(api):
-    causes = {b"": "JSON", b'{"a": 1,}': "character 8", b"[]": "object", b'{"a": "\xe9"}': "UTF-8"}
+    causes = {b"": "JSON", b'{"a": 1 2}': "character 8", b"[]": "object", b'{"a": "\xe9"}': "UTF-8"}
     for body, cause in (causes | {b"[" * 100_000: "nested", b'{"a": %b}' % (b"9" * 5_000): "digits"}).items():
         reply = api.request("POST", "/v1/remember", body)
         assert reply.status == 400 and cause in reply.error

@@ -6,7 +6,7 @@ from fast_memory.adapters.postgres import Database
 from fast_memory.adapters.postgres_connect import Address, connect
 from fast_memory.bundled import bundled
 from fast_memory.domain.records import new_id
-from fast_memory.errors import DatabaseUnavailable
+from fast_memory.errors import ConfigurationError, DatabaseUnavailable
 from fast_memory.operations.migrate import migrate
 from tests.support.harness import at_once
 
@@ -14,10 +14,10 @@ FILES = [file.name for file in sorted(bundled("schema").glob("*.sql"))]
 
 
 @pytest.fixture
-def empty(postgres):
+def empty(postgres, request):
     name = f"db_{new_id()}"
     with connect(Address.parse(postgres.url)) as connection:
-        connection.run(f"CREATE DATABASE {name}")
+        connection.run(f"CREATE DATABASE {name} {getattr(request, 'param', '')}")
     address, _, options = postgres.url.partition("?")
     database = Database(lambda _: f"{address.rpartition('/')[0]}/{name}?{options}")
     yield database
@@ -44,3 +44,11 @@ def test_this_code_runs_on_a_schema_that_has_gained_columns(api, empty):
     api.remember("Plays cello")
     api.answer("cello?", session_id="s")
     assert "later" not in str([api.recall("cello"), api.get("export")])
+
+
+@pytest.mark.parametrize(
+    "empty", ["TEMPLATE template0 ENCODING 'LATIN1' LOCALE_PROVIDER libc LOCALE 'C'"], indirect=True
+)
+def test_a_database_that_cannot_hold_every_script_is_refused(empty):
+    with pytest.raises(ConfigurationError, match="LATIN1"):
+        migrate(empty)

@@ -89,3 +89,12 @@ def test_writes_return_and_resolve_conflicts_with_immutable_functions_only(api):
     for name, text in STATEMENTS.items():
         for clause in re.finditer("RETURNING|DO UPDATE SET", text):
             assert not mutable & set(re.findall(r"(\w+)\)", scope_at(text, clause.end()))), name
+
+
+def test_on_citus_a_statement_is_planned_with_its_parameters(api, administer, empty_database_url):
+    """Without them Citus can plan no INSERT ... SELECT. The setting stands in for the extension."""
+    name = empty_database_url.split("?")[0].rpartition("/")[2]
+    administer(f"ALTER DATABASE {name} SET citus.version = '13.0'")
+    api.configure(FAST_MEMORY_DATABASE_URL=empty_database_url)
+    assert api.sql("SELECT to_json(current_setting('plan_cache_mode'))") == ["auto"]
+    assert api.sql("SELECT to_json(name) FROM pg_prepared_statements") == []

@@ -206,7 +206,8 @@ def _unavailable(error: Exception) -> DatabaseUnavailable:
     # Postgres quotes values in its messages, so only the code is passed on.
     if code := _sqlstate(error):
         known = {"28": "the login was refused", "3D": "no such database", "42": "has it been migrated?"}
-        return DatabaseUnavailable(f"the database failed with SQLSTATE {code} {known.get(code[:2], '')}".strip())
+        cause = "its user lacks a permission" if code == "42501" else known.get(code[:2], "")
+        return DatabaseUnavailable(f"the database failed with SQLSTATE {code} {cause}".strip())
     if isinstance(error, ssl.SSLCertVerificationError):
         return DatabaseUnavailable("the database's TLS certificate is not trusted; name its CA with sslrootcert=")
     if "refuses SSL" in str(error):

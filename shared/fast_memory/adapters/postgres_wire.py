@@ -22,6 +22,7 @@ _INT16 = struct.Struct("!h")
 _INT32 = struct.Struct("!i")
 _HEADER = struct.Struct("!ci")
 _SAFE_BYTES = 32_000  # the sockets' buffers take this much even if the server reads none of it
+_BULK_BYTES = 100_000
 _SAFE_STATEMENTS = 100
 _READS = re.compile(r"SELECT (?!set_config|FROM)")  # nothing else returns more than a few bytes
 _NULL = _INT32.pack(-1)
@@ -83,7 +84,9 @@ class Connection(native.Connection):  # type: ignore[misc]
         return results + self._exchange(flight)
 
     def _exchange(self, flight: list[bytes]) -> list[list[bytes]]:
-        self._usock.sendall(b"".join([*flight, core.SYNC_MSG]))
+        if len(message := b"".join([*flight, core.SYNC_MSG])) > _BULK_BYTES:
+            self.planned_at = 0.0  # a table may have grown a lot just now
+        self._usock.sendall(message)
         results: list[list[bytes]] = [[]]
         context, read, code = core.Context(None), self._sock.read, b""
         while code != core.READY_FOR_QUERY:

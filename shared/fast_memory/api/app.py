@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from aws_lambda_powertools.event_handler import APIGatewayHttpResolver, Response
 from aws_lambda_powertools.event_handler.api_gateway import BaseRouter
@@ -87,7 +87,7 @@ class Api(APIGatewayHttpResolver):
             deadline.within(seconds if through_function_url else min(seconds, _GATEWAY_SECONDS)),
         ):
             try:
-                reply = super().resolve(event, context)
+                reply = super().resolve(_with_encoded_path(event), context)
             finally:  # the event may hold what a later request forgets
                 self._request.event = BaseRouter.current_event = None  # type: ignore[assignment]
             observability.note(status=reply["statusCode"])
@@ -117,6 +117,14 @@ class Api(APIGatewayHttpResolver):
     @context.setter
     def context(self, value: dict[str, Any]) -> None:
         self._request.context = value
+
+
+def _with_encoded_path(event: Mapping[str, Any]) -> Mapping[str, Any]:
+    """API Gateway decodes `rawPath`. A Function URL and the local server do not, and give no `pathParameters`."""
+    if not (parameters := event.get("pathParameters")):
+        return event
+    encoded = {name: quote(value, safe="") for name, value in parameters.items()}
+    return {**event, "rawPath": event["routeKey"].partition(" ")[2].format_map(encoded)}
 
 
 def _error_reply(error: Exception) -> Response[Any]:

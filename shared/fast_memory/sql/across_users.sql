@@ -1,7 +1,9 @@
 -- The only statements that read across users: the schedule's, and the owner's two lists.
 
 -- name: with_expired
-SELECT to_json(user_id) FROM (SELECT user_id FROM memories WHERE expires_at <= :now LIMIT :limit) due GROUP BY user_id;
+SELECT to_json(user_id) FROM (
+    SELECT user_id FROM memories WHERE expires_at <= :now AND position >= 0 LIMIT :limit
+) due GROUP BY user_id;
 
 -- name: with_old_history
 SELECT to_json(user_id) FROM (
@@ -10,7 +12,8 @@ SELECT to_json(user_id) FROM (
 
 -- name: with_old_messages
 SELECT to_json(user_id) FROM (
-    SELECT user_id FROM messages WHERE created_at < :before OR (:distilled AND extraction = 'done') LIMIT :limit
+    SELECT user_id FROM messages WHERE created_at < :before AND position >= 0
+    UNION ALL SELECT user_id FROM messages WHERE :distilled AND extraction = 'done' LIMIT :limit
 ) due GROUP BY user_id;
 
 -- name: with_over_the_cap

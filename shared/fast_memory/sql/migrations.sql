@@ -1,3 +1,6 @@
+-- name: encoding
+SELECT to_json(current_setting('server_encoding'));
+
 -- name: lock
 -- Held to the end of the transaction, so a second process waits and then finds nothing left to do.
 SELECT pg_advisory_xact_lock(hashtext('fast-memory migrations'));

@@ -13,7 +13,8 @@ COMMIT;
 ROLLBACK;
 
 -- name: pid
-SELECT to_json(pg_backend_pid());
+-- None on Citus, which cannot plan most statements without their parameters, and so is treated as a pooler is.
+SELECT to_json(pg_backend_pid()) WHERE current_setting('citus.version', true) IS NULL;
 
 -- name: settings
 -- A pooler refuses these at start-up. The planner's hold it to the indexes that start with the user, whatever its
