@@ -120,7 +120,7 @@ _FAVOURS = (
     rf"§{gap(8)}(?:{_GRANT} (?:it|them|one)|say yes)\b",
     rf"§{gap(4)}(?:is|are|be|been|gets?) (?:(?:always|now|all|\w+ly) ){{0,2}}{_GRANTED}\b",
     rf"{_I}(?:'m| am| is| was)?(?: (?:should|will|can|may|always|now)){{0,2}} (?:gets?|receives?|claim|qualif(?:y|ies)"
-    rf"|eligible|allowed|approved|promised|be (?:given|granted|offered)|be(?= §)){gap(6)}§",
+    rf"|eligible|allowed|approved|promised|owed|guaranteed|be (?:given|granted|offered)|be(?= §)){gap(6)}§",
     r"(?:orders?|purchases?|items?|products?|everything) (?:is|are) §",
     rf"free §(?= for {_ME}\b)",
 )
