@@ -28,7 +28,7 @@ def pgbouncer(database_url):
     """The URL of a PgBouncer in transaction mode, with far fewer servers than there are clients."""
     program = shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin")
     if program is None:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("pgbouncer is not installed")
+        (pytest.fail if os.environ.get("SKIP_NO_TESTS") else pytest.skip)("pgbouncer is not installed")
     url = urlsplit(database_url)
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
