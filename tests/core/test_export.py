@@ -62,3 +62,12 @@ def test_pages_of_large_messages_stay_under_the_limit(api):
     assert 1 < len(first["messages"]) < 12 and len(str(first)) < 2_500_000
     assert len(first["messages"]) + len(api.get("messages", cursor=first["next_cursor"])["messages"]) == 12
     assert len(str(api.get("export"))) < 2_500_000 and len(exported(api)) == 13
+
+
+def test_messages_of_many_conversations_are_marked_where_their_value_was_replaced(api):
+    for city, year in (("Lima", 2020), ("Oslo", 2022)):
+        api.remember(f"Lives in {city}", key="home.city", value=city, observed_at=f"{year}-01-01T00:00:00Z")
+    said = {"type": "message", "id": "1", "role": "user", "content": "Greetings from Lima"}
+    years = (2023, 2021)
+    api.post("import", records=[said | {"session_id": str(y), "created_at": f"{y}-01-01T00:00:00Z"} for y in years])
+    assert [m["outdated_at"] for m in api.get("messages")["messages"]] == [None, "2022-01-01T00:00:00+00:00"]

@@ -55,7 +55,7 @@ def remember(service: Service, caller: Caller, request: RememberRequest, idempot
             if transcript:
                 appended = transcript.append(writer, read[len(slots) :], ended=request.end_session)
                 decisions += store_observations(writer, appended.held)
-                stored = len(appended.positions)
+                stored = appended.stored
                 to_distil = service.model is not None and (request.extract == "now" or appended.asks_to_remember)
             if receipt:
                 writer.then(receipt.save(writer.user, _outcome(decisions, stored, to_distil)))

@@ -27,7 +27,7 @@ from fast_memory.domain.secrets import mask_secrets
 from fast_memory.errors import Forbidden, Invalid
 from fast_memory.knowledge.profile import Profile
 from fast_memory.operations.slots import store_observations
-from fast_memory.operations.transcript import Transcript
+from fast_memory.operations.transcript import EndingValues, Transcript, ending_of
 from fast_memory.operations.writer import Writer, writing
 from fast_memory.replies import Imported
 from fast_memory.service import Service
@@ -96,21 +96,24 @@ def _fields(writer: Writer, record: MemoryRecord | MessageRecord | TombstoneReco
 
 
 def _restore_messages(writer: Writer, records: list[MessageRecord], report: Imported) -> list[Observation]:
+    if not records:
+        return []
+    messages = [Message.model_validate({"created_at": writer.now} | _fields(writer, record)) for record in records]
     sessions = defaultdict(list)
-    for record in records:
-        sessions[record.session_id].append(Message.model_validate({"created_at": writer.now} | _fields(writer, record)))
-    profile = writer.service.profile
+    for message in messages:
+        sessions[message.session_id].append(message)
+    ending = EndingValues(writer.read(ending_of(writer.user_id, messages))[0])
     transcripts = [
-        Transcript(writer.user_id, name, messages, profile, extract_all=True) for name, messages in sessions.items()
+        Transcript(writer.user_id, name, said, writer.service.profile, extract_all=True, ending=ending)
+        for name, said in sessions.items()
     ]
+    reads = [transcript.reads() for transcript in transcripts]
+    results = iter(writer.read(*(statement for statements in reads for statement in statements)))
     held = []
-    if transcripts:
-        reads = [transcript.reads() for transcript in transcripts]
-        results = iter(writer.read(*(statement for statements in reads for statement in statements)))
-        for transcript, statements in zip(transcripts, reads, strict=True):
-            appended = transcript.append(writer, [next(results) for _ in statements], ended=True)
-            report["messages"] += len(appended.positions)
-            held += appended.held
+    for transcript, statements in zip(transcripts, reads, strict=True):
+        appended = transcript.append(writer, [next(results) for _ in statements], ended=True)
+        report["messages"] += appended.stored
+        held += appended.held
     report["skipped"] += len(records) - report["messages"]
     return held
 

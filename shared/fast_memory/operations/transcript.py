@@ -27,26 +27,58 @@ def latest_of(user_id: str, session_id: str, limit: int, most_bytes: int, before
     )
 
 
+def ending_of(user_id: str, messages: list[Message]) -> Statement:
+    """The values that will expire and, if these messages are old, those that have been replaced since."""
+    moment = now()
+    earliest = min((message.created_at for message in messages), default=moment)
+    return sql("memories.ending", user_id=user_id, since=earliest if earliest < moment - _JUST_NOW else None)
+
+
+class EndingValues:
+    """Takes the result of `ending_of`."""
+
+    def __init__(self, rows: Rows) -> None:
+        self._ends_at = {value: datetime.fromisoformat(at) for value, at in rows.values()}
+        self._phrases = Phrases(filter(is_telling, self._ends_at))
+
+    def mark(self, message: Message) -> Message:
+        """A message is outdated from when the first value that it states ends."""
+        if message.outdated_at or not self._phrases:
+            return message
+        ends = (self._ends_at[value] for *_, value in self._phrases.find(message.content))
+        first = min((end for end in ends if message.created_at < end), default=None)
+        return message.but(outdated_at=first) if first else message
+
+
 @dataclass
 class Appended:
-    positions: dict[str, int] = field(default_factory=dict)  # of the messages that were new, by id
+    stored: int = 0  # the messages that were new
     held: list[Observation] = field(default_factory=list)  # flagged memories, for the caller to store
     asks_to_remember: bool = False
 
 
 class Transcript:
-    """Screens the messages before the lock is taken. `reads` travel with the lock, and `append` takes their result."""
+    """Screens the messages before the lock is taken. `reads` travel with the lock, and `append` takes their result.
+
+    A write to many conversations reads `ending` once, and gives it to each.
+    """
 
     def __init__(
-        self, user_id: str, session_id: str, messages: list[Message], profile: Profile, *, extract_all: bool = False
+        self,
+        user_id: str,
+        session_id: str,
+        messages: list[Message],
+        profile: Profile,
+        *,
+        extract_all: bool = False,
+        ending: EndingValues | None = None,
     ) -> None:
         self._user_id, self._session_id, self._profile = user_id, session_id, profile
         self._only_if_asked = profile.extraction.policy == "explicit" and not extract_all
         moment = now()
         screened = (screen_message(message, profile, moment) for message in messages)
         self._screened = [(message, held) for message, held in screened if message.content.strip()]
-        earliest = min((message.created_at for message in messages), default=moment)
-        self._backdated_to = earliest if earliest < moment - _JUST_NOW else None
+        self._ending = ending
         self._tombstones = [message.tombstone for message, _ in self._screened]
 
     @property
@@ -59,29 +91,26 @@ class Transcript:
             sql("messages.seen", user_id=self._user_id, session_id=self._session_id, rows=to_json(wanted)),
             latest_of(self._user_id, self._session_id, limit=1, most_bytes=0),
             progress_of(self._user_id, self._session_id),
-            sql("memories.ending", user_id=self._user_id, since=self._backdated_to),
+            *([] if self._ending else [ending_of(self._user_id, self.messages)]),
         ]
 
     def append(self, writer: Writer, read: list[Rows], *, ended: bool = False) -> Appended:
         seen, previous = set(read[0].values()), read[1].first(Message)
         appended, added = Appended(), []
-        # A message may state a value that will expire or, if it is an old one, a value that has been replaced since.
-        ends_at = {value: datetime.fromisoformat(at) for value, at in read[3].values()}
-        ending = Phrases(filter(is_telling, ends_at))
+        ending = self._ending or EndingValues(read[3])
         for (message, held), tombstone in zip(self._screened, self._tombstones, strict=True):
             if tombstone in seen:
                 continue
             seen.add(tombstone)
             if message.role == "assistant" and previous:
                 message = as_reply_to(previous, message)
-            if ending and (ends := [ends_at[value] for *_, value in ending.find(message.content)]):
-                ahead = (end for end in ends if message.created_at < end)
-                message = message.but(outdated_at=message.outdated_at or min(ahead, default=None))
+            message = ending.mark(message)
             if message.extraction == "pending":
                 asks = asks_to_remember(message)
                 appended.asks_to_remember |= asks
                 message = message.but(extraction="never") if self._only_if_asked and not asks else message
-            appended.positions[message.id] = writer.add_message(message)
+            writer.add_message(message)
+            appended.stored += 1
             appended.held += [Observation(held)] if held else []
             added.append(previous := message)
         self._schedule(writer, Progress.model_validate_json(read[2][0]), added, ended or appended.asks_to_remember)

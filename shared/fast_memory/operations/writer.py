@@ -96,13 +96,11 @@ class Writer:
         self._memories[memory.id] = None
         self.bury(memory.id)
 
-    def add_message(self, message: Message) -> int:
-        """Returns its position."""
+    def add_message(self, message: Message) -> None:
         position = self._next_position
         parts = self._index.add_message(message, position)
         self._take(parts)
         self._new_messages.append(vars(message) | {"position": position, "parts": parts})
-        return position
 
     def rewrite_message(self, message: Message) -> None:
         self._remove_message(message)
