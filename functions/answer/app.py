@@ -13,6 +13,7 @@ from fast_memory.domain.requests import AnswerRequest, RecallRequest, ToolReques
 from fast_memory.errors import BadRequest, Invalid, ModelRefused, NotFound
 from fast_memory.operations.answer import answer
 from fast_memory.operations.chat import chat
+from fast_memory.operations.generation import EXTRACTIVE
 from fast_memory.operations.recall import recall
 from fast_memory.operations.tools import call_tool, tool_schemas
 
@@ -53,7 +54,7 @@ def post_chat(call: Call, body: ChatRequest) -> Any:
 @app.operation("GET", "/v1/models")
 def get_models(call: Call) -> dict[str, Any]:
     """The configured model, in OpenAI's format."""
-    name = call.service.settings.model if call.service.model else "extractive"
+    name = call.service.settings.model if call.service.model else EXTRACTIVE
     return {"object": "list", "data": [{"id": name, "object": "model", "created": 0, "owned_by": "fast-memory"}]}
 
 

@@ -3,15 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from fast_memory.domain.conversation import ASSISTANT_BYTES, BATCH_BYTES, BATCH_MESSAGES
 from fast_memory.domain.fields import count_tokens
 from fast_memory.errors import BadRequest
 from fast_memory_cli.importers.records import Read, Record
 
-# How background extraction batches and clips messages.
-_BATCH_MESSAGES = 40
-_BATCH_TOKENS = 6_000
-_ASSISTANT_TOKENS = 75
-_PROMPT_TOKENS = 1_300
+_BATCH_TOKENS = BATCH_BYTES // 4
+_ASSISTANT_TOKENS = ASSISTANT_BYTES // 4
+_PROMPT_TOKENS = 1_300  # about what each extraction sends besides its messages
 
 
 @dataclass
@@ -54,7 +53,7 @@ def survey(reads: Iterable[Read]) -> Survey:
         tokens = count_tokens(record.fields["content"])
         if record.fields["role"] == "assistant":
             tokens = min(tokens, _ASSISTANT_TOKENS)
-        full = batch_messages == _BATCH_MESSAGES or batch_tokens + tokens > _BATCH_TOKENS
+        full = batch_messages == BATCH_MESSAGES or batch_tokens + tokens > _BATCH_TOKENS
         if full or record.fields["session_id"] != session_id:
             session_id, batch_messages, batch_tokens = record.fields["session_id"], 0, 0
             estimate.model_calls += 1

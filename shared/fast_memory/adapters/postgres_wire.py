@@ -2,6 +2,7 @@
 
 pg8000's own `run` puts a Sync between parsing and executing. A transaction pooler may hand the server to another
 client there, and the statement that runs is then somebody else's. A flight has a single Sync, at its end.
+A very large one is sent in parts, which is safe because its transaction stays open between them.
 
 Parsing and planning take longer than most of our statements do, so each is prepared once, under a name, where that
 is safe: on a connection that is known to be one server process's own.

@@ -10,6 +10,9 @@ from fast_memory.knowledge.profile import Profile
 from fast_memory.search.terms import terms
 
 WINDOW_MESSAGES = 100
+BATCH_MESSAGES = 40  # the most that one extraction reads
+BATCH_BYTES = 24_000
+ASSISTANT_BYTES = 300  # of a reply, background work reads only enough to follow: its words are never a source
 MOST_ATTEMPTS = 4  # then background work counts as failed
 MESSAGE_OVERHEAD_BYTES = 16  # its role, and the chat format's own tokens
 _FEWEST_TO_SUMMARISE = 8  # or every long reply would cost a summary

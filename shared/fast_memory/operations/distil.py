@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from fast_memory import deadline, observability, prompts
-from fast_memory.domain.conversation import MOST_ATTEMPTS, asks_to_remember
+from fast_memory.domain.conversation import BATCH_BYTES, BATCH_MESSAGES, MOST_ATTEMPTS, asks_to_remember
 from fast_memory.domain.extraction import SCHEMA, check_facts, only_restating, proposed_facts
 from fast_memory.domain.fields import clip
 from fast_memory.domain.mentions import Phrases, blank, telling_phrases
@@ -24,8 +24,6 @@ from fast_memory.search.terms import terms
 from fast_memory.service import Service
 from fast_memory.sql import Statement, sql
 
-BATCH_MESSAGES = 40
-_BATCH_BYTES = 24_000
 _KNOWN_FACTS_TOKENS = 500
 _BARE_REQUEST_TERMS = 2
 _SECONDS_FOR_A_BATCH = 4
@@ -94,7 +92,7 @@ def _pending(user_id: str, session_id: str) -> Statement:
 def _batch(pending: list[Message], attempts: int) -> list[Message]:
     """Each failure makes the batch smaller, until the message that causes it stands alone."""
     batch: list[Message] = []
-    room = _BATCH_BYTES
+    room = BATCH_BYTES
     for message in pending[: max(1, BATCH_MESSAGES >> 2 * attempts)]:
         room -= len(prompts.said(message).encode())
         if batch and (room < 0 or message.agent_id != batch[0].agent_id):
@@ -106,7 +104,7 @@ def _batch(pending: list[Message], attempts: int) -> list[Message]:
 def _lead_in(service: Service, user_id: str, first: Message) -> list[Message]:
     """A bare "yes, since May" needs the question that it answers, and "remember that" what it points at."""
     points_back = asks_to_remember(first) and len(terms(first.content)) <= _BARE_REQUEST_TERMS
-    latest = latest_of(user_id, first.session_id, 2 if points_back else 1, _BATCH_BYTES, before=first.position)
+    latest = latest_of(user_id, first.session_id, 2 if points_back else 1, BATCH_BYTES, before=first.position)
     return [
         message
         for message in reversed(service.database.run(latest)[0].all(Message))
@@ -119,7 +117,7 @@ def _lead_in(service: Service, user_id: str, first: Message) -> list[Message]:
 def _ask(service: Service, user: User, lead_in: list[Message], batch: list[Message]) -> list[Any]:
     assert service.model
     first = batch[0]
-    said = clip("\n".join(message.content for message in batch if message.role == "user"), _BATCH_BYTES)
+    said = clip("\n".join(message.content for message in batch if message.role == "user"), BATCH_BYTES)
     options = RecallOptions(budget_tokens=_KNOWN_FACTS_TOKENS, agent_id=first.agent_id)
     known = [item.row for item in gather(service, user.user_id, options, said, episodes=False).items]
     chat = prompts.extraction(lead_in + batch, known, service.profile, zone_of(user))

@@ -85,9 +85,8 @@ def _wake_users(service: Service) -> int:
     """Picks up idle conversations, retries, and anything that the queue lost."""
     moment, users = now(), {}
     if service.model:
-        due = service.database.run(sql("across_users.with_due_conversations", now=moment, limit=_MOST_WOKEN))[
-            0
-        ].values()
+        find_due = sql("across_users.with_due_conversations", now=moment, limit=_MOST_WOKEN)
+        due = service.database.run(find_due)[0].values()
         users = dict(due)
         oldest = datetime.fromisoformat(due[0][1]) if due else moment
         observability.count("BacklogAgeSeconds", (moment - oldest).total_seconds())

@@ -10,14 +10,13 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from fast_memory.domain.context import as_line, block
-from fast_memory.domain.conversation import shorten
+from fast_memory.domain.conversation import ASSISTANT_BYTES, shorten
 from fast_memory.domain.entries import describe
 from fast_memory.domain.records import Message, digest
 from fast_memory.knowledge.profile import Profile
 from fast_memory.replies import Entry
 
 Chat = list[dict[str, Any]]
-_ASSISTANT_BYTES = 300  # enough to follow the conversation; the assistant's words are never a source
 
 
 @cache
@@ -44,7 +43,7 @@ def memory_rules(entries: list[Entry], today: str | None) -> str:
 
 def said(message: Message) -> str:
     """As much of a message as background work reads."""
-    return shorten(message.content, _ASSISTANT_BYTES) if message.role == "assistant" else message.content
+    return shorten(message.content, ASSISTANT_BYTES) if message.role == "assistant" else message.content
 
 
 def transcript(messages: list[Message], zone: ZoneInfo) -> str:
