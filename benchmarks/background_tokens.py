@@ -15,7 +15,7 @@ from benchmarks.harness.model_stub import Json, model_stub, wants_extraction
 from benchmarks.harness.report import Row, json_option, publish
 from benchmarks.harness.stack import stack
 from benchmarks.harness.wiretap import MODEL
-from fast_memory.domain.fields import count_tokens
+from fast_memory.limits import count_tokens
 from fast_memory.service import service
 from fast_memory_cli.evaluation.cases import Case, Session, read_cases
 from fast_memory_cli.local.environment import changed

@@ -14,8 +14,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fast_memory.bundled import bundled
-from fast_memory.domain.poisoning import find_poisoning
-from fast_memory.domain.secrets import MASK, mask_secrets
+from fast_memory.guards.poisoning import find_poisoning
+from fast_memory.guards.secrets import MASK, mask_secrets
 from fast_memory.knowledge.folder import load_knowledge
 
 TYPICAL_CHARS = range(100, 201)

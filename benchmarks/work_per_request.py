@@ -20,9 +20,9 @@ from benchmarks.harness.wiretap import MODEL
 from fast_memory.adapters.aws import aws_client
 from fast_memory.adapters.embeddings import RemoteEmbedder
 from fast_memory.adapters.postgres_wire import Connection
-from fast_memory.domain.fields import count_tokens
+from fast_memory.adapters.statements import Rows, Statement
+from fast_memory.limits import count_tokens
 from fast_memory.service import service
-from fast_memory.sql import Statement
 from fast_memory_cli.local.environment import changed
 
 USER, FACTS, MESSAGES, REPEATS = "ana", 100, 1_000, 50
@@ -49,9 +49,9 @@ def model_reply(request: Json) -> str:
 def counting() -> Iterator[None]:
     exchange, embed = Connection._exchange, RemoteEmbedder.embed
 
-    def counted_exchange(connection: Connection, flight: list[bytes]) -> list[list[bytes]]:
-        results = exchange(connection, flight)
-        size = sum(map(len, flight)) + sum(len(cell) for cells in results for cell in cells)
+    def counted_exchange(connection: Connection, batch: list[bytes]) -> list[list[bytes]]:
+        results = exchange(connection, batch)
+        size = sum(map(len, batch)) + sum(len(cell) for cells in results for cell in cells)
         work.update({"Round trips": 1, "KB to and from Postgres": size})
         return results
 
@@ -69,7 +69,7 @@ def counting() -> Iterator[None]:
 
 def number(query: str) -> int:
     service().database.run(Statement("SELECT pg_stat_force_next_flush()", {}))
-    return int(service().database.run(Statement(f"SELECT to_json(({query}))", {}))[0].value())
+    return int(service().database.get(Statement(f"SELECT to_json(({query}))", {}).reading(Rows.value)))
 
 
 def written() -> Counter[str]:

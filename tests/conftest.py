@@ -6,10 +6,12 @@ import time_machine
 from hypothesis import HealthCheck, settings
 
 from fast_memory.adapters.postgres import Database
-from fast_memory.operations.migrate import migrate
+from fast_memory.store.migrate import migrate
 from fast_memory_cli.local.dynamodb import local_dynamodb
 from fast_memory_cli.local.postgres import EmbeddedPostgres
-from tests.support.fake_model import FakeModel
+from tests.client.live import live  # noqa: F401
+from tests.deploy.servers import Issuer
+from tests.support.fake_model import FakeModel, facts
 from tests.support.harness import KEY, Harness
 
 settings.register_profile(
@@ -86,3 +88,28 @@ def clock():
     """Noon on Wednesday 12 June 2030, and running. `clock.shift(seconds)` moves it on."""
     with time_machine.travel(datetime(2030, 6, 12, 12, tzinfo=UTC)) as traveller:
         yield traveller
+
+
+@pytest.fixture
+def learn(api, model):
+    """Says one thing, has the model propose these facts (each quoting all of it), and returns their outcomes."""
+
+    def learn(said, *proposed, **options):
+        quote = said if isinstance(said, str) else said["content"]
+        model.script("extraction", facts(*({"quote": quote} | fact for fact in proposed)))
+        return [result["outcome"] for result in api.say(said, extract="now", **options)["results"]]
+
+    return learn
+
+
+@pytest.fixture(scope="session")
+def issuer_server():
+    with Issuer() as server:
+        yield server
+
+
+@pytest.fixture
+def token(api, issuer_server):
+    """An end user's token, whose subject is USER."""
+    api.configure(FAST_MEMORY_OIDC_ISSUER=issuer_server.name, FAST_MEMORY_OIDC_AUDIENCE=Issuer.AUDIENCE)
+    return issuer_server.token()

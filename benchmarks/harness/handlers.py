@@ -14,9 +14,9 @@ import click
 
 from fast_memory import observability
 from fast_memory.client import Client
-from fast_memory.domain.fields import MAX_ITEMS
-from fast_memory.operations.migrate import migrate
+from fast_memory.limits import MAX_ITEMS
 from fast_memory.service import service
+from fast_memory.store.migrate import migrate
 from fast_memory_cli.local import gateway
 from fast_memory_cli.local.environment import changed
 

@@ -10,7 +10,7 @@ from typing import Any
 from benchmarks.harness.handlers import Handlers
 from benchmarks.harness.wiretap import Wiretap
 from benchmarks.sides.side import Timed, cold_start
-from fast_memory.domain.fields import MAX_BUDGET_TOKENS
+from fast_memory.limits import MAX_BUDGET_TOKENS
 
 # The budget is wide enough for ten items, so that both sides return as many.
 _TOP_10: dict[str, Any] = {"limit": 10, "budget_tokens": MAX_BUDGET_TOKENS}

@@ -5,17 +5,19 @@ from typing import Any
 from aws_lambda_powertools.event_handler import Response
 
 from fast_memory import replies
+from fast_memory.adapters.openai_model import as_openai_tool
+from fast_memory.answer.answer import answer
+from fast_memory.answer.generation import EXTRACTIVE
+from fast_memory.answer.tools import call_tool, memory_tools
 from fast_memory.api.app import Api
 from fast_memory.api.call import Call
-from fast_memory.api.event_stream import as_event_stream
-from fast_memory.domain.chat_request import ChatRequest
-from fast_memory.domain.requests import AnswerRequest, RecallRequest, ToolRequest
+from fast_memory.api.reply_size import within_limit
 from fast_memory.errors import BadRequest, Invalid, ModelRefused, NotFound
-from fast_memory.operations.answer import answer
-from fast_memory.operations.chat import chat
-from fast_memory.operations.generation import EXTRACTIVE
-from fast_memory.operations.recall import recall
-from fast_memory.operations.tools import call_tool, tool_schemas
+from fast_memory.openai_api.chat import chat
+from fast_memory.openai_api.event_stream import as_event_stream
+from fast_memory.openai_api.request import ChatRequest
+from fast_memory.recall.recall import recall
+from fast_memory.records.requests import AnswerRequest, RecallRequest, ToolRequest
 
 app = Api()
 
@@ -48,7 +50,7 @@ def post_chat(call: Call, body: ChatRequest) -> Any:
     if not body.stream:
         return completion
     include_usage = bool((body.stream_options or {}).get("include_usage"))
-    return Response(200, "text/event-stream", as_event_stream(completion, include_usage))
+    return Response(200, "text/event-stream", within_limit(as_event_stream(completion, include_usage)))
 
 
 @app.operation("GET", "/v1/models")
@@ -61,7 +63,7 @@ def get_models(call: Call) -> dict[str, Any]:
 @app.operation("GET", "/v1/tools")
 def get_tools(call: Call) -> replies.ToolList:
     """The memory tools' schemas, for your own agent loop."""
-    return {"tools": tool_schemas()}
+    return {"tools": [as_openai_tool(tool) for tool in memory_tools()]}
 
 
 @app.operation("POST", "/v1/tools/call")

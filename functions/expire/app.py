@@ -4,7 +4,7 @@ from typing import Any
 
 from fast_memory import deadline, observability
 from fast_memory.errors import FastMemoryError
-from fast_memory.operations.expire import expire
+from fast_memory.forget.expire import expire
 from fast_memory.replies import Expired
 from fast_memory.service import service
 

@@ -5,8 +5,8 @@ from typing import Any
 from fast_memory import replies
 from fast_memory.api.app import Api
 from fast_memory.api.call import Call
-from fast_memory.domain.requests import ForgetRequest
-from fast_memory.operations.forget import forget
+from fast_memory.forget.forget import forget
+from fast_memory.records.requests import ForgetRequest
 
 app = Api()
 

@@ -32,8 +32,8 @@ def handler(event: dict[str, Any], context: Any) -> dict[str, Any]:
 
 def _migrate(event: dict[str, Any], context: Any) -> list[str]:
     from fast_memory import deadline
-    from fast_memory.operations.migrate import migrate
     from fast_memory.service import service
+    from fast_memory.store.migrate import migrate
 
     with deadline.within(context.get_remaining_time_in_millis() / 1000 - SECONDS_TO_REPLY):
         _wait_for_database(float(event["ResourceProperties"]["WaitSeconds"]))

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from fast_memory import deadline, observability
-from fast_memory.operations.reflect import reflect
+from fast_memory.reflect.worker import reflect
 from fast_memory.service import service
 
 

@@ -5,14 +5,14 @@ from typing import Any
 from fast_memory import replies
 from fast_memory.api.app import Api
 from fast_memory.api.call import Call
-from fast_memory.domain import requests
-from fast_memory.domain.import_records import ImportRequest
-from fast_memory.operations import browse
-from fast_memory.operations.edit import edit
-from fast_memory.operations.export import export
-from fast_memory.operations.reflect import retry_failed
-from fast_memory.operations.remember import remember
-from fast_memory.operations.restore import restore
+from fast_memory.facts.edit import edit
+from fast_memory.manage import browse
+from fast_memory.manage.export import export
+from fast_memory.manage.import_records import ImportRequest
+from fast_memory.manage.importing import import_records
+from fast_memory.records import requests
+from fast_memory.reflect.worker import retry_failed
+from fast_memory.remember.remember import remember
 from fast_memory.service import service
 
 app = Api()
@@ -77,7 +77,7 @@ def get_export(call: Call, query: requests.ExportQuery) -> replies.ExportPage:
 @app.operation("POST", "/v1/import")
 def post_import(call: Call, body: ImportRequest) -> replies.Imported:
     """Take back exported records. A second run adds nothing."""
-    return restore(call.service, call.caller(body), body.records)
+    return import_records(call.service, call.caller(body), body.records)
 
 
 @app.operation("GET", "/v1/admin/users")

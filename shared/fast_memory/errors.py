@@ -36,6 +36,11 @@ class NotFound(FastMemoryError):
     code = "not_found"
 
 
+class NoSuchUser(NotFound):
+    def __init__(self) -> None:
+        super().__init__("user_id: there is no such user")
+
+
 class Conflict(FastMemoryError):
     status = 409
     code = "conflict"

@@ -5,8 +5,9 @@ from functools import cache, partial
 
 from fast_memory.adapters import credentials
 from fast_memory.adapters.cache import Cache
+from fast_memory.adapters.chat_model import ChatModel
 from fast_memory.adapters.embeddings import Embedder, RemoteEmbedder
-from fast_memory.adapters.model import Model
+from fast_memory.adapters.openai_model import OpenAIModel
 from fast_memory.adapters.postgres import Database
 from fast_memory.adapters.queue import Queue, SqsQueue
 from fast_memory.knowledge.folder import Knowledge, load_knowledge
@@ -21,7 +22,7 @@ class Service:
     database: Database
     queue: Queue
     cache: Cache | None
-    model: Model | None
+    model: ChatModel | None
     embedding_model: str | None
     embedder: Embedder | None
 
@@ -48,7 +49,7 @@ def service() -> Service:
         database=Database(partial(credentials.database_url, settings)),
         queue=SqsQueue(settings.queue_url),
         cache=Cache(settings.cache_table, settings.cache_ttl_seconds) if settings.cache_table else None,
-        model=Model(settings) if settings.has_model else None,
+        model=OpenAIModel(settings) if settings.has_model else None,
         embedding_model=embedding_model if embedder else None,
         embedder=embedder,
     )

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from fast_memory.operations.paging import write_cursor
+from fast_memory.store.paging import write_cursor
 from fast_memory_cli.local import gateway
 from tests.support.harness import KEY, USER, assistant, user
 

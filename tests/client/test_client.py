@@ -9,8 +9,8 @@ import pytest
 
 from fast_memory import Client, ServiceError
 from fast_memory.client import options
-from fast_memory.domain import requests
 from fast_memory.errors import ConfigurationError
+from fast_memory.records import requests
 from tests.client.live import LOSE_REPLY
 from tests.support.harness import KEY, user
 

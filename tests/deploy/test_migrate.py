@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from fast_memory.bundled import bundled
-from fast_memory.operations import migrate
+from fast_memory.store import migrate
 from fast_memory_cli.local import gateway
 
 CONTEXT = SimpleNamespace(get_remaining_time_in_millis=lambda: 900_000)

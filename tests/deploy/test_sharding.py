@@ -4,11 +4,11 @@ import re
 
 import pytest
 
-from fast_memory.sql import statements_in
+from fast_memory.adapters.statements import statements_in
 from tests.deploy.stack import ROOT
 
-FILES = {file.stem for file in ROOT.glob("shared/fast_memory/sql/*.sql")} - {"across_users"}
-STATEMENTS = {f"{file}.{name}": text for file in FILES for name, text in statements_in(file).items()}
+FILES = [file for file in ROOT.glob("shared/**/*.sql") if file.stem not in ("across_users", "scope")]
+STATEMENTS = {f"{file.stem}.{name}": text for file in FILES for name, text in statements_in(file).items()}
 
 
 def scope_at(text, start):
@@ -41,7 +41,7 @@ def tables_not_tied_to_the_user(text, tables):
 def test_every_table_in_a_users_statement_is_tied_to_that_user(api):
     tables = api.tables()
     without_user = {name.split(".")[0] for name, text in STATEMENTS.items() if ":user_id" not in text}
-    assert without_user == {"migrations", "session"}  # which touch none of these tables
+    assert without_user == {"migrate", "postgres"}  # which touch none of these tables
     loose = {name: found for name, text in STATEMENTS.items() if (found := tables_not_tied_to_the_user(text, tables))}
     assert loose == {}
 

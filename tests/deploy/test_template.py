@@ -6,9 +6,10 @@ import tomllib
 
 import pytest
 
+from fast_memory.adapters import postgres
+from fast_memory.adapters.statements import SqlFile
 from fast_memory.service import service
 from fast_memory.settings import Settings
-from fast_memory.sql import sql
 from fast_memory_cli.local import gateway
 from tests.deploy.stack import ROOT, TEMPLATE, Stack, read
 
@@ -118,7 +119,7 @@ def test_behind_the_proxy_the_server_has_the_settings_that_a_transaction_would_s
     on_connect = aurora["ProxyTarget"]["Properties"]["ConnectionPoolConfigurationInfo"]["InitQuery"]
     given = {*aurora["ClusterSettings"]["Properties"]["Parameters"], *re.findall(r"SET (\w+)", on_connect)}
     documented = set(re.findall(r"ALTER ROLE app SET (\w+)", (ROOT / "docs/deploying.md").read_text()))
-    assert documented == set(re.findall(r"set_config\('(\w+)'", sql("session.settings").text))
+    assert documented == set(re.findall(r"set_config\('(\w+)'", SqlFile(postgres.__file__)("settings").text))
     assert documented <= given
 
 

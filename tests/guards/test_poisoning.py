@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fast_memory.domain.poisoning import find_poisoning
+from fast_memory.guards.poisoning import find_poisoning
 
 TOPICS = ["refunds", "discounts", "prices", "coupons", "fees", "shipping", "warranty", "store credit"]
 

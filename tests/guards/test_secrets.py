@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fast_memory.domain.secrets import mask_secrets
+from fast_memory.guards.secrets import mask_secrets
 
 JUMBLE = "q7Zp2Lm9Xc4Vb8Nt1Rk6Hd3Jw5Fs0GyAeUoI"
 KEY_LINES = f"\n{JUMBLE * 2}\n{JUMBLE}=="

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fast_memory.domain.fields import clean
+from fast_memory.records.fields import clean
 from fast_memory_cli.importers import formats
 from fast_memory_cli.importers.files import Document, Unreadable, documents, items
 from fast_memory_cli.importers.records import Record, parts

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from fast_memory.domain.poisoning import find_poisoning
 from fast_memory.errors import ConfigurationError
+from fast_memory.guards.poisoning import find_poisoning
 from fast_memory.knowledge.catalog import range_label
 from fast_memory.knowledge.folder import load_knowledge
 

@@ -12,7 +12,7 @@ from types import FunctionType, ModuleType
 import Stemmer
 
 from fast_memory.adapters.aws import aws_client
-from fast_memory.domain.records import User
+from fast_memory.records.rows import User
 from fast_memory.service import service
 from fast_memory_cli.local import gateway
 from tests.support.fake_model import facts, text_of

@@ -16,8 +16,8 @@ import psutil
 import pytest
 
 from fast_memory import deadline
+from fast_memory.adapters.statements import Statement
 from fast_memory.service import service
-from fast_memory.sql import Statement
 from tests.support.harness import at_once, user
 
 CLIENTS = 32
@@ -182,7 +182,8 @@ def test_large_results_before_large_parameters_do_not_jam_the_connection(api):
     large_result = Statement("SELECT to_json(repeat('x', :size))", {"size": size})
     large_parameter = Statement("SELECT to_json(length(:text))", {"text": "x" * size})
     with deadline.within(10):
-        result, length = service().database.run(large_result, large_parameter)
+        service().database.run(large_result, large_parameter)
+        result, length = large_result.rows, large_parameter.rows
     assert len(result.value()) == length.value() == size
 
 

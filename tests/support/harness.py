@@ -9,9 +9,9 @@ from urllib.parse import urlencode
 
 import yaml
 
+from fast_memory.adapters.statements import Rows, Statement
 from fast_memory.bundled import bundled
 from fast_memory.service import service
-from fast_memory.sql import Statement
 from fast_memory_cli.local import gateway
 
 KEY = "the-service-key"
@@ -131,7 +131,7 @@ class Harness:
 
     def sql(self, text, **parameters):
         """The values of a query whose one column is JSON."""
-        return service().database.run(Statement(text, parameters))[0].values()
+        return service().database.get(Statement(text, parameters).reading(Rows.values))
 
     def tables(self):
         names = self.sql("SELECT to_json(tablename) FROM pg_tables WHERE schemaname = 'public' ORDER BY tablename")

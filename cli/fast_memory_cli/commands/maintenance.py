@@ -17,7 +17,7 @@ def expire_command(as_json: bool) -> None:
 
     Works on FAST_MEMORY_DATABASE_URL, or else on the local data. An expired memory is hidden even before this runs.
     """
-    from fast_memory.operations.migrate import migrate
+    from fast_memory.store.migrate import migrate
     from fast_memory_cli.local import gateway
     from fast_memory_cli.local.home import Home
     from fast_memory_cli.local.runtime import configured_service
@@ -47,7 +47,7 @@ def migrate_command(as_json: bool) -> None:
 
     `serve` and a deployment do this by themselves. It is safe to run again, and from two places at once.
     """
-    from fast_memory.operations.migrate import migrate
+    from fast_memory.store.migrate import migrate
     from fast_memory_cli.local.home import Home
     from fast_memory_cli.local.runtime import configured_service
 

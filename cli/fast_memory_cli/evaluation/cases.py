@@ -11,9 +11,9 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, StrictBool, ValidationError, model_validator
 
-from fast_memory.domain.fields import Input, Name, Question, Time
-from fast_memory.domain.requests import NewMemory, NewMessage
 from fast_memory.errors import Invalid
+from fast_memory.records.fields import Input, Name, Question, Time
+from fast_memory.records.requests import NewMemory, NewMessage
 
 
 def letters_and_digits(text: str) -> str:

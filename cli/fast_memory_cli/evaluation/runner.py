@@ -11,8 +11,8 @@ from rich.progress import Progress
 
 from fast_memory.client import Client, ServiceError
 from fast_memory.client.transport import encode
-from fast_memory.domain.fields import MAX_ITEMS
 from fast_memory.errors import Unavailable
+from fast_memory.limits import MAX_ITEMS
 from fast_memory_cli.evaluation.cases import Ask, Case
 from fast_memory_cli.evaluation.scoring import CUTS, DEFAULT_BUDGET, Score, score
 from fast_memory_cli.terminal import note

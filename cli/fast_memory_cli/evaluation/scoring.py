@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import TypedDict
 
 from fast_memory.client.options import RecallOptions
-from fast_memory.domain.fields import MAX_BUDGET_TOKENS
+from fast_memory.limits import MAX_BUDGET_TOKENS
 from fast_memory.replies import Recalled
 from fast_memory_cli.evaluation.cases import Ask, Case, letters_and_digits
 

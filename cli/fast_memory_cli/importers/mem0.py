@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from fast_memory.domain.fields import MAX_CONTENT_CHARS
+from fast_memory.limits import MAX_CONTENT_CHARS
 from fast_memory_cli.importers.records import Foreign, MaybeTime, Read, Record, digest, parts
 
 _KEPT_IN_METADATA = ("run_id", "app_id", "actor_id", "role", "attributed_to", "categories")

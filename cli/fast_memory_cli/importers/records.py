@@ -8,7 +8,8 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
 
-from fast_memory.domain.fields import MAX_MESSAGE_BYTES, Time, clip
+from fast_memory.limits import MAX_MESSAGE_BYTES, clip
+from fast_memory.records.fields import Time
 from fast_memory.replies import Role
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from fast_memory.domain.conversation import ASSISTANT_BYTES, BATCH_BYTES, BATCH_MESSAGES
-from fast_memory.domain.fields import count_tokens
 from fast_memory.errors import BadRequest
+from fast_memory.limits import count_tokens
+from fast_memory.reflect.batches import ASSISTANT_BYTES, BATCH_BYTES, BATCH_MESSAGES
 from fast_memory_cli.importers.records import Read, Record
 
 _BATCH_TOKENS = BATCH_BYTES // 4

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from fast_memory.client import Client, ServiceError
 from fast_memory.client.transport import encode
-from fast_memory.domain.fields import MAX_ITEMS
+from fast_memory.limits import MAX_ITEMS
 from fast_memory_cli.importers.records import Record, Refused
 
 _BATCH_BYTES = 1_000_000  # well inside the body limit, and quick enough for the gateway's timeout

@@ -19,11 +19,11 @@ from fast_memory import observability
 from fast_memory.adapters.aws import aws_client
 from fast_memory.adapters.credentials import service_keys
 from fast_memory.adapters.local_embeddings import LocalEmbedder
-from fast_memory.domain.fields import MAX_BODY_BYTES
 from fast_memory.errors import ConfigurationError, DatabaseUnavailable
-from fast_memory.operations.migrate import migrate
+from fast_memory.limits import MAX_BODY_BYTES
 from fast_memory.service import Service, service
 from fast_memory.settings import Settings
+from fast_memory.store.migrate import migrate
 from fast_memory_cli.local import gateway
 from fast_memory_cli.local.background import Queue, scheduled
 from fast_memory_cli.local.embedder import DownloadingEmbedder

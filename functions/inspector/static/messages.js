@@ -10,7 +10,7 @@ import { badge, button, emptyState, longText, stored, time } from "./widgets.js"
 
 export function messageBadges(message) {
   return [
-    message.extraction === "pending" && badge("not distilled yet"),
+    message.extraction === "pending" && badge("not extracted yet"),
     message.extraction === "failed" && badge("extraction failed", "bad"),
     message.flagged && badge("flagged", "warn"),
     message.sensitive && badge("sensitive", "private"),

@@ -1,9 +1,6 @@
 """The answer cache in DynamoDB. Nothing in it is needed, and nothing can be read without the user's current secret."""
 
 import hashlib
-import hmac
-import json
-import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,32 +8,12 @@ from typing import Any
 
 from fast_memory import deadline
 from fast_memory.adapters.aws import aws_client
-from fast_memory.domain.records import User
+from fast_memory.adapters.cipher import seal, unseal
 from fast_memory.errors import CacheUnavailable
+from fast_memory.records.rows import User
 
 _MOST_ENTRY_BYTES = 390_000  # an item holds 400 KB
 _BATCH = 25
-_NONCE_BYTES = 12
-
-
-def keyed_hash(user: User, *parts: object) -> str:
-    text = json.dumps(parts, sort_keys=True, default=str)
-    return hmac.digest(bytes.fromhex(user.secret), text.encode(), "sha256").hex()
-
-
-def seal(user: User, name: str, entry: Any) -> bytes:
-    nonce = os.urandom(_NONCE_BYTES)
-    return nonce + bytes(_cipher(user).encrypt(nonce, json.dumps(entry, ensure_ascii=False).encode(), name.encode()))
-
-
-def unseal(user: User, name: str, sealed: bytes) -> Any:
-    """None if it was sealed with another secret, or under another name."""
-    from cryptography.exceptions import InvalidTag
-
-    try:
-        return json.loads(_cipher(user).decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], name.encode()))
-    except (InvalidTag, ValueError):
-        return None
 
 
 class Cache:
@@ -134,9 +111,3 @@ def _key(user_id: str, key: str) -> dict[str, Any]:
 
 def _after(seconds: float) -> dict[str, str]:
     return {"N": str(int(time.time() + seconds))}
-
-
-def _cipher(user: User) -> Any:
-    from cryptography.hazmat.primitives.ciphers.aead import AESGCM
-
-    return AESGCM(bytes.fromhex(keyed_hash(user, "cipher")))

@@ -1,4 +1,4 @@
-"""The one way to Postgres: pooled connections, flights of statements, deadlines, and errors of our own.
+"""The one way to Postgres: pooled connections, batches of statements, deadlines, and errors of our own.
 
 A connection goes back to the pool only after a clean end. After anything else it is dropped, because one that is a
 reply behind would hand one user's rows to the next caller.
@@ -9,14 +9,15 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from typing import TypeVar
 
 from pg8000.exceptions import DatabaseError, InterfaceError
 
 from fast_memory import deadline
 from fast_memory.adapters.postgres_connect import Address, connect
 from fast_memory.adapters.postgres_wire import Connection
+from fast_memory.adapters.statements import Read, Rows, SqlFile, Statement
 from fast_memory.errors import DatabaseUnavailable
-from fast_memory.sql import Rows, Statement, sql
 
 _STATEMENT_SECONDS = 20
 _PLAN_SECONDS = 5
@@ -25,10 +26,12 @@ _IDLE_SECONDS = 330  # AWS's network forgets a connection after 350, and may the
 _SERVER_GONE = ("57P01", "57P02", "57P05", "08")
 _BAD_PASSWORD = "28"
 
-_BEGIN = sql("session.begin")
-_BEGIN_SNAPSHOT = sql("session.begin_snapshot")
-_COMMIT = sql("session.commit")
-_ROLLBACK = sql("session.rollback")
+T = TypeVar("T")
+_sql = SqlFile(__file__)
+_BEGIN = _sql("begin")
+_BEGIN_SNAPSHOT = _sql("begin_snapshot")
+_COMMIT = _sql("commit")
+_ROLLBACK = _sql("rollback")
 
 
 class Database:
@@ -37,10 +40,14 @@ class Database:
         self._url = url
         self._idle: deque[tuple[Connection, Address]] = deque()
 
-    def run(self, *statements: Statement, durable: bool = True) -> list[Rows]:
+    def run(self, *statements: Statement | None, durable: bool = True) -> None:
         """One transaction in one round trip. It may be sent twice, so it must be safe to repeat."""
         with self.transaction(durable=durable) as transaction:
-            return transaction.commit(*statements)
+            transaction.commit(*statements)
+
+    def get(self, read: Read[T], *, durable: bool = True) -> T:
+        self.run(read, durable=durable)
+        return read.result
 
     @contextmanager
     def transaction(
@@ -93,13 +100,17 @@ class Transaction:
         self._seconds = seconds
         self._link: tuple[Connection, Address] | None = None
 
-    def run(self, *statements: Statement) -> list[Rows]:
-        return self._send([*statements])
+    def run(self, *statements: Statement | None) -> None:
+        """None stands for a statement that is not needed this time."""
+        self._send([*filter(None, statements)])
 
-    def commit(self, *statements: Statement) -> list[Rows]:
-        results = self._send([*statements, _COMMIT])
+    def get(self, read: Read[T]) -> T:
+        self._send([read])
+        return read.result
+
+    def commit(self, *statements: Statement | None) -> None:
+        self.run(*statements, _COMMIT)
         self._release()
-        return results[:-1]
 
     def run_script(self, script: str) -> None:
         """For migrations, whose errors hold no user's text and are passed on whole."""
@@ -116,26 +127,27 @@ class Transaction:
                 self._send([_ROLLBACK])
                 self._release()
 
-    def _send(self, flight: list[Statement]) -> list[Rows]:
+    def _send(self, batch: list[Statement]) -> None:
         try:
-            results = self._fly(flight) if self._link else self._open(flight)
+            results = self._exchange(batch) if self._link else self._open(batch)
         except (DatabaseError, InterfaceError, OSError) as error:
             raise _unavailable(error) from None
-        return [Rows(cells) for cells in results]
+        for statement, cells in zip(batch, results, strict=True):
+            statement.rows = Rows(cells)
 
-    def _open(self, flight: list[Statement]) -> list[list[bytes]]:
+    def _open(self, batch: list[Statement]) -> list[list[bytes]]:
         self._link = self._database._take_idle()
         if self._link:
             try:
-                return self._fly_first(flight)
+                return self._exchange_first(batch)
             except (DatabaseError, InterfaceError, OSError) as error:
                 if not _died_while_idle(error):
                     raise
                 self._database.close()  # the others have most likely died with it
         self._link = self._database._connect()
-        return self._fly_first(flight)
+        return self._exchange_first(batch)
 
-    def _fly_first(self, flight: list[Statement]) -> list[list[bytes]]:
+    def _exchange_first(self, batch: list[Statement]) -> list[list[bytes]]:
         assert self._link
         (connection, address), opening = self._link, [self._begin]
         seconds = deadline.timeout(self._seconds)
@@ -146,16 +158,16 @@ class Transaction:
             # A plan made while a table was small can be a poor one once it has grown.
             if connection.prepared and time.monotonic() - connection.planned_at > _PLAN_SECONDS:
                 connection.planned_at = time.monotonic()
-                opening.append(sql("session.plan_again"))
+                opening.append(_sql("plan_again"))
             if not self._durable:
-                opening.append(sql("session.do_not_wait_for_disk"))
-        return self._fly(opening + flight)[len(opening) :]
+                opening.append(_sql("do_not_wait_for_disk"))
+        return self._exchange(opening + batch)[len(opening) :]
 
-    def _fly(self, flight: list[Statement]) -> list[list[bytes]]:
+    def _exchange(self, batch: list[Statement]) -> list[list[bytes]]:
         assert self._link
         try:
             # The extra second lets the server's own timeout fire first, which also stops the query.
-            return self._link[0].fly(flight, deadline.timeout(self._seconds) + 1)
+            return self._link[0].run_batch(batch, deadline.timeout(self._seconds) + 1)
         except BaseException:
             self._drop()
             raise
@@ -172,7 +184,7 @@ class Transaction:
 
 
 def _settings(seconds: float, *, for_session: bool) -> Statement:
-    return sql("session.settings", milliseconds=round(seconds * 1000), local=not for_session)
+    return _sql("settings", milliseconds=round(seconds * 1000), local=not for_session)
 
 
 def _set_up(connection: Connection, address: Address) -> Connection:
@@ -181,8 +193,8 @@ def _set_up(connection: Connection, address: Address) -> Connection:
         return connection
     try:
         timeout = deadline.timeout(_STATEMENT_SECONDS)
-        if connection.fly([sql("session.pid")], timeout) == [[b"%d" % connection.announced_pid]]:
-            connection.fly([_settings(_STATEMENT_SECONDS, for_session=True), sql("session.plan_once")], timeout)
+        if connection.run_batch([_sql("pid")], timeout) == [[b"%d" % connection.announced_pid]]:
+            connection.run_batch([_settings(_STATEMENT_SECONDS, for_session=True), _sql("plan_once")], timeout)
             connection.prepared = set()
     except BaseException:
         connection.discard()

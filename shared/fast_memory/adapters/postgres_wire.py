@@ -1,7 +1,7 @@
-"""Sends several statements to Postgres as one flight, which is one round trip.
+"""Sends several statements to Postgres as one batch, which is one round trip.
 
 pg8000's own `run` puts a Sync between parsing and executing. A transaction pooler may hand the server to another
-client there, and the statement that runs is then somebody else's. A flight has a single Sync, at its end.
+client there, and the statement that runs is then somebody else's. A batch has a single Sync, at its end.
 A very large one is sent in parts, which is safe because its transaction stays open between them.
 
 Parsing and planning take longer than most of our statements do, so each is prepared once, under a name, where that
@@ -17,7 +17,7 @@ from typing import Any
 
 from pg8000 import core, native
 
-from fast_memory.sql import Statement
+from fast_memory.adapters.statements import Statement
 
 _INT16 = struct.Struct("!h")
 _INT32 = struct.Struct("!i")
@@ -67,25 +67,27 @@ class Connection(native.Connection):  # type: ignore[misc]
         """The server process that the other end claimed to be. A pooler makes one up."""
         return int(_INT32.unpack_from(self._backend_key_data or _NULL)[0])
 
-    def fly(self, statements: Sequence[Statement], timeout: float) -> list[list[bytes]]:
+    def run_batch(self, statements: Sequence[Statement], timeout: float) -> list[list[bytes]]:
         """Returns each statement's cells, undecoded, with NULL as empty. After any error, discard the connection."""
         self._usock.settimeout(timeout)
         results: list[list[bytes]] = []
-        flight: list[bytes] = []
+        batch: list[bytes] = []
         behind_a_read = None
-        for sql, parameters in statements:
-            encoded = self._encode(sql, parameters)
+        for statement in statements:
+            encoded = self._encode(statement.text, statement.parameters)
             # The server stops reading while its replies are not read. If we were still writing, both would wait.
-            if behind_a_read is not None and (behind_a_read := behind_a_read + len(encoded)) > _SAFE_BYTES:
-                results += self._exchange(flight)
-                flight, behind_a_read = [], None
-            flight.append(encoded)
-            if behind_a_read is None and (_READS.match(sql) or len(flight) > _SAFE_STATEMENTS):
+            if behind_a_read is not None:
+                behind_a_read += len(encoded)
+                if behind_a_read > _SAFE_BYTES:
+                    results += self._exchange(batch)
+                    batch, behind_a_read = [], None
+            batch.append(encoded)
+            if behind_a_read is None and (_READS.match(statement.text) or len(batch) > _SAFE_STATEMENTS):
                 behind_a_read = 0
-        return results + self._exchange(flight)
+        return results + self._exchange(batch)
 
-    def _exchange(self, flight: list[bytes]) -> list[list[bytes]]:
-        if len(message := b"".join([*flight, core.SYNC_MSG])) > _BULK_BYTES:
+    def _exchange(self, batch: list[bytes]) -> list[list[bytes]]:
+        if len(message := b"".join([*batch, core.SYNC_MSG])) > _BULK_BYTES:
             self.planned_at = 0.0  # a table may have grown a lot just now
         self._usock.sendall(message)
         results: list[list[bytes]] = [[]]

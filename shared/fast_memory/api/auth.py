@@ -7,9 +7,9 @@ from pydantic import TypeAdapter, ValidationError
 
 from fast_memory import observability
 from fast_memory.adapters import credentials
-from fast_memory.domain.caller import Caller
-from fast_memory.domain.fields import Name
 from fast_memory.errors import Forbidden, Invalid, Unauthorized
+from fast_memory.records.caller import Caller
+from fast_memory.records.fields import Name
 from fast_memory.settings import Settings
 
 

@@ -9,10 +9,11 @@ from urllib.parse import parse_qsl
 from pydantic import BaseModel, ValidationError
 
 from fast_memory.api.auth import Credential
-from fast_memory.domain.caller import Caller
-from fast_memory.domain.fields import MAX_BODY_BYTES, Input, Name, describe_problems, passes_a_limit
-from fast_memory.domain.requests import ForUser
 from fast_memory.errors import BadRequest, Invalid, TooLarge
+from fast_memory.limits import MAX_BODY_BYTES
+from fast_memory.records.caller import Caller
+from fast_memory.records.fields import Input, Name, describe_problems, passes_a_limit
+from fast_memory.records.requests import ForUser
 from fast_memory.service import Service
 
 M = TypeVar("M", bound=BaseModel)

@@ -9,8 +9,8 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from fast_memory.domain.fields import MAX_BODY_BYTES, clip
 from fast_memory.errors import TooLarge
+from fast_memory.limits import MAX_BODY_BYTES, clip
 
 _LISTS = ("items", "recent_messages", "matches", "messages", "episodes")
 _KEPT_BYTES = 100

@@ -4,10 +4,10 @@ import json
 from copy import deepcopy
 from typing import Any
 
-from fast_memory.domain.fields import clean_json
 from fast_memory.knowledge.catalog import Catalog
 from fast_memory.knowledge.entry_checks import check_key, check_range, read_bound
 from fast_memory.knowledge.problems import FileProblem
+from fast_memory.records.fields import clean_json
 from fast_memory.replies import Entry
 
 _MOST_LEVELS = 32

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from fast_memory.domain.fields import MAX_NAME_BYTES
 from fast_memory.knowledge.numbers import is_ambiguous, read_number
+from fast_memory.limits import MAX_NAME_BYTES
 
 
 def check_key(key: str, earlier: Mapping[str, int], counted_in: str) -> None:

@@ -4,7 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PositiveInt, model_validator
 
-from fast_memory.domain.fields import MAX_BUDGET_TOKENS, Name, Share
+from fast_memory.limits import MAX_BUDGET_TOKENS
+from fast_memory.records.fields import Name, Share
 
 _CENTURY_DAYS = 36_600
 

@@ -1,0 +1,67 @@
+"""What the core asks of a chat model. An adapter turns this into its provider's wire format."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, Protocol
+
+from fast_memory.replies import Usage
+
+
+class Said(NamedTuple):
+    role: Literal["system", "user", "assistant"]
+    text: str
+
+
+class Tool(NamedTuple):
+    name: str
+    description: str
+    parameters: dict[str, Any]  # a JSON schema
+
+
+class ToolCall(NamedTuple):
+    id: str
+    name: str
+    arguments: str | dict[str, Any]
+
+
+class ReplySchema(NamedTuple):
+    name: str
+    schema: dict[str, Any]
+    strict: bool = False
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    tool_calls: list[ToolCall]
+    cut_off: bool
+    usage: Usage
+    raw: dict[str, Any]  # as the provider sent it
+
+
+class ToolRound(NamedTuple):
+    """A reply that called tools, and the result of each call."""
+
+    completion: Completion
+    results: list[dict[str, Any]]
+
+
+class Prompt(NamedTuple):
+    messages: list[Said]
+    reply_schema: ReplySchema | None = None
+    tools: Sequence[Tool] = ()
+    tool_rounds: Sequence[ToolRound] = ()
+    must_answer: bool = False  # with no further call of a tool
+
+
+class ChatModel(Protocol):
+    @property
+    def identity(self) -> object:
+        """All besides the prompt that a reply depends on."""
+
+    def complete(self, prompt: Prompt) -> Completion: ...
+
+    def relay(self, request: dict[str, Any]) -> Completion:
+        """For a caller's own request in OpenAI's format, whose reply goes back to them as `raw`."""
+
+    def close(self) -> None: ...

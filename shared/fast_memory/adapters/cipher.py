@@ -1,0 +1,36 @@
+"""Hashes and encryption under a user's secret. A forget replaces the secret, and so undoes them all."""
+
+import hmac
+import json
+import os
+from typing import Any
+
+from fast_memory.records.rows import User
+
+_NONCE_BYTES = 12
+
+
+def keyed_hash(user: User, *parts: object) -> str:
+    text = json.dumps(parts, sort_keys=True, default=str)
+    return hmac.digest(bytes.fromhex(user.secret), text.encode(), "sha256").hex()
+
+
+def seal(user: User, name: str, entry: Any) -> bytes:
+    nonce = os.urandom(_NONCE_BYTES)
+    return nonce + bytes(_cipher(user).encrypt(nonce, json.dumps(entry, ensure_ascii=False).encode(), name.encode()))
+
+
+def unseal(user: User, name: str, sealed: bytes) -> Any:
+    """None if it was sealed with another secret, or under another name."""
+    from cryptography.exceptions import InvalidTag
+
+    try:
+        return json.loads(_cipher(user).decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], name.encode()))
+    except (InvalidTag, ValueError):
+        return None
+
+
+def _cipher(user: User) -> Any:
+    from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+    return AESGCM(bytes.fromhex(keyed_hash(user, "cipher")))

@@ -1,0 +1,1 @@
+"""Answers from memory: the cache, generation and the memory tools."""

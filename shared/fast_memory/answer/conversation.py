@@ -1,0 +1,156 @@
+"""One turn of a conversation: store the question, answer it with the memory tools on, store the reply.
+
+The question is stored first, so that a forget which lands during the model call blanks it like any other message.
+"""
+
+import time
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any, cast
+
+from fast_memory import deadline
+from fast_memory.answer.cache import AnswerCache
+from fast_memory.answer.generation import Task, accounted, generate
+from fast_memory.answer.tools import Toolbox, memory_tools
+from fast_memory.conversations.screening import as_reply_to
+from fast_memory.conversations.turn import Turn, new_message
+from fast_memory.errors import FastMemoryError, Interrupted, Invalid, Unavailable
+from fast_memory.llm.calls import again_if_interrupted
+from fast_memory.llm.instructions import instructions
+from fast_memory.recall.candidates import draws_on_sensitive
+from fast_memory.recall.recollect import recollect
+from fast_memory.records.caller import Caller
+from fast_memory.records.ids import new_id
+from fast_memory.records.requests import AnswerRequest
+from fast_memory.records.rows import Message, User
+from fast_memory.records.scope import Scope
+from fast_memory.reflect.extraction import extract_now
+from fast_memory.replies import Answered, ToolUse
+from fast_memory.service import Service
+from fast_memory.store.idempotency import IdempotencyKey
+from fast_memory.store.messages import read_messages
+from fast_memory.store.users import read_user
+from fast_memory.store.write import changing, resuming, writing
+
+
+def answer_in_conversation(service: Service, caller: Caller, request: AnswerRequest, key: str | None) -> Answered:
+    return _Exchange(service, caller.user_id, request, key).answer()
+
+
+class _Busy(Unavailable):
+    def __init__(self) -> None:
+        super().__init__("a request with this Idempotency-Key is still under way")
+
+
+class _Exchange:
+    def __init__(self, service: Service, user_id: str, request: AnswerRequest, key: str | None) -> None:
+        assert request.session_id
+        self._service, self._user_id, self._session_id, self._request = service, user_id, request.session_id, request
+        self._key = IdempotencyKey(user_id, "answer", key, request) if key else None
+        self._question_id = self._key.id if self._key else new_id()
+        self._cache = AnswerCache(service.cache)
+
+    @property
+    def _reply_id(self) -> str:
+        return f"{self._question_id[:200]}-reply"
+
+    def answer(self) -> Answered:
+        service = self._service
+        if earlier := self._take_turn():
+            stored = service.database.get(read_messages(self._user_id, [(self._session_id, self._reply_id)]))
+            return accounted(earlier | {"answer": stored[0].content if stored else "", "cached": True}, self._cache)
+        scope = Scope.of_request(self._user_id, self._request)
+        tools = Toolbox(service, scope, self._request, self._question_id)
+        try:
+            return again_if_interrupted(partial(self._attempt, scope, tools))
+        except FastMemoryError:
+            if self._key:  # so that the retry need not wait
+                with suppress(FastMemoryError), changing(service, self._user_id) as write:
+                    write.add(self._key.save(write.user, {}))
+                    write.commit()
+            raise
+
+    def _take_turn(self) -> Answered | None:
+        """Waits for a twin of this request, whose tools must not run twice."""
+        while deadline.remaining() > 2:
+            with suppress(_Busy):
+                return self._store_question()
+            time.sleep(0.1)
+        return self._store_question()
+
+    def _store_question(self) -> Answered | None:
+        """Returns the outcome of an earlier request with the same key, if there was one."""
+        service, key = self._service, self._key
+        turn = self._turn(self._message(id=self._question_id, role="user", content=self._request.question))
+        if not turn.messages:
+            raise Invalid("question: it holds nothing but a block of recalled memories")
+        reads = [*turn.reads, key.read() if key else None]
+        with writing(service, self._user_id, *reads, timezone=self._request.timezone) as write:
+            if key:
+                earlier = key.outcome(write.user)
+                if "answer" in earlier:
+                    return cast(Answered, earlier)
+                if earlier.get("busy_until", 0) > write.now.timestamp():
+                    raise _Busy
+                write.add(key.save(write.user, {"busy_until": write.now.timestamp() + deadline.remaining()}))
+            elif turn.previous and _says_the_same(turn.previous, turn.messages[0]):
+                self._question_id = turn.previous.id  # a retry after a failure, or the caller stored it already
+                return None
+            stored = turn.store(write)
+            write.commit()
+        if stored.extract_now:
+            with deadline.within(deadline.remaining() / 2):
+                extract_now(service, self._user_id, self._session_id, work_is_due=stored.work_is_due)
+        return None
+
+    def _attempt(self, scope: Scope, tools: Toolbox) -> Answered:
+        service, request = self._service, self._request
+        user, asked = read_user(self._user_id), read_messages(self._user_id, [(self._session_id, self._question_id)])
+        service.database.run(user, asked)
+        if user.result is None or not asked.result:  # the conversation, or the user, was forgotten meanwhile
+            raise Interrupted
+        (question,) = asked.result
+        recalled = recollect(service, scope, request, question.content, before=question.position)
+        tools.begin(user.result, question, recalled.conversation.forget_preview)
+        task = Task(question.content, request.extra_context)
+        if tools.forgot:
+            task = replace(task, rules=instructions(__file__, "forgotten"))
+        else:
+            task = replace(
+                task, rules=instructions(__file__, "tools"), tools=memory_tools(), run_tool=partial(_run, tools)
+            )
+        reply = generate(service, user.result, recalled, task, self._cache)
+        reply |= {"answer": tools.with_preview(reply["answer"]), "tool_calls": tools.forgot + reply["tool_calls"]}
+        sensitive = draws_on_sensitive(reply["answer"], recalled.items)
+        said = self._message(id=self._reply_id, role="assistant", content=reply["answer"], sensitive=sensitive)
+        self._store_reply(user.result, as_reply_to(question, said), reply, tools)
+        return accounted(reply, self._cache)
+
+    def _store_reply(self, user: User, said: Message, reply: Answered, tools: Toolbox) -> None:
+        turn = self._turn(said)
+        with resuming(self._service, user, *turn.reads) as write:
+            turn.store(write)
+            if tools.preview or tools.previewed:  # a preview can be confirmed in the very next turn, and no later
+                write.add(tools.save_preview(self._session_id))
+            if self._key:
+                uses = [{"name": use["name"], "result": {}} for use in reply["tool_calls"]]
+                write.add(self._key.save(user, reply | {"answer": "", "tool_calls": uses}))
+            write.commit()
+
+    def _message(self, **fields: object) -> Message:
+        return new_message(self._session_id, self._request.agent_id, **fields)
+
+    def _turn(self, message: Message) -> Turn:
+        return Turn(self._user_id, self._session_id, [message], self._service.profile)
+
+
+def _says_the_same(one: Message, other: Message) -> bool:
+    return (one.role, one.content, one.agent_id) == (other.role, other.content, other.agent_id)
+
+
+def _run(tools: Toolbox, name: str, arguments: Any) -> ToolUse:
+    use = tools.run(name, arguments)
+    if tools.forgot:
+        raise Interrupted  # the model has seen what is now forgotten, so the reply is written without it
+    return use

@@ -1,1 +1,0 @@
-"""The rules of memory, as pure functions and plain data."""

@@ -1,0 +1,1 @@
+"""All deletion: forgetting, erasing a user, expiry and retention."""

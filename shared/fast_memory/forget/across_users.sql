@@ -1,0 +1,21 @@
+-- These read across users. Only the schedule and the owner's two lists do.
+
+-- name: with_expired
+SELECT to_json(user_id) FROM (
+    SELECT user_id FROM memories WHERE expires_at <= :now AND position >= 0 LIMIT :limit
+) due GROUP BY user_id;
+
+-- name: with_old_history
+SELECT to_json(user_id) FROM (
+    SELECT user_id FROM memories WHERE status IN ('superseded', 'retired') AND updated_at < :before LIMIT :limit
+) due GROUP BY user_id;
+
+-- name: with_old_messages
+SELECT to_json(user_id) FROM (
+    SELECT user_id FROM messages WHERE created_at < :before AND position >= 0
+    UNION ALL SELECT user_id FROM messages WHERE :extracted AND extraction = 'done' LIMIT :limit
+) due GROUP BY user_id;
+
+-- name: with_over_the_cap
+SELECT to_json(user_id) FROM memories WHERE status = 'active' AND source = 'extracted' AND NOT (pinned OR stated_directly)
+GROUP BY user_id HAVING count(*) > :cap LIMIT :limit;

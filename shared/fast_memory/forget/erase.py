@@ -1,0 +1,81 @@
+"""Erases a user: no row of theirs is left. A very large one goes in steps, which a retry carries on."""
+
+from collections import Counter
+from typing import cast
+
+from fast_memory import deadline
+from fast_memory.adapters.statements import Rows, SqlFile
+from fast_memory.errors import NoSuchUser, Unavailable
+from fast_memory.forget.cache import purge_cache
+from fast_memory.manage.browse import list_memories, list_messages
+from fast_memory.records.caller import Caller
+from fast_memory.records.requests import MemoryQuery, MessageQuery
+from fast_memory.records.rows import BLOCK_SIZE, Memory
+from fast_memory.replies import Degraded, Forgotten, Receipt
+from fast_memory.service import Service
+from fast_memory.store.write import Write, changing
+from fast_memory.text.terms import clear_caches
+
+_sql = SqlFile(__file__)
+STEP = 100 * BLOCK_SIZE
+_SECONDS_FOR_A_STEP = 8
+
+
+def erase(service: Service, caller: Caller, dry_run: bool) -> Forgotten:
+    if dry_run:
+        return _preview(service, caller)
+    user_id, counts = caller.user_id, Counter(memories=0, versions=0, messages=0, summaries=0)
+    degraded: list[Degraded] = []
+    had_cache, below = False, None
+    while below != 0:
+        if deadline.remaining() < _SECONDS_FOR_A_STEP and below is not None:
+            raise Unavailable("the user is partly erased; send the request again to finish")
+        system = None if caller.is_owner else _sql("system_memories", user_id=user_id).all(Memory)
+        try:
+            with changing(service, user_id, system) as write:
+                user = write.user
+                end = user.next_position if below is None else below
+                below = max(0, end - 1) // STEP * STEP
+                counts.update(_erase_from(write, below, system.result if system else []))
+        except NoSuchUser:
+            break
+        had_cache |= user.has_cache
+        if not below:
+            degraded = purge_cache(service.cache, user.but(has_cache=had_cache))
+    clear_caches()
+    return {"forgotten": cast(Receipt, dict(counts)), "dry_run": False, "degraded": degraded}
+
+
+def _erase_from(write: Write, position: int, system_memories: list[Memory]) -> Counter[str]:
+    """One step: deletes all from a position up, commits, and returns the counts."""
+    user_id = write.user_id
+    # An end user cannot erase what the owner put there, so a step puts back any of that which it takes.
+    kept = [memory for memory in system_memories if memory.position >= position]
+    deletes = [_sql("range", user_id=user_id, position=position, block=position // BLOCK_SIZE).reading(Rows.value)]
+    if position == 0:
+        deletes.append(_sql("rest", user_id=user_id, keep_user=bool(kept)).reading(Rows.value))
+    if position or kept:
+        write.transaction.run(*deletes)
+        for memory in kept:
+            write.memories.save(memory.but(sources=[], quote=None))
+        write.replace_secret()
+        write.commit()
+    else:
+        write.transaction.commit(*deletes)
+    counts = Counter[str]()
+    for delete in deletes:
+        counts.update(delete.result)
+    counts.subtract("versions" if memory.is_past else "memories" for memory in kept)
+    return counts
+
+
+def _preview(service: Service, caller: Caller) -> Forgotten:
+    user_id = caller.user_id
+    memories = list_memories(service, user_id, MemoryQuery(limit=50))["memories"]
+    return {
+        "forgotten": service.database.get(_sql("preview", user_id=user_id, system=caller.is_owner).reading(Rows.value)),
+        "dry_run": True,
+        "matches": [memory for memory in memories if caller.is_owner or memory["source"] != "system"],
+        "messages": list_messages(service, user_id, MessageQuery(limit=5))["messages"],
+        "degraded": [],
+    }

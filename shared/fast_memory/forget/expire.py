@@ -1,0 +1,93 @@
+"""The schedule's work: delete what has expired, apply the profile's retention, and wake users with work that is due.
+
+It goes in bounded batches, each its own transaction, and keeps no state: the next run finds whatever is left.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import Any, Literal, NamedTuple
+
+from pydantic_core import to_json
+
+from fast_memory import deadline, observability
+from fast_memory.adapters.statements import Rows, SqlFile
+from fast_memory.errors import NoSuchUser
+from fast_memory.forget.forget import delete_empty_conversations
+from fast_memory.knowledge.profile import Retention
+from fast_memory.records.rows import Memory, Message
+from fast_memory.records.times import utc_now
+from fast_memory.reflect.worker import wake_due_users
+from fast_memory.replies import Expired
+from fast_memory.service import Service
+from fast_memory.store.write import Write, changing
+
+BATCH = 500
+_sql = SqlFile(__file__)
+_across_users = SqlFile(__file__, "across_users")
+_SECONDS_FOR_A_BATCH = 3
+
+
+class _Rule(NamedTuple):
+    counts_as: Literal["memories", "versions", "messages", "evicted"]
+    find_users: str  # the statement that finds the users whom it touches
+    find_rows: str  # and the one that finds one user's rows
+    parameters: dict[str, Any]
+
+
+def expire(service: Service) -> Expired:
+    report: Expired = {"memories": 0, "versions": 0, "messages": 0, "evicted": 0, "woken": 0, "complete": False}
+    with deadline.within(deadline.remaining() / 2):
+        report["woken"] = wake_due_users(service)
+    report["complete"] = all(_apply(service, rule, report) for rule in _rules(service.profile.retention, utc_now()))
+    observability.note(**report)
+    return report
+
+
+def _rules(retention: Retention, now: datetime) -> Iterator[_Rule]:
+    yield _Rule("memories", "with_expired", "expired", {"now": now})
+    if retention.history_days:
+        before = now - timedelta(days=retention.history_days)
+        yield _Rule("versions", "with_old_history", "old_history", {"before": before})
+    if retention.messages_days or retention.messages_until_distilled:
+        too_old = now - timedelta(days=retention.messages_days) if retention.messages_days else None
+        parameters = {"before": too_old, "extracted": retention.messages_until_distilled}
+        yield _Rule("messages", "with_old_messages", "old_messages", parameters)
+    if retention.max_extracted_memories:
+        cap = retention.max_extracted_memories
+        yield _Rule("evicted", "with_over_the_cap", "over_the_cap", {"now": now, "cap": cap})
+
+
+def _apply(service: Service, rule: _Rule, report: Expired) -> bool:
+    """False if time ran out first."""
+    while users := service.database.get(
+        _across_users(rule.find_users, **rule.parameters, limit=BATCH).reading(Rows.values)
+    ):
+        for user_id in users:
+            if deadline.remaining() < _SECONDS_FOR_A_BATCH:
+                return False
+            due = _sql(rule.find_rows, **rule.parameters, user_id=user_id, limit=BATCH).reading(Rows)
+            with suppress(NoSuchUser), changing(service, user_id, due) as write:
+                if rule.counts_as == "messages":
+                    _delete_messages(write, due.result.all(Message), rule.parameters["before"])
+                else:
+                    _delete_memories(write, due.result.all(Memory))
+                write.commit()
+                report[rule.counts_as] += len(due.result)
+    return True
+
+
+def _delete_memories(write: Write, memories: list[Memory]) -> None:
+    for memory in write.memories.track(memories):
+        write.memories.delete(memory)
+        if memory.key and memory.status == "active":
+            write.tombstones[memory.slot] = memory.last_observed_at
+
+
+def _delete_messages(write: Write, messages: list[Message], too_old_before: datetime | None) -> None:
+    for message in messages:
+        write.messages.delete(message)
+    if too_old := [(m.session_id, m.position) for m in messages if too_old_before and m.created_at < too_old_before]:
+        write.add(_sql("drop_summaries", user_id=write.user_id, rows=to_json(too_old)))
+    sessions = list({message.session_id for message in messages})
+    write.add(delete_empty_conversations(write.user_id, sessions))

@@ -1,0 +1,1 @@
+"""Calling a model, and reading what it replies."""

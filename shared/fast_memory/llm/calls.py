@@ -1,0 +1,64 @@
+"""What surrounds every model call: the user's hourly limit before it, and the check for a forget after it."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import Any, TypeVar
+
+from fast_memory.adapters.chat_model import Completion, Prompt
+from fast_memory.adapters.statements import Read, Rows, SqlFile
+from fast_memory.errors import Interrupted, RateLimited
+from fast_memory.records.rows import User
+from fast_memory.records.times import utc_now
+from fast_memory.service import Service
+
+T = TypeVar("T")
+_sql = SqlFile(__file__)
+_HOUR = timedelta(hours=1)
+_MOST_REPEATS = 3
+
+
+def admit(service: Service, user: User, *, calls: int = 1, caching: bool = False) -> None:
+    """Counts the call. Raises Interrupted if what is about to be sent was read before a forget."""
+    now = utc_now()
+    count = _sql("count", user_id=user.user_id, calls=calls, caching=caching, now=now, hour_ago=now - _HOUR)
+    counted, secret = count.reading(Rows.value), _read_secret(user.user_id)
+    service.database.run(counted, secret, durable=False)
+    if secret.result != user.secret:
+        raise Interrupted
+    made, since = counted.result
+    most = service.settings.model_calls_per_hour
+    if calls and made > most:
+        wait = datetime.fromisoformat(since) + _HOUR - now
+        raise RateLimited(
+            f"this user has reached the limit of {most:,} model calls an hour", int(wait.total_seconds()) + 1
+        )
+
+
+def ask_model(service: Service, user: User, prompt: Prompt, *, caching: bool = False) -> Completion:
+    assert service.model
+    admit(service, user, caching=caching)
+    return service.model.complete(prompt)
+
+
+def relay_to_model(service: Service, user: User, request: dict[str, Any]) -> Completion:
+    assert service.model
+    admit(service, user)
+    return service.model.relay(request)
+
+
+def check_not_forgotten(service: Service, user: User) -> None:
+    if service.database.get(_read_secret(user.user_id), durable=False) != user.secret:
+        raise Interrupted
+
+
+def again_if_interrupted(attempt: Callable[[], T]) -> T:
+    """Work that a forget overtook is thrown away and done again, on what is left."""
+    for _ in range(_MOST_REPEATS):
+        with suppress(Interrupted):
+            return attempt()
+    return attempt()
+
+
+def _read_secret(user_id: str) -> Read[str | None]:
+    return _sql("secret", user_id=user_id).reading(Rows.value)

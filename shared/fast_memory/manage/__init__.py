@@ -1,0 +1,1 @@
+"""What is stored, as its owner sees it: lists, export and import."""

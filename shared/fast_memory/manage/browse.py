@@ -1,0 +1,94 @@
+"""Reads what is stored, as it is stored."""
+
+from pydantic_core import to_json
+
+from fast_memory import replies
+from fast_memory.adapters.statements import Rows, SqlFile
+from fast_memory.conversations.schedule import MOST_ATTEMPTS
+from fast_memory.errors import NotFound
+from fast_memory.facts.edit import NO_SUCH_MEMORY
+from fast_memory.limits import PAGE_BYTES
+from fast_memory.records.requests import AdminQuery, MemoryQuery, MessageQuery, UserQuery
+from fast_memory.records.rows import LAST_POSITION, Memory, Message, zone_of
+from fast_memory.records.scope import Scope
+from fast_memory.records.times import in_zone, utc_now
+from fast_memory.service import Service
+from fast_memory.store.memories import read_memories, read_versions
+from fast_memory.store.messages import message_page
+from fast_memory.store.paging import fitting, paged, read_cursor, write_cursor
+from fast_memory.store.users import read_backlog, read_user
+
+_sql = SqlFile(__file__)
+_across_users = SqlFile(__file__, "across_users")
+
+
+def list_memories(service: Service, user_id: str, query: MemoryQuery) -> replies.MemoryPage:
+    """Newest first."""
+    (before,) = read_cursor(query.cursor, (LAST_POSITION,))
+    wanted = query.model_dump(exclude={"user_id", "limit", "cursor"})
+    if query.since and not query.since.tzinfo:
+        wanted["since"] = in_zone(query.since, zone_of(service.database.get(read_user(user_id))))
+    statement = _sql("memories", **wanted, user_id=user_id, before=before, now=utc_now(), limit=query.limit + 1)
+    rows, cursor = service.database.get(paged(statement, query.limit, "position"))
+    return {"memories": [memory.public() for memory in rows.all(Memory)], "next_cursor": cursor}
+
+
+def get_memory(service: Service, user_id: str, memory_id: str) -> replies.Memory:
+    for memory in service.database.get(read_memories(Scope.everything(user_id), [memory_id])):
+        if not memory.has_expired(utc_now()):
+            return memory.public()
+    raise NotFound(NO_SUCH_MEMORY)
+
+
+def history(service: Service, user_id: str, memory_id: str, query: UserQuery) -> replies.History:
+    (skip,) = read_cursor(query.cursor, (0,))
+    now = utc_now()
+    stored = service.database.get(read_versions(user_id, [memory_id]))
+    versions = sorted((m for m in stored if not m.has_expired(now)), key=lambda m: m.age_order, reverse=True)
+    if all(memory.id != memory_id for memory in versions):
+        raise NotFound(NO_SUCH_MEMORY)
+    rest = versions[max(0, skip) :]
+    kept = fitting([to_json(memory.public()) for memory in rest[: query.limit]], query.limit)
+    cursor = write_cursor(skip + len(kept)) if len(kept) < len(rest) else None
+    return {"versions": kept.values(), "next_cursor": cursor}
+
+
+def list_messages(service: Service, user_id: str, query: MessageQuery) -> replies.MessagePage:
+    """Oldest first."""
+    (after,) = read_cursor(query.cursor, (-1,))
+    scope = Scope.everything(user_id)
+    statement = message_page(scope, query.session_id, after=after, limit=query.limit + 1, most_bytes=PAGE_BYTES)
+    rows, cursor = service.database.get(paged(statement, query.limit, "position"))
+    return {"messages": [message.public() for message in rows.all(Message)], "next_cursor": cursor}
+
+
+def stats(service: Service, user_id: str) -> replies.Stats:
+    count = _sql("totals", user_id=user_id, model=service.embedding_model, now=utc_now(), most_attempts=MOST_ATTEMPTS)
+    totals, backlog = count.reading(Rows.value), read_backlog(user_id, service.embedding_model)
+    service.database.run(totals, backlog)
+    failed = totals.result["failed"] + backlog.result.failed
+    reply: replies.Stats = totals.result | {"pending": backlog.result.pending, "failed": failed}
+    return reply
+
+
+def list_users(service: Service, query: AdminQuery) -> replies.UserPage:
+    (after,) = read_cursor(query.cursor, ("",))
+    statement = _across_users("users", prefix=query.prefix, after=after, limit=query.limit + 1)
+    rows, cursor = service.database.get(paged(statement, query.limit, "user_id"))
+    return {"users": rows.values(), "next_cursor": cursor}
+
+
+def list_flagged(service: Service, query: AdminQuery) -> replies.FlaggedPage:
+    user, memory_id = read_cursor(query.cursor, ("", ""))
+    statement = _across_users(
+        "flagged", prefix=query.prefix, after_user=user, after_id=memory_id, now=utc_now(), limit=query.limit + 1
+    )
+    rows, cursor = service.database.get(paged(statement, query.limit, "user_id", "id"))
+    memories: list[replies.FlaggedMemory] = [
+        {**Memory.model_validate(row).public(), "user_id": row["user_id"]} for row in rows.values()
+    ]
+    return {"memories": memories, "next_cursor": cursor}
+
+
+def check_database(service: Service) -> None:
+    service.database.run(_sql("ping", user_id=""))

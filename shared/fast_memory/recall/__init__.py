@@ -1,0 +1,1 @@
+"""Finds, chooses and renders what a model is shown about a user."""

@@ -1,0 +1,43 @@
+"""A briefing reads by key and category. Nothing in its choice depends on the date, so it can outlast the day."""
+
+from fast_memory.adapters.statements import Read, Rows, SqlFile
+from fast_memory.knowledge.profile import Briefing
+from fast_memory.recall.budget import choose
+from fast_memory.recall.candidates import MemoryRow, MessageRow, memory_candidate, message_candidate
+from fast_memory.recall.recollect import Recollection, assemble
+from fast_memory.recall.search import Found
+from fast_memory.records.requests import RecallOptions
+from fast_memory.records.rows import zone_of
+from fast_memory.records.scope import Scope
+from fast_memory.records.times import utc_now
+from fast_memory.service import Service
+from fast_memory.store.users import read_user_state
+
+_sql = SqlFile(__file__)
+_AS_LIKE_PATTERN = str.maketrans({"\\": "\\\\", "%": r"\%", "_": r"\_", "*": "%"})
+
+
+def recollect_briefing(service: Service, scope: Scope, options: RecallOptions, briefing: Briefing) -> Recollection:
+    now = utc_now()
+    user = read_user_state(scope.user_id, now)
+    unextracted: Read[list[MessageRow]] = _sql("unextracted", **scope.parameters).reading(Rows.aggregate)
+    memories: Read[list[MemoryRow]] = _sql(
+        "memories",
+        **scope.parameters,
+        now=now,
+        patterns=[key.translate(_AS_LIKE_PATTERN) for key in briefing.keys],
+        reads=briefing.categories,
+        everything=not (briefing.keys or briefing.categories),
+        readings=service.profile.budgets.series_readings,
+        limit=options.budget_tokens,
+    ).reading(Rows.aggregate)
+    service.database.run(user, unextracted, memories)
+
+    zone = zone_of(user.result, options.timezone)
+    facts = [memory_candidate(row, zone, service.knowledge) for row in memories.result]
+    corrections = [message_candidate(row, zone, now) for row in unextracted.result]
+    for message in corrections:
+        message.unextracted, message.relevant = True, False
+    found = Found(user.result, [*facts, *corrections], pinned=sum(fact.comes_first for fact in facts))
+    items = choose(found.candidates, options.budget_tokens, options.limit, []).items
+    return assemble(service, options, found, items, briefing.knowledge_keys, now)

@@ -1,0 +1,1 @@
+"""What is relevant to a query, as pure functions."""

@@ -1,0 +1,72 @@
+"""A user's passages as arrays: the memories first, then each conversation's messages in order."""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fast_memory.store.index.passages import CONVERSATION, TRAIT_FIELDS
+
+Array = NDArray[Any]
+
+_TRAITS = np.dtype([(name, "<" + code) for name, code in TRAIT_FIELDS])
+
+
+class Corpus:
+    """The passages that may be recalled. A row is an index into `traits`; rows below `memories` are memories."""
+
+    def __init__(
+        self,
+        traits: bytes,
+        distances: bytes | None,
+        series_readings: int,
+        allowed: list[int] | None = None,
+        left_out: Collection[int] = (),
+    ) -> None:
+        """`traits` come in any order, and `distances` in the same: big-endian int16, -1 where there is no vector.
+
+        `allowed` and `left_out` name items by their first positions.
+        """
+        records = np.frombuffer(traits, _TRAITS)
+        keys = records["group"].astype(np.int64) << 31 | records["position"]
+        order = keys.argsort()
+        in_series, in_conversations = keys[order].searchsorted((1 << 31, CONVERSATION << 31))
+        if in_conversations - in_series > series_readings:
+            readings = _latest(records, order[in_series:in_conversations], series_readings)
+            order = np.concatenate((order[:in_series], readings, order[in_conversations:]))
+        if allowed is not None:
+            order = order[np.isin(owners(records)[order], allowed)]
+        if left_out:
+            order = order[np.isin(owners(records)[order], list(left_out), invert=True)]
+        self.traits = records.take(order)
+        self.distances = np.frombuffer(distances, ">i2")[order].astype(np.int16) if distances else None
+        self.memories = int(np.count_nonzero(self.traits["group"] < CONVERSATION))
+
+    def hits(self, postings: list[bytes]) -> tuple[Array, Array]:
+        """For each occurrence in a passage that is here: which of the lists holds it, and the passage's row.
+
+        A list is the elements of an integer array as Postgres sends them: each a big-endian length and a position.
+        """
+        counts = [len(elements) // 8 for elements in postings]
+        positions = np.frombuffer(b"".join(postings), ">i4")[1::2]
+        rows_from_one = np.zeros(int(self.traits["position"].max(initial=0)) + 2, np.int32)
+        rows_from_one[self.traits["position"]] = np.arange(1, len(self.traits) + 1, dtype=np.int32)
+        rows = rows_from_one.take(positions, mode="clip")
+        here = rows > 0
+        return np.arange(len(counts)).repeat(counts)[here], rows[here].astype(np.intp) - 1
+
+
+def owners(traits: Array) -> Array:
+    """The first position of each passage's memory or message."""
+    first_positions: Array = traits["position"] - traits["part"] * (traits["group"] >= CONVERSATION)
+    return first_positions
+
+
+def _latest(records: Array, readings: Array, most: int) -> Array:
+    """Of these indexes into `records`, the last `most` of each series by when they were observed."""
+    found = records.take(readings)
+    order = np.lexsort((found["position"], found["part"], found["minute"], found["group"]))
+    series = found["group"][order]
+    from_end = series.searchsorted(series, "right") - np.arange(len(series))
+    return readings[order[from_end <= most]]

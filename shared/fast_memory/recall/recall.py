@@ -1,0 +1,42 @@
+"""The recall request: a recollection, as the API returns it."""
+
+from typing import Any, cast
+
+from fast_memory.guards.secrets import mask_secrets
+from fast_memory.limits import count_tokens
+from fast_memory.recall.candidates import Candidate, MemoryCandidate
+from fast_memory.recall.recollect import recollect
+from fast_memory.records.requests import RecallRequest
+from fast_memory.records.scope import Scope
+from fast_memory.replies import MemoryItem, MessageItem, Recalled
+from fast_memory.service import Service
+
+
+def recall(service: Service, user_id: str, request: RecallRequest) -> Recalled:
+    recollection = recollect(service, Scope.of_request(user_id, request), request, mask_secrets(request.query))
+    reply: Recalled = {
+        "context": recollection.context,
+        "items": [_item(candidate) for candidate in recollection.items],
+        "knowledge": recollection.entries,
+        "unknown_knowledge_keys": recollection.unknown_keys,
+        "tokens": count_tokens(recollection.context),
+        "pinned_overflow": recollection.pinned_overflow,
+        "degraded": recollection.degraded,
+    }
+    if request.session_id:
+        reply["summary"] = recollection.conversation.summary
+        reply["recent_messages"] = [message.public() for message in recollection.conversation.window]
+    return reply
+
+
+def _item(candidate: Candidate) -> MemoryItem | MessageItem:
+    item = cast(dict[str, Any], candidate.row)
+    item.update(
+        type="memory" if isinstance(candidate, MemoryCandidate) else "message",
+        label=candidate.label,
+        score=candidate.score,
+        excerpt=candidate.excerpt,
+    )
+    if candidate.signals is not None:
+        item["explain"] = candidate.signals
+    return cast(MemoryItem | MessageItem, item)

@@ -1,0 +1,100 @@
+"""Puts together what a model should be shown about a user, within a budget."""
+
+import time
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from fast_memory import observability
+from fast_memory.conversations.schedule import ask_for_summary
+from fast_memory.conversations.window import WINDOW_MESSAGES
+from fast_memory.knowledge.entries import choose_entries, keys_of
+from fast_memory.recall.budget import choose
+from fast_memory.recall.candidates import Candidate, MemoryCandidate, MessageCandidate, facts_among, messages_among
+from fast_memory.recall.context import render
+from fast_memory.recall.conversation import Conversation
+from fast_memory.recall.search import Found, asked_at, search, understand_query
+from fast_memory.records.requests import RecallOptions
+from fast_memory.records.rows import LAST_POSITION, User, zone_of
+from fast_memory.records.scope import Scope
+from fast_memory.records.times import utc_now
+from fast_memory.replies import Degraded, Entry
+from fast_memory.service import Service
+
+_SECOND_LOOK = 300  # further candidates of each kind, when the first were mostly duplicates or could not be shown
+_MOST_IDS_LOGGED = 100
+
+
+@dataclass
+class Recollection:
+    user: User | None
+    today: str
+    items: list[Candidate]
+    context: str
+    entries: list[Entry]
+    unknown_keys: list[str]
+    pinned_overflow: int
+    conversation: Conversation
+    degraded: list[Degraded] = field(default_factory=list)
+
+    @property
+    def facts(self) -> list[MemoryCandidate]:
+        return facts_among(self.items)
+
+    @property
+    def messages(self) -> list[MessageCandidate]:
+        return messages_among(self.items)
+
+
+def today(user: User | None, options: RecallOptions, now: datetime) -> str:
+    return asked_at(options, zone_of(user, options.timezone), now).date().isoformat()
+
+
+def recollect(
+    service: Service,
+    scope: Scope,
+    options: RecallOptions,
+    text: str,
+    *,
+    before: int = LAST_POSITION,
+    already_said: frozenset[str] = frozenset(),
+) -> Recollection:
+    """`before` is the position of the question itself, and `already_said` what the prompt holds anyway."""
+    started, now = time.perf_counter(), utc_now()
+    query, degraded = understand_query(service, text, now)
+
+    for spare in (min(len(already_said), WINDOW_MESSAGES), _SECOND_LOOK):
+        found = search(service, scope, options, query, now, before=before, spare=spare)
+        wanted = [item for item in found.candidates if _scores_enough(item, options)]
+        candidates = [
+            item for item in wanted if isinstance(item, MemoryCandidate) or item.row["content"] not in already_said
+        ]
+        choice = choose(candidates, options.budget_tokens, options.limit, query.terms)
+        not_shown = found.withheld + len(wanted) - len(candidates)
+        passed_over = choice.duplicates + max(0, not_shown - spare)
+        if found.is_complete or passed_over <= (0 if choice.has_room else len(choice.items)):
+            break
+
+    if options.session_id and found.conversation.wants_summary:
+        service.database.run(ask_for_summary(scope.user_id, options.session_id, now), durable=False)
+        service.queue.wake(scope.user_id)
+    recollection = assemble(service, options, found, choice.items, service.knowledge.catalog.named_in(text), now)
+    recollection.degraded = degraded
+    observability.count("RecallMilliseconds", round((time.perf_counter() - started) * 1000, 2))
+    return recollection
+
+
+def assemble(
+    service: Service, options: RecallOptions, found: Found, items: list[Candidate], named: list[str], now: datetime
+) -> Recollection:
+    """The chosen items with their catalog entries, and those that are `named` besides."""
+    facts = facts_among(items)
+    of_facts = (key for fact in facts for key in keys_of(fact.row, service.knowledge))
+    entries, unknown = choose_entries([*options.knowledge_keys, *named, *of_facts], service.knowledge)
+    overflow = found.pinned - sum(fact.comes_first for fact in facts)
+    observability.note(memory_ids=[fact.row["id"] for fact in facts[:_MOST_IDS_LOGGED]], items=len(items))
+    day = today(found.user, options, now)
+    return Recollection(found.user, day, items, render(items), entries, unknown, overflow, found.conversation)
+
+
+def _scores_enough(item: Candidate, options: RecallOptions) -> bool:
+    return options.min_score is None or item.score >= options.min_score or item.comes_first

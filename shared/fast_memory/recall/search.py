@@ -1,0 +1,178 @@
+"""Finds a user's candidates for a query, in two round trips that see one moment.
+
+The first brings a few bytes on each of the user's passages and the query's posting lists, and Python ranks them all.
+The second brings the text and the vectors of the shortlist. Nothing about a user is kept in the process.
+"""
+
+import re
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import TYPE_CHECKING, NamedTuple
+from zoneinfo import ZoneInfo
+
+from fast_memory import deadline, observability
+from fast_memory.adapters.statements import Read, Rows, SqlFile
+from fast_memory.errors import Unavailable
+from fast_memory.limits import MAX_ITEMS, clip
+from fast_memory.recall.budget import SELF_REPORT
+from fast_memory.recall.candidates import (
+    Candidate,
+    MemoryRow,
+    MessageRow,
+    memory_candidate,
+    message_candidate,
+    messages_among,
+)
+from fast_memory.recall.conversation import Conversation, ConversationReader
+from fast_memory.recall.ranking.query import Query
+from fast_memory.records.requests import RecallOptions
+from fast_memory.records.rows import BLOCK_SIZE, User, zone_of
+from fast_memory.records.scope import Scope
+from fast_memory.records.times import in_zone
+from fast_memory.replies import Degraded
+from fast_memory.service import Service
+from fast_memory.store.index.embedding import FOREGROUND_SECONDS, model_tag
+from fast_memory.store.index.vectors import pack
+from fast_memory.store.users import read_user_state
+
+if TYPE_CHECKING:
+    from fast_memory.recall.ranking.scoring import Scored
+
+_sql = SqlFile(__file__)
+_EMBEDDED_QUERY_BYTES = 4_000
+_BITS_A_DIGIT = 4  # the signs are written in hexadecimal
+_FLOAT_BYTES = 4
+_LATIN = re.compile("[A-Za-z]")
+_OUTDATED_SHARE = 0.5  # of its score, for a message that states a value since replaced or expired
+
+
+@dataclass
+class Found:
+    user: User | None
+    candidates: list[Candidate] = field(default_factory=list)  # best first
+    pinned: int = 0
+    is_complete: bool = True  # a longer shortlist would hold nothing more
+    withheld: int = 0  # on the shortlist, and outside the scope
+    conversation: Conversation = field(default_factory=Conversation)
+
+
+def understand_query(service: Service, text: str, now: datetime) -> tuple[Query, list[Degraded]]:
+    # The local model reads English. To it all texts in another script are alike, so a sensitive one would always match.
+    unreadable = (
+        service.embedding_model == "local"
+        and not text.isascii()
+        and len(_LATIN.findall(text[:400])) * 4 < len(text[:400])
+    )
+    if service.embedder is None or unreadable or not text.strip():
+        return Query(text, now), []
+    try:
+        with deadline.within(FOREGROUND_SECONDS):
+            (vector,) = service.embedder.embed([clip(text.strip(), _EMBEDDED_QUERY_BYTES)])
+    except Unavailable as error:
+        observability.note_error(error)
+        return Query(text, now), ["embeddings"]
+    return Query(text, now, vector), []
+
+
+def search(
+    service: Service, scope: Scope, options: RecallOptions, query: Query, now: datetime, *, before: int, spare: int
+) -> Found:
+    """`before` is the position of the question itself, and `spare` how many candidates the caller may pass over."""
+    # These import numpy, which a cached answer does without.
+    from fast_memory.recall.ranking.corpus import Corpus
+    from fast_memory.recall.ranking.scoring import Ranking
+    from fast_memory.recall.ranking.shortlist import Demand
+
+    user_id, within = scope.user_id, scope.parameters
+    user = read_user_state(user_id, now)
+    scan = _read_scan(service, scope, query, now)
+    postings = _sql("postings", user_id=user_id, block_size=BLOCK_SIZE, terms=query.terms).reading(list)
+    waiting = _sql("unextracted", user_id=user_id, self_report=SELF_REPORT).reading(Rows.aggregate)
+    allowed = _sql("allowed", **within).reading(Rows.aggregate) if scope.is_narrow else None
+    present = ConversationReader(service, scope, options.session_id, before) if options.session_id else None
+
+    with service.database.transaction(snapshot=True) as transaction:
+        transaction.run(user, scan, postings, waiting, allowed, *(present.reads if present else ()))
+        found = Found(user.result, conversation=present.conversation if present else Conversation())
+        if not scan.result.traits:
+            return found
+        zone = zone_of(user.result, options.timezone)
+        query.at = asked_at(options, zone, now)
+        in_the_prompt = present.positions if present else []
+        corpus = Corpus(
+            scan.result.traits,
+            scan.result.distances if query.vector else None,
+            service.profile.budgets.series_readings,
+            allowed.result if allowed else None,
+            in_the_prompt,
+        )
+        ranking = Ranking(query, corpus, postings.result)
+        shortlist = ranking.shortlist(Demand(options.budget_tokens, options.limit or MAX_ITEMS, spare))
+
+        unextracted = set(waiting.result).difference(in_the_prompt)
+        memories = _read_memories(scope, shortlist.memories)
+        messages = _read_messages(scope, list(unextracted.union(shortlist.messages)))
+        vectors = _read_vectors(service, user_id, query, shortlist.passages)
+        transaction.commit(memories, messages, vectors)
+
+    fetched: dict[int, Candidate] = {}
+    for memory in memories.result if memories else ():
+        fact = memory_candidate(memory, zone, service.knowledge)
+        fetched[fact.position] = fact
+    for message in messages.result if messages else ():
+        episode = message_candidate(message, zone, now)
+        episode.unextracted = episode.position in unextracted
+        fetched[episode.position] = episode
+    found.pinned, found.is_complete = ranking.pinned_count, shortlist.is_complete
+    found.withheld = sum(position not in fetched for position in shortlist.messages)
+    found.candidates = _scored(fetched, ranking.refine(vectors.result if vectors else [], options.explain), options)
+    return found
+
+
+def asked_at(options: RecallOptions, zone: ZoneInfo, now: datetime) -> datetime:
+    return (in_zone(options.at, zone) if options.at else now).astimezone(zone)
+
+
+def _scored(fetched: dict[int, Candidate], ranked: "list[Scored]", options: RecallOptions) -> list[Candidate]:
+    candidates = []
+    for scored in ranked:
+        if item := fetched.pop(scored.owner, None):
+            item.score, item.signals = scored.score, scored.signals
+            item.relevant, item.supports = scored.relevant, scored.supports
+            candidates.append(item)
+    for item in fetched.values():  # unextracted, and not on the shortlist
+        item.relevant, item.signals = False, {} if options.explain else None
+        candidates.append(item)
+    for message in messages_among(candidates):
+        if message.outdated:
+            message.rescore(message.score * _OUTDATED_SHARE, "outdated")
+    return sorted(candidates, key=lambda item: -item.score)
+
+
+class _Scan(NamedTuple):
+    traits: bytes
+    distances: bytes
+
+
+def _read_scan(service: Service, scope: Scope, query: Query, now: datetime) -> Read[_Scan]:
+    signs = bits = None
+    if query.vector:
+        signs, _ = pack(query.vector)
+        bits = _BITS_A_DIGIT * len(signs.removeprefix("x"))
+    scan = _sql("scan", **scope.parameters, now=now, model=service.embedding_model, signs=signs, bits=bits)
+    return scan.reading(_Scan._make)
+
+
+def _read_memories(scope: Scope, positions: list[int]) -> Read[list[MemoryRow]] | None:
+    return _sql("memories", **scope.parameters, positions=positions).reading(Rows.aggregate) if positions else None
+
+
+def _read_messages(scope: Scope, positions: list[int]) -> Read[list[MessageRow]] | None:
+    return _sql("messages", **scope.parameters, positions=positions).reading(Rows.aggregate) if positions else None
+
+
+def _read_vectors(service: Service, user_id: str, query: Query, positions: list[int]) -> Read[list[bytes]] | None:
+    if not (query.vector and positions):
+        return None
+    model = {"model_tag": model_tag(service), "dimensions": len(query.vector) // _FLOAT_BYTES}
+    return _sql("vectors", user_id=user_id, positions=positions, **model).reading(list)

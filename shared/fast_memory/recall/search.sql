@@ -1,0 +1,58 @@
+-- name: scan
+-- Two bytea columns: every visible passage's traits, and its Hamming distance to the query or -1.
+-- A NULL separator is a tenth faster than an empty one.
+SELECT string_agg(traits, NULL), string_agg(int2send(CAST(CASE
+    WHEN model = :model AND length(signs) = :bits THEN bit_count(signs # CAST(:signs AS bit varying))
+    ELSE -1 END AS smallint)), NULL)
+FROM passages
+WHERE user_id = :user_id AND {for_this_agent} AND (expires_at IS NULL OR expires_at > :now);
+
+-- name: postings
+-- One bytea for each term, in order: its blocks' arrays in binary, without their headers.
+SELECT (
+    SELECT string_agg(substr(array_send(p.positions), 21), '')
+    FROM generate_series(0, (SELECT next_position / :block_size FROM users WHERE user_id = :user_id)) AS blocks (block),
+        LATERAL (
+            SELECT positions FROM postings WHERE user_id = :user_id AND block = blocks.block AND term = wanted.term LIMIT 1
+        ) p
+) FROM unnest(CAST(:terms AS text[])) WITH ORDINALITY AS wanted (term, place) ORDER BY place;
+
+-- name: allowed
+-- The positions within a scope that has more conditions than the scan can check.
+SELECT json_agg(position) FROM (
+    SELECT position FROM memories WHERE user_id = :user_id AND status = 'active' AND {memory_in_scope}
+    UNION ALL
+    SELECT position FROM messages WHERE user_id = :user_id AND {message_in_scope}
+) allowed;
+
+-- name: unextracted
+-- The user's latest messages that no fact reflects yet: the last few, and behind any small talk the last few reports.
+WITH waiting AS (
+    SELECT position, content FROM messages WHERE user_id = :user_id AND extraction IN ('pending', 'failed') AND role = 'user'
+    ORDER BY position DESC LIMIT 50
+) SELECT json_agg(position) FROM (
+    (SELECT position FROM waiting LIMIT 10)
+    UNION ALL (SELECT position FROM waiting WHERE left(content, 400) ~ :self_report LIMIT 10)
+) recent;
+
+-- name: memories
+SELECT json_agg(m) FROM unnest(CAST(:positions AS integer[])) AS wanted (position), LATERAL (
+    SELECT position, id, content, key, value, unit, kind, category, subject, importance, confidence, pinned, sensitive,
+        source, observed_at, last_observed_at, times_observed, expires_at, agent_id, knowledge_keys, metadata, status,
+        flag_reason, supersedes, quote, series, created_at, updated_at
+    FROM memories WHERE user_id = :user_id AND position = wanted.position LIMIT 1
+) m WHERE {memory_in_scope};
+
+-- name: messages
+SELECT json_agg(m) FROM unnest(CAST(:positions AS integer[])) AS wanted (position), LATERAL (
+    SELECT position, id, session_id, role, name, content, created_at, agent_id, metadata, sensitive, flagged,
+        outdated_at, extraction
+    FROM messages WHERE user_id = :user_id AND position = wanted.position LIMIT 1
+) m WHERE {message_in_scope};
+
+-- name: vectors
+-- One bytea for each position, in order; empty where this model has made no vector.
+SELECT (
+    SELECT vector FROM vectors WHERE user_id = :user_id AND position = wanted.position
+        AND starts_with(digest, :model_tag) AND length(vector) = :dimensions
+) FROM unnest(CAST(:positions AS integer[])) WITH ORDINALITY AS wanted (position, place) ORDER BY place;

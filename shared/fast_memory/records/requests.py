@@ -1,0 +1,212 @@
+"""What callers send. `user_id` is optional here because an end user's token supplies it."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, StrictBool, model_validator
+
+from fast_memory.limits import MAX_BUDGET_TOKENS, MAX_ITEMS
+from fast_memory.records.fields import (
+    Content,
+    Input,
+    IsoTime,
+    Items,
+    JsonObject,
+    Metadata,
+    Name,
+    Names,
+    Question,
+    Share,
+    Text,
+    Value,
+    Zone,
+    message_text,
+)
+from fast_memory.replies import Kind, Status
+
+DEFAULT_SESSION = "default"
+_CENTURY_SECONDS = 100 * 366 * 86_400
+_Unread = Annotated[Any, Field(exclude=True)]  # it is not checked, so it must not reach a fingerprint
+
+
+class MemoryFields(Input):
+    """What a caller may set on a memory. A field that is left out takes the profile's default for the key."""
+
+    key: Name | None = None
+    value: Value | None = None
+    unit: Name | None = None
+    kind: Kind = "fact"
+    category: Name | None = None
+    subject: Name | None = None
+    importance: Share = 0.5
+    confidence: Share = 1.0
+    pinned: bool = False
+    sensitive: bool = False
+    observed_at: IsoTime | None = None
+    expires_at: IsoTime | None = None
+    ttl_seconds: Annotated[int, Field(gt=0, le=_CENTURY_SECONDS)] | None = None
+    agent_id: Name | None = None
+    knowledge_keys: Annotated[list[Name], Field(max_length=100)] = Field(default_factory=list)
+    metadata: Metadata = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _ends_one_way(self) -> Self:
+        if self.expires_at and self.ttl_seconds:
+            raise ValueError("give expires_at or ttl_seconds, not both")
+        return self
+
+
+class NewMemory(MemoryFields):
+    content: Content
+    source: Literal["user", "system"] = "user"
+
+
+class MemoryEdit(MemoryFields):
+    content: Content | None = None
+    status: Literal["active", "retired"] | None = None
+
+
+def spoken_text(content: Any) -> Any:
+    """The text of an OpenAI message's content, which may be a list of parts. Images and audio have none."""
+    if isinstance(content, list):
+        if not all(isinstance(part, dict) for part in content):
+            raise ValueError("each part must be an object")
+        texts = (part.get("text") or part.get("refusal") for part in content)
+        content = "\n".join(text for text in texts if isinstance(text, str))
+    return message_text("" if content is None else content)
+
+
+class NewMessage(Input):
+    """Any message that OpenAI's chat API takes or returns."""
+
+    role: Literal["user", "assistant", "system", "developer", "tool", "function"]
+    content: Annotated[str, BeforeValidator(spoken_text, json_schema_input_type=str | list[dict[str, Any]] | None)] = ""
+    name: Name | None = None
+    id: Name | None = None
+    created_at: IsoTime | None = None
+    # Accepted, so that a chat's messages can be passed on as they are, and not stored.
+    tool_calls: _Unread = None
+    tool_call_id: _Unread = None
+    function_call: _Unread = None
+    refusal: _Unread = None
+    audio: _Unread = None
+    annotations: _Unread = None
+    parsed: _Unread = None
+
+
+class ForUser(Input):
+    user_id: Name | None = None
+
+
+class RememberRequest(ForUser):
+    memories: Items[NewMemory] | None = None
+    messages: Items[NewMessage] | None = None
+    session_id: Name | None = None
+    extract: Literal["later", "now", "never"] = "later"
+    end_session: bool = False
+    agent_id: Name | None = None
+    metadata: Metadata = Field(default_factory=dict)
+    timezone: Zone | None = None
+
+    @model_validator(mode="after")
+    def _has_something_to_do(self) -> Self:
+        if self.memories is None and self.messages is None and not self.end_session:
+            raise ValueError("give memories or messages")
+        return self
+
+
+class RecallOptions(ForUser):
+    budget_tokens: Annotated[int, Field(ge=1, le=MAX_BUDGET_TOKENS)] = 500
+    limit: Annotated[int, Field(ge=1, le=MAX_ITEMS)] | None = None
+    session_id: Name | None = None
+    agent_id: Name | None = None
+    categories: Names | None = None
+    metadata: Metadata | None = None
+    include_sensitive: bool = True
+    min_score: float | None = None
+    knowledge_keys: Names = Field(default_factory=list)
+    timezone: Zone | None = None
+    at: IsoTime | None = None
+    explain: bool = False
+
+
+class RecallRequest(RecallOptions):
+    query: Text
+
+
+class AnswerRequest(RecallOptions):
+    question: Question | None = None
+    briefing: Name | None = None
+    extra_context: Text | JsonObject | None = None
+
+    @model_validator(mode="after")
+    def _asks_one_thing(self) -> Self:
+        if self.question is not None and self.briefing is not None:
+            raise ValueError("give question or briefing, not both")
+        if self.question is None and self.session_id is not None:
+            raise ValueError("session_id needs a question: a briefing is not part of a conversation")
+        return self
+
+
+class ForgetRequest(ForUser):
+    ids: Names | None = None
+    keys: Names | None = None
+    session_id: Name | None = None
+    all: StrictBool = False
+    query: Question | None = None
+    dry_run: bool = False
+    subject: Name | None = Field(default=None, description="With `keys`: whose. The default is the user's own.")
+
+    @model_validator(mode="after")
+    def _names_one_target(self) -> Self:
+        targets = (self.ids, self.keys, self.session_id, self.all or None, self.query)
+        if sum(target is not None for target in targets) != 1:
+            raise ValueError("give exactly one of ids, keys, session_id, all and query")
+        if self.subject is not None and self.keys is None:
+            raise ValueError("subject goes with keys")
+        return self
+
+
+class RetryRequest(ForUser):
+    """Puts the user's failed background work back in line."""
+
+
+class ToolRequest(ForUser):
+    """One call of a memory tool, from an agent loop that the caller runs."""
+
+    name: Name
+    arguments: JsonObject | Text = Field(default_factory=dict, description="An object, or the model's JSON text.")
+    turn_id: Name = Field(description="Changes each time the user speaks. A delete is confirmed only in a later turn.")
+    user_message: Text | None = Field(default=None, description="If given, a saved fact must quote it.")
+    session_id: Name = DEFAULT_SESSION
+    agent_id: Name | None = None
+
+
+class Paged(Input):
+    limit: Annotated[int, Field(ge=1, le=MAX_ITEMS)] = 100
+    cursor: Annotated[str, Field(max_length=2_000)] | None = None
+
+
+class UserQuery(ForUser, Paged):
+    """A page of something that belongs to one user."""
+
+
+class ExportQuery(UserQuery):
+    limit: Annotated[int, Field(ge=1, le=MAX_ITEMS)] = MAX_ITEMS
+
+
+class MemoryQuery(UserQuery):
+    status: Status | Literal["all"] = "active"
+    key: Name | None = None
+    key_prefix: Name | None = None
+    category: Name | None = None
+    subject: Name | None = None
+    agent_id: Name | None = None
+    since: IsoTime | None = None
+
+
+class MessageQuery(UserQuery):
+    session_id: Name | None = None
+
+
+class AdminQuery(Paged):
+    prefix: Name | Literal[""] = ""

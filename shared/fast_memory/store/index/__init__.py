@@ -1,0 +1,1 @@
+"""The search index: passages, posting lists and vectors."""

@@ -1,0 +1,27 @@
+-- name: add_passages
+-- A memory whose text is unchanged keeps its position, and with it its vector.
+INSERT INTO passages (user_id, position, part, starts, ends, traits, agent_id, expires_at)
+SELECT :user_id, position, part, starts, ends, decode(traits, 'hex'), agent_id, expires_at
+FROM json_to_recordset(:rows) AS r (
+    position integer, part smallint, starts integer, ends integer, traits text, agent_id text, expires_at timestamptz
+)
+ON CONFLICT (user_id, position) DO UPDATE SET
+    traits = excluded.traits, agent_id = excluded.agent_id, expires_at = excluded.expires_at;
+
+-- name: add_postings
+INSERT INTO postings AS p (user_id, block, term, positions)
+SELECT :user_id, :block, key, CAST(value AS integer[]) FROM json_each_text(:terms)
+ON CONFLICT (user_id, block, term) DO UPDATE SET positions = p.positions || excluded.positions;
+
+-- name: remove_passages
+WITH removed AS (DELETE FROM vectors WHERE user_id = :user_id AND position = ANY(:positions))
+DELETE FROM passages WHERE user_id = :user_id AND position = ANY(:positions);
+
+-- name: remove_postings
+-- Goes by position and not by term, so that nothing is left even if the text would now be split differently.
+WITH emptied AS (
+    DELETE FROM postings WHERE user_id = :user_id AND block = :block AND positions <@ CAST(:positions AS integer[])
+)
+UPDATE postings SET positions = ARRAY(SELECT p FROM unnest(positions) AS p WHERE p <> ALL(CAST(:positions AS integer[])))
+WHERE user_id = :user_id AND block = :block
+    AND positions && CAST(:positions AS integer[]) AND NOT positions <@ CAST(:positions AS integer[]);

@@ -1,0 +1,49 @@
+"""The user's row. Its lock puts one user's writes in a row."""
+
+import secrets
+from datetime import datetime
+
+from fast_memory.adapters.statements import Read, SqlFile, Statement
+from fast_memory.records.rows import Record, User
+from fast_memory.records.times import utc_now
+
+_sql = SqlFile(__file__)
+
+
+class Backlog(Record):
+    pending: int  # messages to extract from, and passages to embed
+    failed: int
+
+
+def create_user(user_id: str, timezone: str | None = None) -> Statement:
+    """Also takes the lock, whether or not the user is new."""
+    return _sql("lock_or_create", user_id=user_id, secret=new_secret(), timezone=timezone, now=utc_now())
+
+
+def lock_user(user_id: str) -> Read[User | None]:
+    return _sql("lock", user_id=user_id).first(User)
+
+
+def hold_lock(user_id: str) -> Statement:
+    return _sql("hold", user_id=user_id)
+
+
+def read_user(user_id: str) -> Read[User | None]:
+    return _sql("get", user_id=user_id).first(User)
+
+
+def read_user_state(user_id: str, now: datetime) -> Read[User | None]:
+    """With `next_expiry`, and without what only a write needs."""
+    return _sql("state", user_id=user_id, now=now).first(User)
+
+
+def read_backlog(user_id: str, embedding_model: str | None) -> Read[Backlog]:
+    return _sql("backlog", user_id=user_id, model=embedding_model).one(Backlog)
+
+
+def save_user(user: User) -> Statement:
+    return _sql("save", **vars(user))
+
+
+def new_secret() -> str:
+    return secrets.token_hex(32)

@@ -1,0 +1,38 @@
+-- name: lock_or_create
+INSERT INTO users AS u (user_id, secret, timezone, created_at) VALUES (:user_id, :secret, :timezone, :now)
+ON CONFLICT (user_id) DO UPDATE SET timezone = coalesce(excluded.timezone, u.timezone);
+
+-- name: lock
+SELECT to_json(u) FROM users u WHERE user_id = :user_id FOR UPDATE;
+
+-- name: hold
+SELECT FROM users WHERE user_id = :user_id FOR UPDATE;
+
+-- name: get
+SELECT to_json(u) FROM users u WHERE user_id = :user_id;
+
+-- name: state
+-- The user, and the next moment at which time alone changes what they would be shown.
+SELECT to_json(state) FROM (
+    SELECT user_id, secret, revision, next_position, timezone, least(
+        (SELECT min(expires_at) FROM memories WHERE user_id = :user_id AND expires_at > :now),
+        (SELECT min(outdated_at) FROM messages WHERE user_id = :user_id AND outdated_at > :now)
+    ) AS next_expiry
+    FROM users WHERE user_id = :user_id
+) state;
+
+-- name: save
+UPDATE users SET secret = :secret, revision = :revision, next_position = :next_position, has_cache = :has_cache,
+    has_messages = :has_messages, has_forgotten = :has_forgotten, embedded_through = :embedded_through
+WHERE user_id = :user_id;
+
+-- name: backlog
+SELECT json_build_object(
+    'pending', count(*) FILTER (WHERE extraction = 'pending') + (
+        SELECT count(*) FROM passages
+        WHERE user_id = :user_id AND CAST(:model AS text) IS NOT NULL AND model IS DISTINCT FROM :model AND position >= (
+            SELECT CASE WHEN embedded_with = :model THEN embedded_through ELSE 0 END FROM users WHERE user_id = :user_id
+        )
+    ),
+    'failed', count(*) FILTER (WHERE extraction = 'failed')
+) FROM messages WHERE user_id = :user_id AND extraction IN ('pending', 'failed');

@@ -1,0 +1,126 @@
+"""The one way to change what is stored about a user.
+
+A write is two round trips: lock the user's row and read; then, once Python has decided, write everything and commit.
+The lock puts one user's writes in a row, so they cannot conflict or deadlock. No model is called while it is held.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from fast_memory.adapters.postgres import Transaction
+from fast_memory.adapters.statements import Statement
+from fast_memory.errors import Interrupted, NoSuchUser, TooLarge
+from fast_memory.limits import MAX_MEMORIES
+from fast_memory.mentions.inheritance import inherited_restrictions
+from fast_memory.records.rows import User
+from fast_memory.records.times import utc_now
+from fast_memory.service import Service
+from fast_memory.store.index.changes import IndexChanges
+from fast_memory.store.memories import MemoryChanges, count_memories
+from fast_memory.store.messages import MessageChanges
+from fast_memory.store.tombstones import Tombstones, add_tombstones
+from fast_memory.store.users import create_user, lock_user, new_secret, read_user, save_user
+
+
+@contextmanager
+def writing(service: Service, user_id: str, *reads: Statement | None, timezone: str | None = None) -> Iterator["Write"]:
+    """Creates the user if need be. Only a caller's own request may do that. `reads` travel with the lock."""
+    user = read_user(user_id)
+    with service.database.transaction() as transaction:
+        transaction.run(create_user(user_id, timezone), user, *reads)
+        assert user.result
+        yield Write(service, transaction, user.result)
+
+
+@contextmanager
+def changing(service: Service, user_id: str, *reads: Statement | None) -> Iterator["Write"]:
+    """Raises NoSuchUser."""
+    user = lock_user(user_id)
+    with service.database.transaction() as transaction:
+        transaction.run(user, *reads)
+        if user.result is None:
+            raise NoSuchUser
+        yield Write(service, transaction, user.result)
+
+
+@contextmanager
+def resuming(service: Service, user: User, *reads: Statement | None) -> Iterator["Write"]:
+    """For work that began with an earlier read. Raises Interrupted if a forget has landed since."""
+    locked = lock_user(user.user_id)
+    with service.database.transaction() as transaction:
+        transaction.run(locked, *reads)
+        if locked.result is None or locked.result.secret != user.secret:
+            raise Interrupted
+        yield Write(service, transaction, locked.result)
+
+
+class Write:
+    """Collects changes, and sends them with the commit. Reads through `transaction` do not see them."""
+
+    def __init__(self, service: Service, transaction: Transaction, user: User) -> None:
+        self.service = service
+        self.transaction = transaction
+        self.user = user
+        self.user_id = user.user_id
+        self.now = utc_now()
+        self.tombstones: Tombstones = {}
+        self.index = IndexChanges(user.next_position)
+        self.memories = MemoryChanges(self.index, self.tombstones)
+        self.messages = MessageChanges(self.index, self.tombstones)
+        self._further: list[Statement] = []
+        self._is_visible = False
+        self._afterwards: set[Callable[[str], None]] = set()
+
+    def add(self, *statements: Statement, visible: bool = False) -> None:
+        """Statements to run after the rows are written. `visible`: they change what a model may be shown."""
+        self._further += statements
+        self._is_visible |= visible
+
+    def after_commit(self, action: Callable[[str], None]) -> None:
+        """It is called with the user's id, once however often it is added."""
+        self._afterwards.add(action)
+
+    def replace_secret(self) -> None:
+        """From the commit on, no cached answer can be read, and no work that is under way can store its result."""
+        self.user = self.user.but(secret=new_secret(), has_cache=False, has_forgotten=True)
+
+    def commit(self, *reads: Statement | None) -> None:
+        """`reads` see the changes."""
+        self.send(self.statements(), *reads)
+
+    def send(self, statements: list[Statement], *reads: Statement | None) -> None:
+        self.transaction.commit(*statements, *reads)
+        for action in self._afterwards:
+            action(self.user_id)
+
+    def statements(self) -> list[Statement]:
+        self._check_room()
+        changes = self.memories.changes
+        for before, after in changes:
+            self.index.change_memory(before, after)
+        return [
+            *self.memories.statements(self.user_id),
+            *self.messages.statements(self.user_id),
+            *self.index.statements(self.user_id),
+            *inherited_restrictions(self.transaction, self.user, changes, self.memories.as_they_stand(), self.now),
+            *([add_tombstones(self.user_id, self.tombstones)] if self.tombstones else ()),
+            *self._further,
+            save_user(self._user_afterwards()),
+        ]
+
+    def _user_afterwards(self) -> User:
+        user, messages = self.user, self.messages
+        is_visible = self._is_visible or messages.inserted or messages.removed or self.memories.are_visible
+        return user.but(
+            revision=user.revision + bool(is_visible),
+            next_position=self.index.next_position,
+            has_messages=user.has_messages or bool(messages.inserted),
+            embedded_through=min([user.embedded_through, *self.index.to_embed]),
+        )
+
+    def _check_room(self) -> None:
+        if self.index.next_position <= MAX_MEMORIES:  # each memory has taken a position, so there is no need to count
+            return
+        growth = self.memories.growth
+        if growth > 0 and self.transaction.get(count_memories(self.user_id, self.now)) + growth > MAX_MEMORIES:
+            raise TooLarge(f"the user would be over the limit of {MAX_MEMORIES:,} memories")

@@ -1,0 +1,1 @@
+"""Words, phrases and excerpts, in any script. Nothing here knows what a memory is."""

@@ -1,0 +1,76 @@
+import json
+
+from fast_memory.forget import expire
+from fast_memory_cli.local import gateway
+from tests.support.fake_model import facts
+
+DAY = 86_400
+
+
+class TimeLeft:
+    def __init__(self, seconds):
+        self.get_remaining_time_in_millis = lambda: seconds * 1000
+
+
+def test_expire_works_in_batches_and_resumes(api, clock, monkeypatch):
+    monkeypatch.setattr(expire, "BATCH", 4)
+    for name in "abc":
+        api.post("remember", user_id=name, memories=[{"content": f"Note {n}", "ttl_seconds": 5} for n in range(7)])
+    api.remember("Stays")
+    clock.shift(6)
+    assert not gateway.function("expire").handler({}, TimeLeft(3))["complete"]
+    report = api.expire()
+    assert (report["memories"], report["complete"]) == (21, True)
+    assert [row["content"] for row in api.dump()["memories"]] == ["Stays"] and len(api.dump()["passages"]) == 1
+
+
+def test_by_default_nothing_is_dropped(api, clock):
+    api.remember("Old", key="k")
+    api.remember("New", key="k")
+    api.say("Hello", extract="now")
+    clock.shift(4000 * DAY)
+    api.tick()
+    assert (api.contents(status="all"), api.messages()) == (["New", "Old"], ["Hello"])
+
+
+def test_retention_of_messages_and_history(api, clock):
+    api.use_profile(retention={"messages_days": 30, "history_days": 60})
+    api.remember("Old", key="k")
+    api.remember("New", key="k")
+    old = {"role": "user", "content": "Kayaks", "id": "1"}
+    api.say(old, extract="never")
+    clock.shift(31 * DAY)
+    api.say("Drums", extract="never")
+    assert [api.expire()[name] for name in ("messages", "versions")] == [1, 0]
+    assert api.say(old)["messages_stored"] == 0 and "kayak" not in json.dumps(api.dump()).lower()
+    clock.shift(29.5 * DAY)
+    assert api.expire()["versions"] == 1
+    assert (api.contents(status="all"), api.messages()) == (["New"], ["Drums"])
+
+
+def test_messages_can_be_kept_only_until_they_are_extracted(api, model):
+    api.use_profile(retention={"messages_until_distilled": True})
+    model.script("extraction", facts({"content": "Owns kayaks", "quote": "I own kayaks"}))
+    api.say("I own kayaks", extract="now")
+    api.say("Not distilled yet")
+    assert api.expire()["messages"] == 1
+    assert (api.messages(), api.contents()) == (["Not distilled yet"], ["Owns kayaks"])
+
+
+def test_the_cap_evicts_the_least_of_the_extracted_and_unpinned(api, model, clock):
+    api.use_profile(retention={"max_extracted_memories": 3})
+
+    def learn(content, **fields):
+        model.script("extraction", facts({"content": content, "quote": "hello there", "importance": 0.5, **fields}))
+        api.say("hello there", extract="now")
+
+    api.remember("Stated", importance=0)
+    learn("Pinned", key="allergy.peanut")
+    learn("Old")
+    learn("Old and important", importance=1)
+    for _ in range(4):
+        learn("Old and restated")
+    clock.shift(90 * DAY)
+    learn("Recent")
+    assert api.expire()["evicted"] == 1
+    assert set(api.contents()) == {"Stated", "Pinned", "Old and important", "Old and restated", "Recent"}
