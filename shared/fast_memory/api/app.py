@@ -1,6 +1,5 @@
 """The Powertools resolver that every HTTP function uses. Authentication, deadlines and errors are settled here."""
 
-import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -32,9 +31,9 @@ class Operation:
 
 
 class Api(APIGatewayHttpResolver):
+    """Serves one request at a time, as Lambda does. For threads, see the local server's gateway."""
+
     def __init__(self, public: bool = False) -> None:
-        self._request = threading.local()
-        self._preparing = threading.Lock()
         super().__init__(serializer=lambda reply: to_json(reply).decode())
         self.operations: list[Operation] = []
         self.exception_handler(Exception)(_error_reply)
@@ -79,7 +78,6 @@ class Api(APIGatewayHttpResolver):
         return register
 
     def resolve(self, event: Mapping[str, Any], context: Any) -> dict[str, Any]:
-        self._prepare_routes()
         through_function_url = ".lambda-url." in event["requestContext"].get("domainName", "")
         seconds = deadline.seconds_left(context, _GATEWAY_SECONDS + _SECONDS_TO_REPLY) - _SECONDS_TO_REPLY
         with (
@@ -89,34 +87,9 @@ class Api(APIGatewayHttpResolver):
             try:
                 reply = super().resolve(_with_encoded_path(event), context)
             finally:  # the event may hold what a later request forgets
-                self._request.event = BaseRouter.current_event = None  # type: ignore[assignment]
+                BaseRouter.current_event = None  # type: ignore[assignment]
             observability.note(status=reply["statusCode"])
         return reply
-
-    # Powertools keeps the current request on its class, and builds each route at its first use. That is safe in Lambda,
-    # but the local server runs requests in threads, where one user would be answered from another's event.
-
-    def _prepare_routes(self) -> None:
-        with self._preparing:
-            for route in self._static_routes + self._dynamic_routes:
-                if not route._middleware_stack_built:
-                    route._build_middleware_stack(self._router_middlewares, self)
-
-    def _to_proxy_event(self, event: dict[str, Any]) -> Any:
-        self._request.event = super()._to_proxy_event(event)
-        return self._request.event
-
-    @property
-    def current_event(self) -> Any:  # type: ignore[override]
-        return self._request.event
-
-    @property
-    def context(self) -> dict[str, Any]:
-        return vars(self._request).setdefault("context", {})  # type: ignore[no-any-return]
-
-    @context.setter
-    def context(self, value: dict[str, Any]) -> None:
-        self._request.context = value
 
 
 def _with_encoded_path(event: Mapping[str, Any]) -> Mapping[str, Any]:
