@@ -93,6 +93,11 @@ def _helper_stream(chat):
         stream.until_done()
 
 
+def _from_iterators(chat):
+    parts = iter([{"type": "text", "text": TURN[0]}])
+    chat.chat.completions.create(model="m", messages=iter([user(parts)]))
+
+
 def _unread_body(chat):
     with chat.chat.completions.with_streaming_response.create(**DINNER) as response:
         assert "Lentil" in response.text()
@@ -116,6 +121,10 @@ def _unread_body(chat):
         ),
         (lambda chat: chat.chat.completions.create(**DINNER, stream=True).close(), STREAM, TURN[:1]),
         (_unread_body, TURN[1], TURN[:1]),
+        (lambda chat: chat.copy().copy().chat.completions.create(**DINNER), TURN[1], TURN),
+        (lambda chat: chat.beta.chat.completions.parse(**DINNER), TURN[1], TURN),
+        (lambda chat: chat.chat.with_raw_response.completions.parse(**DINNER), TURN[1], TURN),
+        (_from_iterators, TURN[1], TURN),
     ],
 )
 def test_every_way_to_ask(chat, api, model, call, reply, stored):
@@ -137,6 +146,59 @@ async def test_async(client, api, model, streamed):
             assert len([chunk async for chunk in reply]) == 4
     assert "vegetarian" in text_of(model.requests["answer"][0])
     assert api.messages(session_id="monday") == TURN
+
+
+async def _async_helper_stream(completions):
+    async with completions.stream(**DINNER) as stream:
+        await stream.until_done()
+
+
+async def _async_raw_stream(completions):
+    stream = (await completions.with_raw_response.create(**DINNER, stream=True)).parse()
+    assert isinstance(stream, openai.AsyncStream) and stream.response.status_code == 200
+    assert len([chunk async for chunk in stream]) == 4
+
+
+async def _async_closed_halfway(completions):
+    async with await completions.create(**DINNER, stream=True) as stream:
+        await anext(stream)
+    assert stream.response.is_closed
+    assert [chunk async for chunk in stream] == []
+
+
+async def _async_unread_body(completions):
+    async with completions.with_streaming_response.create(**DINNER, stream=True) as response:
+        assert "Lentil" in await response.text()
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize(
+    ("call", "reply", "stored"),
+    [
+        (lambda completions: completions.parse(**DINNER), TURN[1], TURN),
+        (lambda completions: completions.with_raw_response.create(**DINNER), TURN[1], TURN),
+        (_async_helper_stream, STREAM, TURN),
+        (_async_raw_stream, STREAM, TURN),
+        (_async_closed_halfway, STREAM, TURN[:1]),
+        (_async_unread_body, STREAM, TURN[:1]),
+    ],
+)
+async def test_every_way_to_ask_async(client, api, model, call, reply, stored):
+    api.remember("Is vegetarian")
+    model.script("answer", reply)
+    async with openai.AsyncOpenAI(base_url=model.url, api_key="unused") as plain:
+        await call(with_memory(plain, "ana", memory=client).chat.completions)
+    assert text_of(model.requests["answer"][0]).count("vegetarian") == 1
+    assert api.messages() == stored
+
+
+def test_a_stream_can_be_left_and_taken_up_again(chat, api, model):
+    model.script("answer", STREAM)
+    with chat.chat.completions.create(**DINNER, stream=True) as stream:
+        for _ in stream:
+            break
+        assert len(list(stream)) == 3
+    assert api.messages() == TURN
 
 
 def test_users_stay_apart(chat, api, model):

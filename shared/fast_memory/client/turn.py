@@ -6,7 +6,7 @@ the next step of a tool loop repeats the ids, in any process, and the service st
 
 import hashlib
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -31,14 +31,14 @@ class Binding:
 
 
 class Turn:
-    def __init__(self, binding: Binding, body: Mapping[str, Any]) -> None:
+    def __init__(self, binding: Binding, messages: Iterable[Any], user: str | None) -> None:
         self._binding = binding
-        self._body = body
-        self._user_id = binding.user_id or body.get("user")
+        self._user_id = binding.user_id or user
         if not self._user_id:
             raise ValueError("name the user: pass user_id to with_memory, or user to the request")
 
-        self._messages: list[Mapping[str, Any]] = list(body["messages"])
+        self._given = [_rereadable(message) for message in messages]
+        self._messages = [_fields(message) for message in self._given]
         roles = [message.get("role") for message in self._messages]
         self._end = max((index + 1 for index, role in enumerate(roles) if role == "user"), default=0)
         self._start = self._end
@@ -53,20 +53,20 @@ class Turn:
             {"role": "user", "content": text, "id": self._id(text)} for text in self._said if text.strip()
         ]
 
-    def body_with_context(self) -> Mapping[str, Any]:
-        """The request with what was recalled ahead of the user's words. The caller's own objects are not changed."""
+    def messages_with_context(self) -> list[Any]:
+        """The messages with what was recalled ahead of the user's words. The caller's own objects are not changed."""
         context = self._recall() if self._said else ""
         if not context:
-            return self._body
+            return self._given
         # Inside the user's message: it gains no system authority, roles still alternate, and a cached prefix stays.
         first, context = self._messages[self._start], f"{_LEAD_IN}\n{context}"
         content = first.get("content") or ""
         joined = (
             f"{context}\n\n{content}" if isinstance(content, str) else [{"type": "text", "text": context}, *content]
         )
-        messages = self._messages.copy()
+        messages = self._given.copy()
         messages[self._start] = {**first, "content": joined}
-        return {**self._body, "messages": messages}
+        return messages
 
     def store(self, reply: str | None = None) -> None:
         """Stores the user's words, unless that is done, and the reply."""
@@ -124,6 +124,21 @@ class StreamedReply:
         return text
 
 
+def _rereadable(message: Any) -> Any:
+    """The SDK takes a message's parts from any iterable, and they are read here first."""
+    if isinstance(message, Mapping) and isinstance(message.get("content"), Iterator):
+        return {**message, "content": list(message["content"])}
+    return message
+
+
+def _fields(message: Any) -> Mapping[str, Any]:
+    """A message or one of its parts: a dict, or a pydantic model such as an earlier reply."""
+    return message if isinstance(message, Mapping) else dict(message)
+
+
 def _text(message: Mapping[str, Any]) -> str:
     content = message.get("content") or ""
-    return content if isinstance(content, str) else "\n".join(part["text"] for part in content if part.get("text"))
+    if isinstance(content, str):
+        return content
+    texts = (_fields(part).get("text") for part in content)
+    return "\n".join(text for text in texts if text)
