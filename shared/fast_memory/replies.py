@@ -1,8 +1,8 @@
 """The shape of every reply. The handlers, the OpenAPI file and the client all use these. Times are ISO 8601, in UTC."""
 
-from typing import Any, Literal, NotRequired
+from typing import Any, Literal
 
-from typing_extensions import TypedDict  # pydantic cannot read typing's own before Python 3.12
+from typing_extensions import NotRequired, TypedDict  # pydantic cannot read typing's TypedDict before Python 3.12
 
 Kind = Literal["fact", "preference", "event", "instruction"]
 Source = Literal["user", "system", "extracted", "import"]

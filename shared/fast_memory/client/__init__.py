@@ -1,4 +1,7 @@
-"""The Python client. Of the rest of the package it imports only `replies` and `errors`."""
+"""The Python client. Of the rest of the package it imports only `replies` and `errors`.
+
+With those it is also the distribution fast-memory-client, which runs on Python 3.10: see client/pyproject.toml.
+"""
 
 from fast_memory.client.routes import Client
 from fast_memory.client.transport import ServiceError

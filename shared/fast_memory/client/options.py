@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from typing import Any, Literal, Required, TypedDict
+from typing import Any, Literal
+
+from typing_extensions import Required, TypedDict
 
 from fast_memory.replies import Kind, Status
 

@@ -1,9 +1,11 @@
 """A method for each route. Replies are plain dicts, typed in `fast_memory.replies`."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, Unpack, cast
+from typing import Any, cast
 from urllib.parse import quote
 from uuid import uuid4
+
+from typing_extensions import Unpack
 
 from fast_memory import replies
 from fast_memory.client.options import (

@@ -6,10 +6,11 @@ import random
 import time
 from collections.abc import Mapping
 from datetime import date
-from typing import Any, Self, SupportsFloat
+from typing import Any, SupportsFloat
 from urllib.parse import urlencode
 
 import urllib3
+from typing_extensions import Self
 from urllib3.exceptions import ConnectTimeoutError, HTTPError
 
 from fast_memory.errors import ConfigurationError, FastMemoryError
@@ -108,7 +109,7 @@ class Transport:
             cause = error.__cause__ or error
             raise ServiceError(f"no reply from {self.url}: {cause}", 503, "unreachable") from error
         try:
-            data = reply.json()
+            data = json.loads(reply.data.decode())  # urllib3 1.26 has no `json()`
             if reply.status < 300:
                 return data
             message, code = data["error"]["message"], data["error"]["code"]

@@ -8,7 +8,7 @@ import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from typing import Any
 
 from fast_memory.client.options import RecallOptions
@@ -48,7 +48,7 @@ class Turn:
         # The reply before tells one "yes" from the next, even when older history has been trimmed away. The day makes
         # words that are said again later count as a new observation.
         earlier = [_text(message) for message in self._messages[: self._start] if message.get("role") == "assistant"]
-        self._context_of_ids = [datetime.now(UTC).date().isoformat(), earlier[-1:]]
+        self._context_of_ids = [datetime.now(timezone.utc).date().isoformat(), earlier[-1:]]
         self._unstored = [
             {"role": "user", "content": text, "id": self._id(text)} for text in self._said if text.strip()
         ]

@@ -3,7 +3,9 @@
 import logging
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar, Unpack, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from typing_extensions import Unpack
 
 from fast_memory.client.options import RecallOptions
 from fast_memory.client.routes import Client
