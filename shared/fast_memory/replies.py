@@ -97,6 +97,7 @@ class MessageItem(Message, Ranked):
 
 class Recalled(TypedDict):
     context: str
+    instructions: str  # for the system message: how to read `context`, the catalog entries and today's date
     items: list[MemoryItem | MessageItem]
     knowledge: list[Entry]
     unknown_knowledge_keys: list[str]

@@ -240,3 +240,11 @@ def test_the_english_embedder_is_not_asked_about_another_script(api, monkeypatch
     monkeypatch.setattr(service().embedder, "embed", lambda texts: [struct.pack("<8f", *[1] * 8)] * len(texts))
     api.remember("У меня диабет", sensitive=True)
     assert (contents(api.recall("Какая завтра погода?")), contents(api.recall("диабет"))) == ([], ["У меня диабет"])
+
+
+def test_instructions_are_the_framing_that_an_answer_gets(api, model, clock):
+    api.remember("Moved to Lima")
+    instructions = api.recall("What is the refund policy?")["instructions"]
+    api.answer("What is the refund policy?")
+    assert "2030-06-12" in instructions and "Lima" not in instructions
+    assert model.requests["answer"][0]["messages"][0]["content"].endswith(instructions)

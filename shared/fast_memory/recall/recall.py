@@ -5,6 +5,7 @@ from typing import Any, cast
 from fast_memory.guards.secrets import mask_secrets
 from fast_memory.limits import count_tokens
 from fast_memory.recall.candidates import Candidate, MemoryCandidate
+from fast_memory.recall.framing import memory_rules
 from fast_memory.recall.recollect import recollect
 from fast_memory.records.requests import RecallRequest
 from fast_memory.records.scope import Scope
@@ -16,6 +17,7 @@ def recall(service: Service, user_id: str, request: RecallRequest) -> Recalled:
     recollection = recollect(service, Scope.of_request(user_id, request), request, mask_secrets(request.query))
     reply: Recalled = {
         "context": recollection.context,
+        "instructions": memory_rules(recollection.entries, recollection.today),
         "items": [_item(candidate) for candidate in recollection.items],
         "knowledge": recollection.entries,
         "unknown_knowledge_keys": recollection.unknown_keys,
