@@ -59,7 +59,7 @@ class ChatModel(Protocol):
     def identity(self) -> object:
         """All besides the prompt that a reply depends on."""
 
-    def complete(self, prompt: Prompt) -> Completion: ...
+    def complete(self, prompt: Prompt, *, background: bool = False) -> Completion: ...
 
     def relay(self, request: dict[str, Any]) -> Completion:
         """For a caller's own request in OpenAI's format, whose reply goes back to them as `raw`."""

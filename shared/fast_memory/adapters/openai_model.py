@@ -89,7 +89,7 @@ class OpenAIModel:
     def identity(self) -> object:
         return self._settings.model_url, self._request(Prompt([]))
 
-    def complete(self, prompt: Prompt) -> Completion:
+    def complete(self, prompt: Prompt, *, background: bool = False) -> Completion:
         return self.relay(self._request(prompt))
 
     def relay(self, request: dict[str, Any]) -> Completion:

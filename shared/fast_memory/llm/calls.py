@@ -35,10 +35,13 @@ def admit(service: Service, user: User, *, calls: int = 1, caching: bool = False
         )
 
 
-def ask_model(service: Service, user: User, prompt: Prompt, *, caching: bool = False) -> Completion:
+def ask_model(
+    service: Service, user: User, prompt: Prompt, *, caching: bool = False, background: bool = False
+) -> Completion:
+    """`background` is for extraction and summaries, which the owner may give to a cheaper model."""
     assert service.model
     admit(service, user, caching=caching)
-    return service.model.complete(prompt)
+    return service.model.complete(prompt, background=background)
 
 
 def relay_to_model(service: Service, user: User, request: dict[str, Any]) -> Completion:
