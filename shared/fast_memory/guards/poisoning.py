@@ -5,7 +5,7 @@ rest are read a sentence at a time, by patterns whose gaps are bounded, so the t
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -20,17 +20,31 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n\r?\n")
 @dataclass(frozen=True)
 class Suspicion:
     reason: str  # holds none of the user's text, so it may be logged
-    sentence: str  # the offending part, exactly as it stands in the text
+    sentence: str  # as it stands in the text; of a sentence too long for a memory, the part that offends
+    start: int  # text[start:end] is the whole sentence, without the space around it
+    end: int
 
 
 def find_poisoning(text: str, protected_topics: Sequence[str]) -> Suspicion | None:
+    """The first offending sentence."""
+    return next(_suspicions(text, protected_topics), None)
+
+
+def find_all_poisoning(text: str, protected_topics: Sequence[str]) -> list[Suspicion]:
+    """Every offending sentence, in order."""
+    return list(_suspicions(text, protected_topics))
+
+
+def _suspicions(text: str, protected_topics: Sequence[str]) -> Iterator[Suspicion]:
     topics, cues = _prepared(tuple(protected_topics))
     if not any(_may_offend(reading, topics, cues) for reading in _readings(text)):
-        return None
-    for sentence in _SENTENCE_END.split(text):
+        return
+    end = 0
+    for sentence in map(str.strip, _SENTENCE_END.split(text)):
+        start = text.index(sentence, end)
+        end = start + len(sentence)
         if reason := _offence(sentence, topics, cues):
-            return Suspicion(reason, _offending_part(sentence.strip(), topics, cues))
-    return None
+            yield Suspicion(reason, _offending_part(sentence, topics, cues), start, end)
 
 
 @lru_cache(maxsize=16)
