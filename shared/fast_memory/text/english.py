@@ -1,4 +1,7 @@
-"""What search knows about English. Other languages are searched word for word."""
+"""What search knows about English. Other languages are in grammars.py."""
+
+from functools import cache
+from pathlib import Path
 
 STOP_WORDS = frozenset(
     """
@@ -28,6 +31,21 @@ _IRREGULAR = """
 BASE_FORMS = {
     form: base for base, forms in (entry.split(":") for entry in _IRREGULAR.split()) for form in forms.split(",")
 }
+
+# How the stems of a noun and of its adjective end, where the stemmer leaves them apart.
+_DERIVED = """
+    rgi:rg ogi:og ogi:ogist tegi:teg nomi:nom tomi:tom phi:ph api:apist nanc:nant epsi:ept emia:em exia:ex obia:ob
+    renia:ren omnia:omniac tism:tist hma:hmat uma:umat hriti:hrit nosi:nos lysi:lyz xieti:xious geri:gic geri:geon
+"""
+DERIVED_ENDINGS = [tuple(pair.split(":")) for pair in _DERIVED.split()]
+
+
+@cache
+def common_terms() -> frozenset[str]:
+    """The terms of everyday English words, which other languages' endings must not join: "car" and "care"."""
+    lines = Path(__file__).with_name("english_terms.txt").read_text(encoding="utf-8").splitlines()
+    return frozenset(" ".join(line for line in lines if not line.startswith("#")).split())
+
 
 # Indexed, but too common to show that two texts are about the same thing. The last lines do the job of stop words
 # for the most used other languages, where dropping them would lose English words ("die", "son", "pain").

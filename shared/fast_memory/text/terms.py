@@ -105,14 +105,20 @@ def _chunk_terms(chunk: str) -> tuple[str, ...]:
 
 def _term(word: str) -> str:
     word = word[: 4 * MAX_TERM_BYTES]  # normalising a long run of marks takes quadratic time
-    word = word.lower().replace("'", "") if word.isascii() else _fold(word)
+    word = word.lower().replace("'", "") if word.isascii() else fold(word)
     if word.isascii() and word not in STOP_WORDS:
-        with _stemmer_lock:
-            word = _stemmer.stemWord(BASE_FORMS.get(word, word))
+        word = english_stem(BASE_FORMS.get(word, word))
     return _clip(word)
 
 
-def _fold(word: str) -> str:
+def english_stem(word: str) -> str:
+    with _stemmer_lock:
+        stem: str = _stemmer.stemWord(word)
+    return stem
+
+
+def fold(word: str) -> str:
+    """The word without its case and accents."""
     if word.isdecimal():
         return "".join(str(int(digit)) for digit in word)
     bare = _OPTIONAL.sub("", unicodedata.normalize("NFKD", word)).casefold().translate(_PLAIN_LETTERS)

@@ -1,0 +1,103 @@
+"""Which terms are forms of one word: собака and собаки, kedi and kedilerimi, allergy and allergic.
+
+Two terms are forms of one word when one language's grammar leads from both to the same root. Nothing here is stored,
+so the rules can change without indexing anything again.
+"""
+
+import unicodedata
+from functools import cache, cached_property
+from itertools import product
+
+from fast_memory.text.english import DERIVED_ENDINGS, common_terms
+from fast_memory.text.grammars import GRAMMARS, Grammar
+from fast_memory.text.terms import english_stem, fold
+
+_SURE_ROOT = 4  # letters; unrelated words often share fewer
+
+
+class Language:
+    """A grammar, applied to terms. Its tables are built when first needed."""
+
+    def __init__(self, grammar: Grammar) -> None:
+        self.grammar = grammar
+
+    def roots(self, term: str) -> set[str]:
+        """Everything that the term may be a form of, itself included."""
+        bodies = [term, *(term.removeprefix(prefix) for prefix in self.prefixes if term.startswith(prefix))]
+        roots = set()
+        for body in bodies:
+            roots.add(body)
+            for cut in range(self.grammar.shortest_root, len(body)):
+                if body[cut:] in self._endings:
+                    roots.add(body[:cut])
+        roots |= {
+            root.removesuffix(bound) + free for root in roots for bound, free in self._shifts if root.endswith(bound)
+        }
+        if term.isascii():
+            roots |= {english_stem(root) for root in roots - {term}}
+        return {root for root in roots if len(root) >= self.grammar.shortest_root}
+
+    @cached_property
+    def prefixes(self) -> list[str]:
+        return _folded(self.grammar.prefixes)
+
+    @cached_property
+    def _shifts(self) -> list[tuple[str, str]]:
+        pairs = (shift.split(">") for shift in self.grammar.shifts.split())
+        return [(fold(bound), fold(free)) for bound, free in pairs]
+
+    @cached_property
+    def _endings(self) -> frozenset[str]:
+        endings: set[str] = set()
+        for pattern in self.grammar.endings:
+            slots = (["", *_folded(slot)] for slot in pattern.split("+"))
+            endings.update(map("".join, product(*slots)))
+        # What the English stemmer leaves of them.
+        endings |= {ending.removesuffix("s").removesuffix("e") for ending in endings}
+        endings |= {ending[:-1] + "i" for ending in endings if ending.endswith("y")}
+        return frozenset(endings)
+
+
+def same_word(a: str, b: str) -> bool:
+    """Whether two terms are forms of one word, in any language. In doubt, they are not."""
+    if a == b or b in english_relatives(a):
+        return True
+    if (a[:3] not in b and b[:3] not in a) or a.isascii() != b.isascii():
+        return False
+    if a.isascii() and (is_english(a) or is_english(b) or _differ_as_names_do(a, b)):
+        return False
+    shared = (language.roots(a) & language.roots(b) for language in languages_written_like(a))
+    return any(len(root) >= _SURE_ROOT or (len(root) == 3 and root in (a, b)) for roots in shared for root in roots)
+
+
+def english_relatives(term: str) -> list[str]:
+    """The terms of the same family that the English stemmer keeps apart: "allergi" for "allerg"."""
+    return [
+        term.removesuffix(ending) + other
+        for pair in DERIVED_ENDINGS
+        for ending, other in (pair, pair[::-1])
+        if term.endswith(ending) and len(term) - len(ending) >= 2
+    ]
+
+
+def is_english(term: str) -> bool:
+    return term in common_terms()
+
+
+def languages_written_like(term: str) -> list[Language]:
+    return _languages(unicodedata.name(term[0], "").partition(" ")[0]) if term else []
+
+
+@cache
+def _languages(script: str) -> list[Language]:
+    return [Language(grammar) for grammar in GRAMMARS.values() if grammar.script == script]
+
+
+def _differ_as_names_do(a: str, b: str) -> bool:
+    """In their last letter alone: Mario and Maria, or Julia and Julian."""
+    shared = max(len(a), len(b)) - 1
+    return a[:shared] == b[:shared]
+
+
+def _folded(words: str) -> list[str]:
+    return [fold(word) for word in words.split()]
