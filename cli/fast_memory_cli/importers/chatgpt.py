@@ -1,15 +1,13 @@
 """ChatGPT's export. A conversation is a tree of edits and regenerations; only the branch last shown is read."""
 
-import re
 from collections.abc import Iterator
 from typing import Any, cast
 
 from pydantic import ValidationError
 
 from fast_memory.replies import Role
-from fast_memory_cli.importers.records import Foreign, LeftOut, MaybeTime, Read, Said, conversation, refusal
-
-_CITATION = re.compile("\ue200(?:file)?cite\ue202[^\ue200\ue201]*\ue201")
+from fast_memory_cli.importers.chatgpt_marks import without_marks
+from fast_memory_cli.importers.records import Foreign, LeftOut, MaybeTime, Read, Said, branch_to, conversation, refusal
 
 
 class Node(Foreign):
@@ -77,13 +75,7 @@ def _branch(chat: Conversation) -> list[str]:
         node_id = next((leaf for leaf in reversed(chat.mapping) if leaf not in parents), None)
     if chat.mapping and node_id not in chat.mapping:
         raise ValueError("current_node is not in its mapping")
-    path: list[str] = []
-    while node_id in chat.mapping:
-        if len(path) == len(chat.mapping):
-            raise ValueError("its messages' parents form a loop")
-        path.append(node_id)
-        node_id = chat.mapping[node_id].parent
-    return path[::-1]
+    return branch_to(node_id, {name: node.parent for name, node in chat.mapping.items()})
 
 
 def _visible_text(message: Message) -> str:
@@ -98,4 +90,4 @@ def _visible_text(message: Message) -> str:
         return ""
     # A part that is an object is an image or a recording; a transcription has text.
     texts = (part.get("text") if isinstance(part, dict) else part for part in content.parts or ())
-    return _CITATION.sub("", "\n".join(text for text in texts if text and isinstance(text, str)))
+    return without_marks("\n".join(text for text in texts if text and isinstance(text, str)))

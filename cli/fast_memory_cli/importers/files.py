@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
+from operator import attrgetter
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -18,9 +19,11 @@ from fast_memory.errors import BadRequest
 
 _LIST_FIELDS = {"records", "results", "memories", "conversations"}
 _CONVERSATIONS = re.compile(r"conversations([-_ ]?\d+)?\.json", re.IGNORECASE)
+_MANIFEST = re.compile(r"manifest.*\.json", re.IGNORECASE)
 _HALF_EMOJI = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
 _ESCAPE_CHARS = len(r"\ud83d")
 _READ_ERRORS = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)  # RuntimeError: a zip's password
+_by_name = attrgetter("name")
 
 
 class Unreadable(BadRequest):
@@ -33,11 +36,26 @@ class Document:
     size: int
     open: Callable[[], IO[bytes]]
 
+    @property
+    def file_name(self) -> str:
+        return PurePosixPath(self.name).name.lower()
+
+    @property
+    def is_manifest(self) -> bool:
+        return bool(_MANIFEST.fullmatch(self.file_name))
+
 
 @contextmanager
 def documents(paths: Iterable[Path]) -> Iterator[list[Document]]:
+    paths = list(paths)
     with ExitStack() as archives:
-        yield [document for path in paths for document in _documents_at(path, archives)]
+        found = [(path, _documents_at(path, archives)) for path in paths]
+        together = [document for _, documents in found for document in documents]
+        # The files beside a manifest are parts of one export, and most parts hold no conversations.
+        if any(_MANIFEST.fullmatch(path.name) for path in paths) and (chats := _chats_among(together)):
+            yield chats
+        else:
+            yield [document for path, documents in found for document in _exports_among(documents, path)]
 
 
 def items(document: Document, advance: Callable[[int], None]) -> Iterator[Any]:
@@ -65,8 +83,7 @@ def items(document: Document, advance: Callable[[int], None]) -> Iterator[Any]:
 def _documents_at(path: Path, archives: ExitStack) -> list[Document]:
     try:
         if path.is_dir():
-            files = (file for file in path.rglob("*") if file.is_file())
-            return _exports_among([_plain_file(file) for file in files], path)
+            return _documents_in_folder(path, archives)
         if not path.is_file():
             raise Unreadable(f"{path} is not a regular file: an import reads it twice, so save it first")
         with path.open("rb") as file:
@@ -77,10 +94,16 @@ def _documents_at(path: Path, archives: ExitStack) -> list[Document]:
         raise Unreadable(f"{path} is a damaged or incomplete zip: download it again") from None
     except OSError as error:
         raise Unreadable(f"{path} cannot be read: {error.strerror}") from None
-    members = archive.infolist()
-    return _exports_among(
-        [Document(f"{path}/{m.filename}", m.file_size, partial(archive.open, m)) for m in members], path
-    )
+    return [Document(f"{path}/{m.filename}", m.file_size, partial(archive.open, m)) for m in archive.infolist()]
+
+
+def _documents_in_folder(folder: Path, archives: ExitStack) -> list[Document]:
+    files = [file for file in folder.rglob("*") if file.is_file() and not file.name.startswith(".")]
+    found = [_plain_file(file) for file in files if file.suffix.lower() != ".zip"]
+    zips = [file for file in files if file.suffix.lower() == ".zip"]
+    if _chats_among(found):  # an unpacked export, whose other zips are attachments
+        zips = [file for file in zips if file.name.lower().startswith("conversations")]
+    return found + [document for file in zips for document in _documents_at(file, archives)]
 
 
 def _plain_file(path: Path) -> Document:
@@ -89,15 +112,20 @@ def _plain_file(path: Path) -> Document:
 
 def _exports_among(found: list[Document], where: Path) -> list[Document]:
     """A chat export's conversations, which lie among settings and attachments; otherwise all the JSON."""
-    named = [(PurePosixPath(document.name).name, document) for document in sorted(found, key=lambda d: d.name)]
-    named = [(name.lower(), document) for name, document in named if not name.startswith(".")]
-    if chats := [document for name, document in named if _CONVERSATIONS.fullmatch(name)]:
+    if [document.name for document in found] == [where.as_posix()]:  # a file that was asked for by name
+        return found
+    if chats := _chats_among(found):
         return chats
-    if any(name.endswith(".zip") for name, _ in named):
+    visible = sorted((document for document in found if not document.file_name.startswith(".")), key=_by_name)
+    if any(document.file_name.endswith(".zip") for document in visible):
         raise Unreadable(f"{where} holds other zips: take out those with the conversations, and import them")
-    if others := [document for name, document in named if name.endswith((".json", ".jsonl"))]:
+    if others := [document for document in visible if document.file_name.endswith((".json", ".jsonl"))]:
         return others
     raise Unreadable(f"{where} holds no JSON file")
+
+
+def _chats_among(found: list[Document]) -> list[Document]:
+    return sorted((document for document in found if _CONVERSATIONS.fullmatch(document.file_name)), key=_by_name)
 
 
 def _list_prefix(text: "_Utf8") -> str:

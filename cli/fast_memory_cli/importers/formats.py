@@ -39,6 +39,8 @@ def _read_document(document: Document, advance: Callable[[int], None]) -> Iterat
             unknown += 1
             yield Refused(label, _UNKNOWN)
     if number and unknown == number:
+        if document.is_manifest:
+            raise Unreadable(f"{document.name} only lists an export's zips: download them, and import their folder")
         raise Unreadable(f"{document.name} is {_UNKNOWN}")
 
 

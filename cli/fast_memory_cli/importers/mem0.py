@@ -1,10 +1,11 @@
-"""One memory of Mem0's `get_all`, from its library or its platform."""
+"""One memory of Mem0's `get_all`, from its library or its platform, in Python or JavaScript."""
 
 import re
 from collections.abc import Iterator
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator
+from pydantic.alias_generators import to_snake
 
 from fast_memory.limits import MAX_CONTENT_CHARS
 from fast_memory_cli.importers.records import Foreign, MaybeTime, Read, Record, digest, parts
@@ -30,6 +31,7 @@ class Memory(Foreign):
 
 
 def read(item: dict[str, Any], label: str) -> Iterator[Read]:
+    item = _in_snake_case(item)
     memory = Memory.model_validate(item)
     if not memory.memory.strip():
         raise ValueError("memory: is blank")
@@ -51,4 +53,19 @@ def read(item: dict[str, Any], label: str) -> Iterator[Read]:
     whole_id = memory.id or digest(memory.memory, created, memory.agent_id)
     too_long = len(memory.memory) > MAX_CONTENT_CHARS
     for part_id, part in parts(whole_id, memory.memory, MAX_CONTENT_CHARS) if too_long else [(whole_id, memory.memory)]:
-        yield Record(label, {**fields, "id": part_id, "content": part}, memory.user_id or None)
+        yield Record(label, {**fields, "id": part_id, "content": part}, _owner(memory))
+
+
+def _in_snake_case(item: dict[str, Any]) -> dict[str, Any]:
+    """The JavaScript client writes `userId` for `user_id`, and so on."""
+    fields: dict[str, Any] = {}
+    for name, value in item.items():
+        if value not in (None, "") and fields.setdefault(to_snake(name), value) != value:
+            raise ValueError(f"{to_snake(name)}: is given twice, with different values")
+    return {"memory": item["memory"]} | fields
+
+
+def _owner(memory: Memory) -> str | None:
+    """A user who is named only in the metadata must not be taken for another either."""
+    named = (value for name, value in (memory.metadata or {}).items() if to_snake(name) == "user_id" and value)
+    return memory.user_id or next(map(str, named), None)

@@ -1,7 +1,7 @@
 """What every format is read into, and the steps that formats share."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Annotated, Any
@@ -72,7 +72,20 @@ class Said:
     time: datetime | None
 
 
-def conversation(label: str, session_id: str | None, began: datetime | None, messages: list[Said]) -> Iterator[Record]:
+def branch_to(leaf: str | None, parents: Mapping[str, str | None]) -> list[str]:
+    """The ids from a conversation's first message down to `leaf`."""
+    path: list[str] = []
+    while leaf in parents:
+        if len(path) == len(parents):
+            raise ValueError("its messages' parents form a loop")
+        path.append(leaf)
+        leaf = parents[leaf]
+    return path[::-1]
+
+
+def conversation(
+    label: str, session_id: str | None, began: datetime | None, messages: list[Said], account: str | None = None
+) -> Iterator[Record]:
     """A record for each message with text. One without a time takes that of the message before it."""
     time = began or next((message.time for message in messages if message.time), None)
     session_id = session_id or digest(time, *(message.text for message in messages[:1]))
@@ -82,7 +95,7 @@ def conversation(label: str, session_id: str | None, began: datetime | None, mes
         dated = {"created_at": time.isoformat()} if time else {}
         for part_id, part in parts(message.id, message.text, MAX_MESSAGE_BYTES):
             whole = {**fields, **dated, "id": part_id, "content": part}
-            yield Record(f"{label}, message {message.id}", whole, from_chat=True)
+            yield Record(f"{label}, message {message.id}", whole, account, from_chat=True)
 
 
 def parts(whole_id: str, text: str, most_bytes: int) -> Iterator[tuple[str, str]]:

@@ -23,11 +23,13 @@ class Estimate:
 @dataclass
 class Survey:
     owners: set[str | None] = field(default_factory=set)
+    accounts: set[str] = field(default_factory=set)  # the owners that are a chat tool's ids, and not ours
     extraction: Estimate = field(default_factory=Estimate)
 
     def destinations(self, user_id: str | None) -> dict[str | None, str]:
         """For each owner in the files, the user who gets their records. Two people are never merged into one."""
-        named = sorted(owner for owner in self.owners if owner is not None)
+        lone_account = self.accounts if len(self.accounts) == 1 else set()
+        named = sorted(owner for owner in self.owners - lone_account if owner is not None)
         if user_id is None:
             if self.owners and not named:
                 raise BadRequest("this export does not say whose it is: add --user ID")
@@ -50,6 +52,8 @@ def survey(reads: Iterable[Read]) -> Survey:
         found.owners.add(record.user_id)
         if not record.from_chat:
             continue
+        if record.user_id:
+            found.accounts.add(record.user_id)
         tokens = count_tokens(record.fields["content"])
         if record.fields["role"] == "assistant":
             tokens = min(tokens, _ASSISTANT_TOKENS)
