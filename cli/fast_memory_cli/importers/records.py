@@ -75,7 +75,7 @@ class Said:
 def branch_to(leaf: str | None, parents: Mapping[str, str | None]) -> list[str]:
     """The ids from a conversation's first message down to `leaf`."""
     path: list[str] = []
-    while leaf in parents:
+    while leaf is not None and leaf in parents:
         if len(path) == len(parents):
             raise ValueError("its messages' parents form a loop")
         path.append(leaf)
