@@ -68,7 +68,7 @@ def recollect(
         candidates = [
             item for item in wanted if isinstance(item, MemoryCandidate) or item.row["content"] not in already_said
         ]
-        choice = choose(candidates, options.budget_tokens, options.limit, query.terms)
+        choice = choose(candidates, options.budget_tokens, options.limit, query.terms + query.forms)
         not_shown = found.withheld + len(wanted) - len(candidates)
         passed_over = choice.duplicates + max(0, not_shown - spare)
         if found.is_complete or passed_over <= (0 if choice.has_room else len(choice.items)):

@@ -24,9 +24,10 @@ from fast_memory.recall.candidates import (
     messages_among,
 )
 from fast_memory.recall.conversation import Conversation, ConversationReader
+from fast_memory.recall.postings import read_postings
 from fast_memory.recall.ranking.query import Query
 from fast_memory.records.requests import RecallOptions
-from fast_memory.records.rows import BLOCK_SIZE, User, zone_of
+from fast_memory.records.rows import User, zone_of
 from fast_memory.records.scope import Scope
 from fast_memory.records.times import in_zone
 from fast_memory.replies import Degraded
@@ -86,7 +87,7 @@ def search(
     user_id, within = scope.user_id, scope.parameters
     user = read_user_state(user_id, now)
     scan = _read_scan(service, scope, query, now)
-    postings = _sql("postings", user_id=user_id, block_size=BLOCK_SIZE, terms=query.terms).reading(list)
+    postings = read_postings(user_id, query)
     waiting = _sql("unextracted", user_id=user_id, self_report=SELF_REPORT).reading(Rows.aggregate)
     allowed = _sql("allowed", **within).reading(Rows.aggregate) if scope.is_narrow else None
     present = ConversationReader(service, scope, options.session_id, before) if options.session_id else None
@@ -106,7 +107,8 @@ def search(
             allowed.result if allowed else None,
             in_the_prompt,
         )
-        ranking = Ranking(query, corpus, postings.result)
+        query.forms = postings.result.forms
+        ranking = Ranking(query, corpus, postings.result.lists)
         shortlist = ranking.shortlist(Demand(options.budget_tokens, options.limit or MAX_ITEMS, spare))
 
         unextracted = set(waiting.result).difference(in_the_prompt)

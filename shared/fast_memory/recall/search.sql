@@ -7,16 +7,6 @@ SELECT string_agg(traits, NULL), string_agg(int2send(CAST(CASE
 FROM passages
 WHERE user_id = :user_id AND {for_this_agent} AND (expires_at IS NULL OR expires_at > :now);
 
--- name: postings
--- One bytea for each term, in order: its blocks' arrays in binary, without their headers.
-SELECT (
-    SELECT string_agg(substr(array_send(p.positions), 21), '')
-    FROM generate_series(0, (SELECT next_position / :block_size FROM users WHERE user_id = :user_id)) AS blocks (block),
-        LATERAL (
-            SELECT positions FROM postings WHERE user_id = :user_id AND block = blocks.block AND term = wanted.term LIMIT 1
-        ) p
-) FROM unnest(CAST(:terms AS text[])) WITH ORDINALITY AS wanted (term, place) ORDER BY place;
-
 -- name: allowed
 -- The positions within a scope that has more conditions than the scan can check.
 SELECT json_agg(position) FROM (

@@ -91,7 +91,8 @@ GRAMMARS = {
             "lar ler + m im um n in un i u si su miz imiz umuz niz iniz unuz"
             " + i u yi yu ni nu a e ya ye na ne da de ta te nda nde dan den tan ten ndan nden in un nin nun"
             " la le yla yle daki deki",
-            "mak mek iyor uyor yor di du ti tu mis mus acak ecek acag eceg + m um im sun sin uz iz k lar ler",
+            "mak mek iyor iyorum iyorsun iyoruz uyor uyorum uyorsun uyoruz yor yorum mis mus acak ecek acagim ecegim",
+            "di du ti tu + m n k niz nuz lar ler",
         ),
         letters="ığşç",
         shifts="g>k b>p d>t",
@@ -163,7 +164,7 @@ GRAMMARS = {
         """il lo la i gli le l un una uno io tu mio mia miei mie mi è sono ho ha era e o non con di del della dei a al
         alla da in nel nella per su che cosa come dove quando chi quale qual quali quanto perché si""",
         (
-            "a e i o io",
+            "a e i o io ino ina ini",
             "are o i a iamo ate ano ato ata ati ando avo ava erò",
             "ere ire o i e iamo ete ite ono uto ito ita endo evo eva ivo",
         ),
@@ -221,7 +222,7 @@ GRAMMARS = {
     "Persian": Grammar(
         "ARABIC",
         "من تو او ما شما در از به با برای و یا را که این آن است هست بود چه چی کجا کی چرا چطور کدام آیا یک",
-        ("ها های ان ات + ی ای م ام ت ش اش مان تان شان یم",),
+        ("ها های ان ات + ی ای م ام ت ش اش مان تان شان یم", "ن م ی یم ید ند ه"),
         letters="پچژگکی",
         shortest_root=2,
     ),

@@ -10,8 +10,10 @@ from itertools import product
 
 from fast_memory.text.english import DERIVED_ENDINGS, common_terms
 from fast_memory.text.grammars import GRAMMARS, Grammar
-from fast_memory.text.terms import english_stem, fold
+from fast_memory.text.terms import fold, terms
 
+_DERIVATIONS = [*DERIVED_ENDINGS, *(pair[::-1] for pair in DERIVED_ENDINGS)]
+_DERIVABLE = tuple(ending for ending, _ in _DERIVATIONS)
 _SURE_ROOT = 4  # letters; unrelated words often share fewer
 
 
@@ -21,24 +23,37 @@ class Language:
     def __init__(self, grammar: Grammar) -> None:
         self.grammar = grammar
 
-    def roots(self, term: str) -> set[str]:
-        """Everything that the term may be a form of, itself included."""
-        bodies = [term, *(term.removeprefix(prefix) for prefix in self.prefixes if term.startswith(prefix))]
-        roots = set()
-        for body in bodies:
-            roots.add(body)
-            for cut in range(self.grammar.shortest_root, len(body)):
-                if body[cut:] in self._endings:
-                    roots.add(body[:cut])
-        roots |= {
-            root.removesuffix(bound) + free for root in roots for bound, free in self._shifts if root.endswith(bound)
+    def roots(self, word: str) -> set[str]:
+        """Everything that a folded word or a term may be a form of, itself included."""
+        shortest = self.grammar.shortest_root
+        bodies = {word, *(word.removeprefix(prefix) for prefix in self._prefixes if word.startswith(prefix))}
+        bare = {body[:cut] for body in bodies for cut in range(shortest, len(body)) if body[cut:] in self._endings}
+        if word.isascii():  # the English stemmer may have taken the ending
+            bare |= bodies
+        shifted = {root.removesuffix(old) + new for root in bare for old, new in self._shifts if root.endswith(old)}
+        return {root for root in bodies | bare | shifted if len(root) >= shortest}
+
+    def starts(self, roots: set[str]) -> set[str]:
+        """Every term that has one of these roots starts with one of these."""
+        shifted = {
+            root.removesuffix(free) + bound for root in roots for bound, free in self._shifts if root.endswith(free)
         }
-        if term.isascii():
-            roots |= {english_stem(root) for root in roots - {term}}
-        return {root for root in roots if len(root) >= self.grammar.shortest_root}
+        return {prefix + root for prefix in ("", *self._prefixes) for root in roots | shifted}
+
+    def signs_in(self, words: list[str], letters: set[str]) -> int:
+        """How many things about a text, in lower case, suggest this language."""
+        return sum(word in self._function_words for word in words) + (not letters.isdisjoint(self.grammar.letters))
 
     @cached_property
-    def prefixes(self) -> list[str]:
+    def function_terms(self) -> frozenset[str]:
+        return frozenset(terms(self.grammar.function_words))
+
+    @cached_property
+    def _function_words(self) -> frozenset[str]:
+        return frozenset(self.grammar.function_words.split())
+
+    @cached_property
+    def _prefixes(self) -> list[str]:
         return _folded(self.grammar.prefixes)
 
     @cached_property
@@ -64,7 +79,7 @@ def same_word(a: str, b: str) -> bool:
         return True
     if (a[:3] not in b and b[:3] not in a) or a.isascii() != b.isascii():
         return False
-    if a.isascii() and (is_english(a) or is_english(b) or _differ_as_names_do(a, b)):
+    if a.isascii() and (is_english(a) or is_english(b) or differ_as_names_do(a, b)):
         return False
     shared = (language.roots(a) & language.roots(b) for language in languages_written_like(a))
     return any(len(root) >= _SURE_ROOT or (len(root) == 3 and root in (a, b)) for roots in shared for root in roots)
@@ -72,28 +87,25 @@ def same_word(a: str, b: str) -> bool:
 
 def english_relatives(term: str) -> list[str]:
     """The terms of the same family that the English stemmer keeps apart: "allergi" for "allerg"."""
-    return [
-        term.removesuffix(ending) + other
-        for pair in DERIVED_ENDINGS
-        for ending, other in (pair, pair[::-1])
-        if term.endswith(ending) and len(term) - len(ending) >= 2
-    ]
+    if not term.endswith(_DERIVABLE):
+        return []
+    return [term.removesuffix(ending) + other for ending, other in _DERIVATIONS if term[2:].endswith(ending)]
 
 
 def is_english(term: str) -> bool:
     return term in common_terms()
 
 
-def languages_written_like(term: str) -> list[Language]:
-    return _languages(unicodedata.name(term[0], "").partition(" ")[0]) if term else []
+def languages_written_like(term: str) -> tuple[Language, ...]:
+    return _languages(unicodedata.name(term[0], "").partition(" ")[0]) if term else ()
 
 
 @cache
-def _languages(script: str) -> list[Language]:
-    return [Language(grammar) for grammar in GRAMMARS.values() if grammar.script == script]
+def _languages(script: str) -> tuple[Language, ...]:
+    return tuple(Language(grammar) for grammar in GRAMMARS.values() if grammar.script == script)
 
 
-def _differ_as_names_do(a: str, b: str) -> bool:
+def differ_as_names_do(a: str, b: str) -> bool:
     """In their last letter alone: Mario and Maria, or Julia and Julian."""
     shared = max(len(a), len(b)) - 1
     return a[:shared] == b[:shared]

@@ -1,0 +1,77 @@
+"""Keywords in languages other than English, through the handler."""
+
+import pytest
+
+from fast_memory.records.rows import BLOCK_SIZE
+
+SAID = {
+    "собака": "У соседки две собаки",
+    "Как зовут моих кошек и кота?": "Коту уже три года",
+    "kedi": "Kedilerimi veterinere götürdüm",
+    "Köpeğim nerede?": "Bahçede bir köpek havlıyor",
+    "قهوة": "أحب القهوة صباحا",
+    "Versicherung": "Meine Krankenversicherung wird teurer",
+    "Wann ist der Zahnarzttermin?": "Termin am Freitag",
+    "Wo ist mein Kind?": "Kinder spielen draußen",
+    "Waar staan de huizen?": "Ons huis staat leeg",
+    "kucing": "Kucingku suka tidur",
+    "What did I say about Wohnungen?": "Wohnung gekündigt",
+    "What did I say about квартира?": "Продали квартиру",
+}
+
+
+def recalled(api, query, **options):
+    return [item["content"] for item in api.recall(query, **options)["items"]]
+
+
+def say_apart(api, *messages):
+    for session, message in enumerate(messages):
+        api.say(message, session_id=str(session), extract="never")
+
+
+def test_one_user_is_matched_by_other_forms_in_all_their_languages(api):
+    say_apart(api, *SAID.values())
+    assert {query: recalled(api, query) for query in SAID} == {query: [said] for query, said in SAID.items()}
+
+
+def test_english_words_and_names_get_no_foreign_endings(api):
+    say_apart(api, "I care a lot", "Public transport", "Daniela called", "The police came", "Shut the gate", "Maria")
+    for query in ("car", "sport", "Daniel", "Who is Daniel?", "policy", "gato", "Mario", "Los Angeles car"):
+        assert recalled(api, query) == [], query
+
+
+def test_a_compound_matches_its_parts_only_if_it_was_never_said(api):
+    say_apart(api, "Versicherung bezahlt", "Autoversicherung bezahlt")
+    assert recalled(api, "Krankenversicherung") == ["Versicherung bezahlt"]
+    assert recalled(api, "Autoversicherung") == ["Autoversicherung bezahlt"]
+
+
+def test_a_sensitive_memory_is_found_by_a_relative_of_its_key_and_not_by_function_words(api):
+    api.remember("对青霉素过敏", key="allergy.penicillin", sensitive=True, pinned=False)
+    api.remember("У меня диабет, и я на инсулине", sensitive=True)
+    assert recalled(api, "What am I allergic to?") == ["对青霉素过敏"]
+    assert recalled(api, "Что у меня с диабетом?") == ["У меня диабет, и я на инсулине"]
+    assert recalled(api, "Что у меня с машиной?") == []
+
+
+def test_forms_are_found_in_every_block_and_for_their_user_alone(api):
+    api.say("Две собаки", "Krankenversicherung", session_id="first", extract="never")
+    api.say(*map(str, range(BLOCK_SIZE)), session_id="filler", extract="never")
+    api.say("Гуляю с собакой", "Autoversicherung", session_id="last", extract="never")
+    api.say("Привет", user_id="ben", extract="never")
+    assert set(recalled(api, "собака", limit=2)) == {"Две собаки", "Гуляю с собакой"}
+    assert set(recalled(api, "Versicherung", limit=2)) == {"Krankenversicherung", "Autoversicherung"}
+    assert recalled(api, "собака Versicherung", user_id="ben") == []
+
+
+def test_a_long_message_is_cut_to_the_form_that_matched(api):
+    say_apart(api, "Погода стояла хорошая. " * 40 + "Собаку зовут Шарик. " + "Потом пошёл дождь. " * 40)
+    assert "Шарик" in api.recall("собака", budget_tokens=150)["context"]
+
+
+@pytest.mark.parametrize(
+    "query", ["ß" * 3000, "%_\\ über", "ال و ب", "ﷺ ǅǅ ﬁﬁ", "я" + "\u0301" * 500 + "я", "ne'er ı't"]
+)
+def test_odd_words_are_no_fault(api, query):
+    say_apart(api, "Hello")
+    assert recalled(api, query) == []
