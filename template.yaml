@@ -4,21 +4,31 @@ Description: fast-memory, long-term memory for LLM chatbots. docs/deploying.md e
 
 Parameters:
   ModelKeySecretArn:
-    Description: A secret whose whole text is the model's API key. Empty, with no ModelUrl, gives extractive answers.
+    Description: A secret whose whole text is the model's API key. Empty, with no ModelUrl and no Bedrock, gives extractive answers.
     Type: String
     Default: ""
     AllowedPattern: (arn:[a-z-]+:secretsmanager:.+)?
     ConstraintDescription: must be the secret's ARN, not the key
   Model:
-    Description: The chat model.
+    Description: The chat model. bedrock:ID is a model on Amazon Bedrock, which needs no key.
     Type: String
     Default: gpt-5.4-mini
+  BackgroundModel:
+    Description: A cheaper model for extraction and summaries. Empty is the chat model.
+    Type: String
+    Default: ""
+  ModelOptions:
+    Description: A JSON object of further fields for each request to the model.
+    Type: String
+    Default: ""
+    AllowedPattern: (\{\s*(".*)?\})?
+    ConstraintDescription: must be a JSON object on one line, with its double quotes
   ModelUrl:
     Description: An OpenAI-compatible server. Empty is OpenAI itself.
     Type: String
     Default: ""
   EmbeddingModel:
-    Description: Empty is text-embedding-3-small with OpenAI itself, and otherwise none (keywords only).
+    Description: Empty is text-embedding-3-small with OpenAI itself, and otherwise none (keywords only). It may be bedrock:ID.
     Type: String
     Default: ""
     AllowedPattern: (?!local$).*
@@ -176,6 +186,10 @@ Conditions:
   UsesIamAuth: !Or [!Condition MakesAurora, !Condition HasIamUser]
   HasSubnets: !Not [!Equals [!Join ["", !Ref SubnetIds], ""]]
   HasModelKey: !Not [!Equals [!Ref ModelKeySecretArn, ""]]
+  UsesBedrock: !Or
+    - !Equals [!Select [0, !Split [":", !Ref Model]], bedrock]
+    - !Equals [!Select [0, !Split [":", !Ref BackgroundModel]], bedrock]
+    - !Equals [!Select [0, !Split [":", !Ref EmbeddingModel]], bedrock]
   HasKmsKey: !Not [!Equals [!Ref SecretsKmsKeyArn, ""]]
   HasBrowserOrigins: !Not [!Equals [!Ref BrowserOrigins, ""]]
   HasFunctionUrl: !Equals [!Ref FunctionUrl, "true"]
@@ -205,6 +219,8 @@ Globals:
         FAST_MEMORY_CACHE_TABLE: !Ref CacheTable
         FAST_MEMORY_QUEUE_URL: !Ref ReflectQueue
         FAST_MEMORY_MODEL: !Ref Model
+        FAST_MEMORY_BACKGROUND_MODEL: !Ref BackgroundModel
+        FAST_MEMORY_MODEL_OPTIONS: !Ref ModelOptions
         FAST_MEMORY_MODEL_KEY_SECRET: !Ref ModelKeySecretArn
         OPENAI_BASE_URL: !Ref ModelUrl
         FAST_MEMORY_EMBEDDING_MODEL: !Ref EmbeddingModel
@@ -250,7 +266,7 @@ Resources:
           AllowMethods: [GET, POST, PATCH]
           # OpenAI's SDK adds headers of its own. To a browser, the star does not cover Authorization.
           AllowHeaders: ["*", authorization]
-          ExposeHeaders: [retry-after]
+          ExposeHeaders: [retry-after, x-should-retry]
           MaxAge: 3600
         - !Ref AWS::NoValue
 
@@ -266,6 +282,7 @@ Resources:
         - !Ref ReachDatabase
         - !Ref ReadServiceKey
         - !If [HasModelKey, !Ref ReadModelKey, !Ref AWS::NoValue]
+        - !If [UsesBedrock, !Ref CallBedrock, !Ref AWS::NoValue]
         - !Ref WakeReflect
         - Statement:
             - Effect: Allow
@@ -290,6 +307,7 @@ Resources:
         - !Ref ReachDatabase
         - !Ref ReadServiceKey
         - !If [HasModelKey, !Ref ReadModelKey, !Ref AWS::NoValue]
+        - !If [UsesBedrock, !Ref CallBedrock, !Ref AWS::NoValue]
         - !Ref WakeReflect
       Events:
         Remember: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /v1/remember}}
@@ -316,6 +334,7 @@ Resources:
         - !Ref ReachDatabase
         - !Ref ReadServiceKey
         - !If [HasModelKey, !Ref ReadModelKey, !Ref AWS::NoValue]  # to embed a forget's query
+        - !If [UsesBedrock, !Ref CallBedrock, !Ref AWS::NoValue]
         - !Ref WakeReflect
         - Statement:
             - Effect: Allow
@@ -374,6 +393,7 @@ Resources:
       Policies:
         - !Ref ReachDatabase
         - !If [HasModelKey, !Ref ReadModelKey, !Ref AWS::NoValue]
+        - !If [UsesBedrock, !Ref CallBedrock, !Ref AWS::NoValue]
         - !Ref WakeReflect
         - Statement:
             - Effect: Allow
@@ -528,6 +548,22 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref ModelKeySecretArn}
+
+  # Not one model: an inference profile calls models in other regions, and a chat request may name another.
+  CallBedrock:
+    Type: AWS::IAM::ManagedPolicy
+    Condition: UsesBedrock
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: [bedrock:InvokeModel, bedrock:InvokeModelWithResponseStream]
+            Resource:
+              - !Sub arn:${AWS::Partition}:bedrock:*::foundation-model/*
+              - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}:${AWS::AccountId}:inference-profile/*
+              - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}:${AWS::AccountId}:application-inference-profile/*
+              - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}:${AWS::AccountId}:project/default
 
   WakeReflect:
     Type: AWS::IAM::ManagedPolicy

@@ -20,7 +20,7 @@ build-CoreLayer: check-knowledge
 	cp -RL schema knowledge "$(SITE)/fast_memory/_bundled/"
 	# What no function loads: other AWS services, OpenAI's admin and beta APIs, parts of numpy, commands, type stubs.
 	find "$(SITE)/botocore/data" "$(SITE)/boto3/data" -mindepth 1 -maxdepth 1 -type d \
-		! -name dynamodb ! -name rds ! -name secretsmanager ! -name sqs -exec rm -r {} +
+		! -name bedrock-runtime ! -name dynamodb ! -name rds ! -name secretsmanager ! -name sqs -exec rm -r {} +
 	cd "$(SITE)" && rm -rf openai/resources/admin openai/resources/beta openai/types/admin openai/types/beta \
 		numpy/f2py numpy/random numpy/_core/include bin .lock
 	find "$(SITE)/numpy" -type d -name tests -prune -exec rm -r {} +

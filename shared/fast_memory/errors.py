@@ -8,6 +8,7 @@ class FastMemoryError(Exception):
     status = 500
     code = "internal"
     retry_after: int | None = None
+    worth_retrying = True  # False tells OpenAI's SDKs not to, as they otherwise do after any 5xx
 
 
 class ConfigurationError(FastMemoryError):
@@ -98,11 +99,32 @@ class UnusableReply(ModelUnavailable):
     """The model is up, but this request got nothing that can be used. The same request may never do better."""
 
 
-class ModelRefused(UnusableReply):
-    def __init__(self, status: int, body: object) -> None:
-        super().__init__(f"the model refused the request with status {status}; check the model's name and options")
-        said = body.get("message") if isinstance(body, dict) else None
-        self.their_message = f"{said or status!a}"[:1000].strip("'")  # may quote the prompt, so it is never logged
+class ModelThrottled(ModelUnavailable, RateLimited):
+    """The provider has said how long to wait. Extraction waits that long, and does not count it as a failure."""
+
+
+class _Futile(ModelUnavailable):
+    """Asking again at once would fail in the same way."""
+
+    retry_after = 60
+    worth_retrying = False
+
+
+class ModelDenied(_Futile):
+    """The key, the role or the bill needs the owner."""
+
+
+class ModelTooSlow(_Futile):
+    """The call has been paid for, and so would each further one be."""
+
+    def __init__(self) -> None:
+        super().__init__("the model did not answer in time")
+
+
+class ModelRefused(_Futile, UnusableReply):
+    def __init__(self, cause: str, their_message: str) -> None:
+        super().__init__(f"{cause}; check the model's name and options")
+        self.their_message = ascii(their_message)[1:-1]  # may quote the prompt, so it is never logged
 
 
 class EmbeddingsUnavailable(Unavailable):

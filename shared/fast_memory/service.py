@@ -4,15 +4,16 @@ from dataclasses import dataclass
 from functools import cache, partial
 
 from fast_memory.adapters import credentials
+from fast_memory.adapters.bedrock_embeddings import BedrockEmbedder
 from fast_memory.adapters.cache import Cache
 from fast_memory.adapters.chat_model import ChatModel
-from fast_memory.adapters.embeddings import Embedder, RemoteEmbedder
+from fast_memory.adapters.embeddings import Embedder, OpenAIEmbedder, RemoteEmbedder
 from fast_memory.adapters.openai_model import OpenAIModel
 from fast_memory.adapters.postgres import Database
 from fast_memory.adapters.queue import Queue, SqsQueue
 from fast_memory.knowledge.folder import Knowledge, load_knowledge
 from fast_memory.knowledge.profile import Profile
-from fast_memory.settings import Settings
+from fast_memory.settings import BEDROCK, Settings
 
 
 @dataclass
@@ -60,4 +61,6 @@ def _embedder(model: str, settings: Settings) -> Embedder | None:
         from fast_memory.adapters.local_embeddings import LocalEmbedder
 
         return LocalEmbedder()
-    return None if model == "none" else RemoteEmbedder(model, settings)
+    if model.startswith(BEDROCK):
+        return BedrockEmbedder(model.removeprefix(BEDROCK))
+    return None if model == "none" else OpenAIEmbedder(model, settings)

@@ -2,15 +2,23 @@
 
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, Json, ValidationError, model_validator
 
 from fast_memory.bundled import bundled
 from fast_memory.errors import ConfigurationError
 
 OPENAI_URL = "https://api.openai.com/v1"
+BEDROCK = "bedrock:"  # before a model's id
+_NOT_OPTIONS = {"model", "messages", "tools", "tool_choice", "response_format", "stream", "stream_options"}
+
+
+def _only_options(options: dict[str, Any]) -> dict[str, Any]:
+    if taken := _NOT_OPTIONS & options.keys():
+        raise ValueError(f"the service sets {', '.join(sorted(taken))} itself")
+    return options
 
 
 class Settings(BaseModel):
@@ -30,6 +38,8 @@ class Settings(BaseModel):
     queue_url: str | None = None
 
     model: str = "gpt-5.4-mini"
+    background_model: str | None = None
+    model_options: Annotated[Json[dict[str, Any]], AfterValidator(_only_options)] = Field(default_factory=dict)
     model_url: str | None = Field(default=None, alias="OPENAI_BASE_URL")
     temperature: float | None = Field(default=None, ge=0, le=2)
     max_output_tokens: int = Field(default=2_000, gt=0)
@@ -51,6 +61,21 @@ class Settings(BaseModel):
             raise ConfigurationError("set both FAST_MEMORY_OIDC_ISSUER and FAST_MEMORY_OIDC_AUDIENCE, or neither")
         return self
 
+    @model_validator(mode="after")
+    def _models_have_providers(self) -> "Settings":
+        if BEDROCK in self._models:
+            raise ConfigurationError(f"a model's id must follow {BEDROCK!r}")
+        if not self.background_model:
+            return self
+        if self.background_model.startswith(BEDROCK):
+            if not self.has_model:
+                raise ConfigurationError("FAST_MEMORY_BACKGROUND_MODEL: set up FAST_MEMORY_MODEL too")
+        elif self.has_model and not self._has_server:
+            raise ConfigurationError(
+                f"FAST_MEMORY_BACKGROUND_MODEL: start it with {BEDROCK!r}, or set OPENAI_API_KEY or OPENAI_BASE_URL"
+            )
+        return self
+
     @classmethod
     def from_environment(cls) -> "Settings":
         try:
@@ -62,8 +87,27 @@ class Settings(BaseModel):
 
     @property
     def has_model(self) -> bool:
-        return bool(self.model_key or self.model_key_secret or self.model_url)
+        return self._has_server or self.model.startswith(BEDROCK)
+
+    @property
+    def server_is_openai(self) -> bool:
+        return urlsplit(self.model_url or OPENAI_URL).hostname == urlsplit(OPENAI_URL).hostname
 
     @property
     def uses_openai_itself(self) -> bool:
-        return self.has_model and urlsplit(self.model_url or OPENAI_URL).hostname == urlsplit(OPENAI_URL).hostname
+        """With Bedrock, a key that happens to be in the environment is no reason to send users' text to OpenAI."""
+        return self._has_server and self.server_is_openai and not self.model.startswith(BEDROCK)
+
+    @property
+    def uses_aws_account(self) -> bool:
+        """Apart from the cache table and the queue."""
+        has_secret = bool(self.api_key_secret or self.database_secret or self.model_key_secret)
+        return has_secret or self.database_iam_auth or any(name.startswith(BEDROCK) for name in self._models)
+
+    @property
+    def _has_server(self) -> bool:
+        return bool(self.model_key or self.model_key_secret or self.model_url)
+
+    @property
+    def _models(self) -> list[str]:
+        return [name for name in (self.model, self.background_model, self.embedding_model) if name]

@@ -117,5 +117,5 @@ def test_a_token_cannot_put_words_in_the_assistants_mouth(api, model, token):
 def test_a_token_does_not_choose_what_the_owner_pays_for(api, model, token, asked, given):
     costly = {"model": "largest", "n": 100, "service_tier": "priority", "store": True, "max_tokens": asked}
     api.request("POST", "/v1/chat/completions", {"messages": [user("Hi")], "seed": 7} | costly, bearer=token)
-    expected = {"model": "gpt-5.4-mini", "seed": 7, "store": False, "max_completion_tokens": given}
+    expected = {"model": "gpt-5.4-mini", "seed": 7, "store": False, "max_completion_tokens": given, "max_tokens": given}
     assert model.requests["answer"] == [expected | {"messages": [user("Hi")]}]

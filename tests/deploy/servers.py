@@ -5,6 +5,7 @@ import queue
 import subprocess
 import threading
 import time
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from uuid import uuid4
 
@@ -30,8 +31,9 @@ class Server:
                     self.send_response(status)
                     for name, value in (headers | {"Content-Length": len(payload)}).items():
                         self.send_header(name, value)
-                    self.end_headers()
-                    self.wfile.write(payload)
+                    with suppress(ConnectionError):  # the caller may have given up
+                        self.end_headers()
+                        self.wfile.write(payload)
 
             do_GET = do_POST = do_PUT = serve
 
@@ -55,6 +57,7 @@ class Aws(Server):
     def __init__(self):
         self.calls = []
         self.is_up = True
+        self.bedrock = None  # answers in moto's place
         self._moto = DomainDispatcherApplication(create_backend_app)
 
     def client(self, service):
@@ -68,6 +71,8 @@ class Aws(Server):
 
     def respond(self, method, path, headers, body):
         service, fields = headers["Authorization"].split("/")[3], json.loads(body)
+        if service == "bedrock":
+            return self.bedrock.respond(method, path, headers, body)
         resource = [fields.get(name) for name in ("SecretId", "QueueUrl", "TableName")] + [
             *fields.get("RequestItems", [])
         ]

@@ -1,6 +1,7 @@
 """Reads template.yaml as CloudFormation would for given parameters. A resource's id or attribute stays its name."""
 
 import re
+from itertools import product
 from pathlib import Path
 
 import yaml
@@ -26,6 +27,10 @@ def read(path):
     return yaml.load((ROOT / path).read_text(), _Loader)
 
 
+def _listed(value):
+    return value if isinstance(value, list) else [value]
+
+
 TEMPLATE = read("template.yaml")
 
 
@@ -34,6 +39,9 @@ class Stack:
         """`values` are parameters, and the ids of resources that a test has made."""
         defaults = {name: str(parameter["Default"]) for name, parameter in TEMPLATE["Parameters"].items()}
         self._values = defaults | {"AWS::NoValue": NO_VALUE, "AWS::StackName": "test-stack"} | values
+
+    def change(self, **values):
+        self._values |= values
 
     def properties(self, resource):
         return self.resolve(TEMPLATE["Resources"][resource]["Properties"])
@@ -59,8 +67,7 @@ class Stack:
         for policy in self.functions[function].get("Policies", []):
             document = self.properties(policy)["PolicyDocument"] if isinstance(policy, str) else policy
             for statement in document["Statement"]:
-                actions = statement["Action"] if isinstance(statement["Action"], list) else [statement["Action"]]
-                pairs |= {(action, statement["Resource"]) for action in actions}
+                pairs |= set(product(_listed(statement["Action"]), _listed(statement["Resource"])))
         return pairs
 
     def resolve(self, node):
@@ -87,6 +94,8 @@ class Stack:
                 return separator.join(self.resolve(parts))
             case {"!Split": [separator, text]}:
                 return self.resolve(text).split(separator)
+            case {"!Select": [index, items]}:
+                return self.resolve(items)[index]
             case dict():
                 return {key: value for key, item in node.items() if (value := self.resolve(item)) is not NO_VALUE}
             case list():

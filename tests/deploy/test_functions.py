@@ -16,6 +16,7 @@ import pytest
 
 from fast_memory.adapters import credentials
 from fast_memory_cli.local import gateway
+from tests.adapters.imitation import Provider
 from tests.deploy.servers import Issuer, Lambda
 from tests.deploy.stack import ROOT, Stack
 from tests.support.fake_model import Raw, facts
@@ -164,6 +165,22 @@ def test_every_function_does_its_job_within_its_role(request, how, stack, aws, c
     # So that a call which the code gains, and the steps above do not reach, cannot go unnoticed.
     reached = {action.split(":")[1].lower() for calls in deployed.calls.values() for action, _ in calls}
     assert reached == aws_calls_in_the_code()
+
+
+@pytest.mark.parametrize("how", ["from_checkout", "as_built"])
+def test_the_functions_reach_bedrock_with_no_key(request, how, stack, aws, cloudformation):
+    aws.bedrock = bedrock = Provider()
+    stack.change(
+        Model="bedrock:openai.gpt-oss-20b-1:0",
+        EmbeddingModel="bedrock:amazon.titan-embed-text-v2:0",
+        ModelKeySecretArn="",
+        ModelUrl="",
+    )
+    deployed = Deployment(stack, aws, request.getfixturevalue(how))
+    deployed.invoke("migrate", cloudformation.event("Create"))
+    assert deployed.send(sample("remember"))["degraded"] == []
+    assert deployed.send(sample("answer"))["answer"] == "Hello"
+    assert {call.path.rpartition("/")[2] for call in bedrock.calls} == {"invoke", "completions"}
 
 
 def aws_calls_in_the_code():

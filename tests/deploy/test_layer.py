@@ -26,8 +26,8 @@ def test_the_pins_name_no_registry():
 
 def test_the_layer_keeps_the_description_of_every_aws_service_that_the_code_calls():
     code = "".join(file.read_text() for file in (ROOT / "shared").rglob("*.py"))
-    kept = re.findall(r"! -name (\w+)", (ROOT / "deploy/layer/Makefile").read_text())
-    assert set(re.findall(r'aws_client\("(\w+)"\)', code)) <= set(kept)
+    kept = re.findall(r"! -name ([\w-]+)", (ROOT / "deploy/layer/Makefile").read_text())
+    assert set(re.findall(r'aws_client\("([\w-]+)"\)', code)) <= set(kept)
 
 
 def test_the_rds_bundle_holds_only_amazons_self_signed_roots():

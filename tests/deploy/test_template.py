@@ -58,6 +58,16 @@ def test_each_kind_of_database_gets_its_login_and_nothing_else(parameters, url, 
     assert [name for name in stack.functions if grant not in stack.grants(name)] == ["inspector"]
 
 
+@pytest.mark.parametrize("parameter", ["Model", "BackgroundModel", "EmbeddingModel"])
+def test_only_a_bedrock_model_lets_the_functions_that_call_models_call_bedrock(parameter):
+    def callers(model):
+        stack = Stack(**{parameter: model})
+        return {name for name in stack.functions if "bedrock:InvokeModel" in dict(stack.grants(name))}
+
+    assert callers("bedrock:openai.gpt-oss-20b-1:0") == {"answer", "remember", "forget", "reflect"}
+    assert callers("qwen3:8b") == callers("") == set()
+
+
 def test_a_password_cannot_be_given_as_a_parameter():
     allowed = re.compile(TEMPLATE["Parameters"]["DatabaseUrl"]["AllowedPattern"]).fullmatch
     assert all(map(allowed, ["", "postgresql://app@db.example:5432/memory", "postgres://db.example:5432/memory"]))
@@ -68,6 +78,7 @@ def test_a_password_cannot_be_given_as_a_parameter():
     ("name", "good", "bad"),
     [
         ("AlarmEmail", ["ana@example.com"], ["ana", "ana@example.com,ben@example.com", "ana@example.com "]),
+        ("ModelOptions", ['{"top_p": 0.9}', "{}"], ["top_p=0.9", "{top_p: 0.9}", "[]"]),
         ("AuroraZones", ["eu-west-1a,eu-west-1b"], ["eu-west-1a", "eu-west-1a, eu-west-1b", "use1-az1,use1-az2"]),
         (
             "BrowserOrigins",

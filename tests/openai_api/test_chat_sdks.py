@@ -41,7 +41,7 @@ def sdk(live):
 
 def assert_passed_through_with_memory(request):
     system, rules, memories, question = request.pop("messages")
-    assert (system, question, request) == (SYSTEM, QUESTION, OPTIONS)
+    assert (system, question, request) == (SYSTEM, QUESTION, OPTIONS | {"max_tokens": 9_000})
     assert (rules["role"], memories["role"]) == ("system", "user")
     assert "Is vegetarian" in memories["content"] and "Is vegetarian" not in rules["content"]
 

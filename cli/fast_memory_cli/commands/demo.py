@@ -29,7 +29,7 @@ def demo_command(use_model: bool) -> None:
     from fast_memory_cli.local.runtime import private_service
 
     if use_model and not Settings.from_environment().has_model:
-        raise click.UsageError("--use-model needs OPENAI_API_KEY or OPENAI_BASE_URL.")
+        raise click.UsageError("--use-model needs OPENAI_API_KEY or OPENAI_BASE_URL, or a Bedrock model.")
     hidden = without("FAST_MEMORY_", "OPENAI_")
     if use_model:
         hidden = {name: None for name in hidden if not name.startswith(("OPENAI_", "FAST_MEMORY_MODEL"))}

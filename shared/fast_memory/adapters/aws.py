@@ -7,10 +7,49 @@ from typing import Any
 _creating = threading.Lock()
 
 
+class NoAccount(Exception):
+    """This process has no AWS region or credentials."""
+
+
 def aws_client(service_name: str) -> Any:
     """The process's one client for a service. Clients are thread-safe, but creating them is not."""
     with _creating:
         return _client(service_name)
+
+
+def bedrock_address() -> tuple[str, str]:
+    """The region and the endpoint, by boto3's own settings."""
+    from botocore.exceptions import BotoCoreError
+
+    try:
+        about = aws_client("bedrock-runtime").meta
+    except BotoCoreError as error:
+        raise NoAccount(f"Bedrock needs AWS_DEFAULT_REGION or an AWS profile ({type(error).__name__})") from None
+    return about.region_name, about.endpoint_url.rstrip("/")
+
+
+def sign_for_bedrock(url: str, body: bytes) -> dict[str, str]:
+    """The headers that authorise a POST."""
+    from botocore.auth import SigV4Auth
+    from botocore.awsrequest import AWSRequest
+    from botocore.exceptions import BotoCoreError, ClientError
+
+    region, _ = bedrock_address()
+    request = AWSRequest("POST", url, data=body)
+    try:
+        with _creating:
+            credentials = _session().get_credentials()
+        SigV4Auth(credentials and credentials.get_frozen_credentials(), "bedrock", region).add_auth(request)
+    except (BotoCoreError, ClientError) as error:
+        raise NoAccount(f"Bedrock needs AWS credentials ({type(error).__name__})") from None
+    return dict(request.headers.items())
+
+
+@cache
+def _session() -> Any:
+    import boto3
+
+    return boto3.Session()
 
 
 @cache

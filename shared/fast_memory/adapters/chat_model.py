@@ -32,11 +32,12 @@ class ReplySchema(NamedTuple):
 
 @dataclass(frozen=True)
 class Completion:
-    text: str
+    text: str  # without the model's thoughts
     tool_calls: list[ToolCall]
     cut_off: bool
     usage: Usage
-    raw: dict[str, Any]  # as the provider sent it
+    raw: dict[str, Any]  # the whole reply, for a caller who speaks OpenAI's format
+    message: dict[str, Any]  # as the provider sent it, thoughts and all, to go back with the results of its tool calls
 
 
 class ToolRound(NamedTuple):

@@ -106,6 +106,8 @@ def _error_reply(error: Exception) -> Response[Any]:
     if known.status >= 500:
         observability.count("ServerError")
     headers = {"Retry-After": str(known.retry_after)} if known.retry_after else {}
+    if not known.worth_retrying:
+        headers["X-Should-Retry"] = "false"
     if isinstance(known, Unauthorized):
         headers["WWW-Authenticate"] = "Bearer"
     return Response(known.status, "application/json", {"error": {"code": known.code, "message": str(known)}}, headers)
