@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from fast_memory.client import Client, ServiceError, with_memory
+    from fast_memory.client import AsyncClient, Client, ServiceError, with_memory
 
-__all__ = ["Client", "ServiceError", "with_memory"]
+__all__ = ["AsyncClient", "Client", "ServiceError", "with_memory"]
 
 if not TYPE_CHECKING:  # or a type checker would accept any misspelt name
 

@@ -15,6 +15,10 @@ from packaging.requirements import Requirement
 from tests.client.test_docs import blocks
 
 ROOT = Path(__file__).parents[2]
+WRAPPED = """
+    anyio langchain_core.messages langchain_core.prompt_values langchain_core.runnables langgraph.store.base
+    strands.hooks strands.middleware
+""".split()  # noqa: SIM905
 
 
 def build(project, target, folder):
@@ -58,15 +62,15 @@ def test_it_runs_the_readmes_example_with_only_what_it_declares(run_installed, l
     assert "Lives in Oslo" in run_installed(example + "print(context)")
 
 
-def test_every_module_is_there_and_needs_nothing_more_than_openai(run_installed):
+def test_every_module_is_there_and_needs_nothing_more_than_what_it_wraps(run_installed):
     modules = sorted(file.stem for file in (ROOT / "shared/fast_memory/client").glob("[!_]*.py"))
     code = f"""
 import importlib, sys
 from unittest.mock import MagicMock
 from fast_memory import *
 
-sys.modules["anyio"] = MagicMock()
-sys.modules["openai"] = MagicMock(Stream=list, AsyncStream=list)
+for library in {WRAPPED}:
+    sys.modules[library] = MagicMock(BaseStore=object)
 print([name for name in {modules} if importlib.import_module("fast_memory.client." + name)])
 """
     assert run_installed(code).strip() == str(modules)

@@ -38,6 +38,8 @@ def test_memory_goes_beside_the_question_and_all_else_passes_through(chat, provi
     assert chat.chat.completions.create(**request).choices[0].message.content == "Lentil soup."
     (sent,) = model.requests["answer"]
     assert "Is vegetarian\n</memory>" in sent["messages"][-1]["content"].pop(0)["text"]
+    assert sent["messages"][0]["content"] == "Be brief.\n\n" + api.recall("Suggest a dinner.")["instructions"]
+    sent["messages"][0]["content"] = "Be brief."
     assert sent == request == untouched
     assert api.messages() == TURN
 
@@ -45,6 +47,33 @@ def test_memory_goes_beside_the_question_and_all_else_passes_through(chat, provi
     assert len(chat.embeddings.create(model="e", input=["hello"]).data) == 1
     provider.chat.completions.create(**DINNER)
     assert model.requests["answer"][-1] == DINNER
+
+
+@pytest.mark.parametrize(
+    ("before", "framed"),
+    [
+        ([], 0),
+        ([{"role": "developer", "content": [{"type": "text", "text": "Be brief."}]}], 0),
+        ([assistant("Welcome"), {"role": "system", "content": "Be brief."}], 1),
+    ],
+)
+def test_the_framing_is_in_the_one_system_message_and_users_text_is_not(chat, model, before, framed):
+    chat.chat.completions.create(model="m", messages=[*before, *DINNER["messages"]])
+    sent = model.requests["answer"][0]["messages"]
+    assert [message["role"] for message in sent] == [*([m["role"] for m in before] or ["system"]), "user"]
+    system = str(sent[framed]["content"])
+    assert "2030-06-12" in system and "vegetarian" not in system and "dinner" not in system
+
+
+def test_thoughts_are_not_stored(chat, api, model):
+    model.script("answer", "<think>Steak? No.</think>\nLentil soup.")
+    chat.chat.completions.create(**DINNER)
+    assert api.messages() == TURN
+
+
+def test_what_is_no_sdks_client_is_refused(client):
+    with pytest.raises(TypeError, match="not dict"):
+        with_memory({}, "ana", memory=client)
 
 
 def test_retries_and_tool_loops_store_a_turn_once(chat, api, model):
@@ -204,7 +233,7 @@ def test_a_stream_can_be_left_and_taken_up_again(chat, api, model):
 def test_users_stay_apart(chat, api, model):
     for_anyone = with_memory(chat)
     for_anyone.chat.completions.create(**DINNER, user="ben")
-    assert model.requests["answer"][0]["messages"] == DINNER["messages"]
+    assert model.requests["answer"][0]["messages"][1:] == DINNER["messages"]
     assert (len(api.messages(user_id="ben")), api.messages()) == (2, [])
     with pytest.raises(ValueError, match="name the user"):
         for_anyone.chat.completions.create(**DINNER)

@@ -1,5 +1,6 @@
 """A method for each route. Replies are plain dicts, typed in `fast_memory.replies`."""
 
+import time
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, cast
 from urllib.parse import quote
@@ -19,6 +20,7 @@ from fast_memory.client.options import (
     ToolOptions,
 )
 from fast_memory.client.transport import Transport, given
+from fast_memory.client.waiting import WAIT_SECONDS, Waiting
 
 
 class Client(Transport):
@@ -76,7 +78,7 @@ class Client(Transport):
         return self._pages("/v1/memories", "memories", user_id=user_id, **filters)
 
     def messages(self, user_id: str | None, *, session_id: str | None = None) -> Iterator[replies.Message]:
-        return self._pages("/v1/messages", "messages", user_id=user_id, session_id=session_id)
+        return self._pages("/v1/messages", "messages", user_id=user_id, session_id=session_id, limit=1_000)
 
     def history(self, user_id: str | None, memory_id: str) -> Iterator[replies.Memory]:
         """A memory's versions, newest first."""
@@ -96,6 +98,16 @@ class Client(Transport):
     def retry(self, user_id: str | None) -> replies.Stats:
         """Puts the user's failed background work back in line."""
         return cast(replies.Stats, self._post("/v1/retry", {"user_id": user_id}))
+
+    def wait(self, user_id: str | None, *, timeout: float = WAIT_SECONDS) -> replies.Stats:
+        """Starts the extraction of what is waiting, and returns `stats` once it and the embedding are done.
+
+        Work that failed counts as done, under `failed`. Raises TimeoutError after `timeout` seconds.
+        """
+        waiting = Waiting(self, user_id, timeout)
+        while (stats := waiting.check()) is None:
+            time.sleep(waiting.pause())
+        return stats
 
     def users(self, prefix: str | None = None) -> Iterator[replies.User]:
         return self._pages("/v1/admin/users", "users", prefix=prefix)

@@ -15,6 +15,7 @@ from urllib3.exceptions import ConnectTimeoutError, HTTPError
 
 from fast_memory.errors import ConfigurationError, FastMemoryError
 
+CONNECTIONS = 32
 _TURNED_AWAY = {429, 503}
 _OUTCOME_UNKNOWN = {502, 504}
 _FIRST_WAIT_SECONDS = 0.25
@@ -58,7 +59,9 @@ class Transport:
         self._headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
         self._retries = retries
         self._pool = urllib3.PoolManager(
-            maxsize=32, retries=False, timeout=urllib3.Timeout(connect=min(timeout, _CONNECT_SECONDS), read=timeout)
+            maxsize=CONNECTIONS,
+            retries=False,
+            timeout=urllib3.Timeout(connect=min(timeout, _CONNECT_SECONDS), read=timeout),
         )
 
     def request(
