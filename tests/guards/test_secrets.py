@@ -51,6 +51,10 @@ STATED = [
     ("我的密码是{}，别忘了", "abc12345"),
     ("パスワードは{}です", "abc12345"),
     ("my PIN is {}.", "4821"),
+    ("my PIN is {}.", "482913"),
+    ("Card PIN: {}", "482913"),
+    ("For the order use card {}", VISA),
+    ("{} 12/29", VISA),
     ("The pin for my debit card is {}", "0042"),
     ("expires 12/29, CVV {}", "123"),
     ("security code: {}", "9876"),
@@ -68,6 +72,17 @@ STATED = [
 ]
 
 ORDINARY = [
+    "12 MG Road, Pune, PIN 411001",
+    "My PIN code is 600028, Chennai.",
+    "const int pin = 100;",
+    "const token = encode(payload)",
+    "csrf_token = generateCsrfToken32",
+    "PWD=/home/app",
+    "PWD=/srv/app2",
+    "self.password = password",
+    '{"password": "string"}',
+    "postgresql://user:password@localhost/shop",
+    "The parcel, I think, is late. Tracking says " + VISA,
     "I forgot my password",
     "I forgot my password, can you help?",
     "My password is too short.",
@@ -117,6 +132,12 @@ def test_only_the_stated_secret_is_masked_and_only_once(template, secret):
 
 @pytest.mark.parametrize("text", ORDINARY)
 def test_ordinary_text_is_unchanged(text):
+    assert mask_secrets(text) == text
+
+
+@pytest.mark.parametrize("template", ["DE89 {} 00", "GB29 NWBK {}", "9400 1000 {}", "{} 2537 86"])
+def test_a_part_of_an_iban_or_a_tracking_number_is_no_card(template):
+    text = template.format(VISA)
     assert mask_secrets(text) == text
 
 

@@ -38,7 +38,15 @@ def one_line(folded: str) -> str:
 
 def gap(most_words: int) -> str:
     """A pattern for a space and up to this many words, each followed by its space."""
-    return rf",? (?:\S{{1,30}}+ ){{0,{most_words}}}?"
+    return rf",? (?:[^ ]{{1,30}}+ ){{0,{most_words}}}?"
+
+
+def whole(*patterns: str) -> str:
+    """A pattern for any of these as whole words. They are folded like the text, so they hold no \\S or \\W.
+
+    Only a Latin letter continues a word, since Chinese and Japanese put no space between theirs.
+    """
+    return rf"(?<![a-z])(?:{fold('|'.join(patterns))})(?![a-z])"
 
 
 def precedes(pattern: str, match: re.Match[str]) -> bool:

@@ -39,7 +39,7 @@ _PRIVATE_KEY = (
     r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
     r"(?:(?:[^-]|-(?!----))*+-----END [A-Z0-9 ]{0,30}-----|(?:(?:\s|\\n)*+[A-Za-z0-9+/=]{16,}+)+)"
 )
-_URL_PASSWORD = r"(://[^\s:/@]{0,200}+:)(?![0-9]{1,5}[/?#])[^\s/]{1,200}(?=@[\w\[])"
+_URL_PASSWORD = r"(://[^\s:/@]{0,200}+:)(?![0-9]{1,5}[/?#]|password@|\$\{|<)[^\s/]{1,200}(?=@[\w\[])"
 
 # A look-ahead, so that a card is still found when it follows a year or another group of four digits.
 _CARD = (
@@ -51,9 +51,15 @@ _ISSUED_CARD = r"4\d{12}|3[0689]\d{12}|3[47]\d{13}|(?:2[2-7]|3[05689]|[456]\d)\d
 _SSN = r"(?<![\d+_A-Za-z-])(?!000|666|9)\d{3}-(?!00)\d\d-(?!0000)\d{4}(?![\d_A-Za-z]|-\d)"
 # One long number in ten passes the Luhn check by chance.
 _OTHER_NUMBER = (
-    r"(?i)\b(?:order|tracking|invoice|ticket|booking|reference|ref|serial|part|imei|isbn|ean|sku|phone|case)"
-    r"(?: (?:number|no\.?|id|code))?(?: is| was)?[ :#]{1,4}$"
+    r"(?i)\b(?:order|track|parcel|package|courier|usps|fedex|dhl|ups\b|shipment|invoice|ticket|booking|ref\b|reference"
+    r"|serial|part\b|imei|isbn|ean\b|sku"
+    r"|phone|case|iban|member|loyalty|policy|pedido|seguimiento|commande|suivi|bestell|sendung)"
+    r"(?: no\.)?[^.,;\n]{0,30}$|(?:订单|单号).{0,4}$"
 )
+_CARD_WORDS = r"(?i)card|visa|amex|tarjeta|cart[eaã]|karte|ssn|social|卡"
+# A card stands alone. Sixteen digits out of a longer run of groups are a part of an IBAN or a tracking number.
+_GROUP_BEFORE = r"(?:\b[A-Z]{2}\d\d(?: [A-Z\d]{4}){0,4}|\b(?!20[2-4]\d)\d{4}|\d{4} \d{4}) $"
+_GROUP_AFTER = r" \d{4}(?![\d/])| \d\d(?![\d/-]| ?/| \d)"
 
 # Secrets that are known by the words before them.
 
@@ -75,6 +81,7 @@ _IS = (
 _ASSIGNED = r"[\"'*]{0,2} {0,3}(?:=>|[:=：]|[-–—](?= ))\*{0,2}"
 _JOINED = rf"(?:{_IS}(?::|\b)|{_ASSIGNED}| ?(?:是|为|為|は|는)[:：]?)"
 _QUOTED = r"[\"'`“‘«„「](?P<quoted>[^\n\"'`”’“»」]{1,200})[\"'`”’“»」]"
+_PLACEHOLDER = r"(?i)\[secret\]|string|[*. ]+|(?:my|your|test|new|secret|[ _-])*+password|<[\w -]+>|\$?\{+[\w. ]+\}+"
 _STATED_PASSWORD = rf"(?i)(?<![a-z0-9])(?:{_PASSWORD})(?P<joined>{_OF_WHAT}{_JOINED})?\s{{0,3}}"
 _PASSWORD_FIRST = (
     r"(?i)(?<!\S)(\S{4,64}+)(?= (?:is|as) (?:my|our|the) (?:\w{1,20} )?pass(?:word|code|phrase)\b(?! \w+er\b))"
@@ -85,6 +92,13 @@ _STATED_DIGITS = (
     rf"(?:{_OF_WHAT}{_JOINED})? {{0,3}}[\"']?)"
     r"(?:\d{3}[ -]\d{3}|\d{3,8}|\d(?:[ -]\d){3,7})(?![\dA-Za-z]|[.,-]\d)"
 )
+# India's postcode is a PIN too, of six digits. Three digits are a chip's pin or an error's code, and secret only on a
+# card.
+_OTHER_PIN = (
+    r"(?i)(?:pin[ -]?code\D{0,40}|(?<!my )pin\W{1,3}|,[^,]{1,25}\bpin is )[1-9]\d\d ?\d{3}$|(?:pin|verification code"
+    r"|access code)\D{1,40}\d{3}$"
+)
+_LOCKED = r"(?i)card|bank|atm|debit|upi|phone|sim\b|door|lock|alarm|safe|app\b|account|log ?in"
 _STATED_SSN = (
     r"(?i)(\b(?:ssn|social security(?: number| no\.?| #)?)"
     rf"(?:{_JOINED})?[ #]{{0,3}})\d{{3}}[ .-]?\d\d[ .-]?\d{{4}}(?!\d)"
@@ -93,6 +107,11 @@ _STATED_TOKEN = (
     r"(?i)((?:(?:api|access|secret|private|auth|account|license|encryption)[ _-]?key|token|secret)"
     rf"{_OF_WHAT}(?:{_JOINED}| ) {{0,3}}[\"'`]?|\bbearer {{1,3}}|authorization[\"']?: {{0,3}}[\"']?basic )"
     r"([a-z0-9+/_-][a-z0-9+/_.~-]{10,}[a-z0-9+/_-]=*)"
+)
+# A path, or a name made of words: /run/secrets/db, oauth2_access_token, ERC20-compatible, newCsrfToken32.
+_NAME_IN_CODE = (
+    r"[~.]{0,2}(?:/[a-z_.-]+\d{0,2})+/?|[A-Za-z]+\d{0,3}(?:[._][A-Za-z]+\d{0,3}){2,}|[A-Za-z]+\d{0,3}[._-][A-Za-z]+"
+    r"|[a-z]+(?:[A-Z][a-z]{2,}){2,}\d{0,2}"
 )
 _CUES = frozenset(
     word.encode()
@@ -164,7 +183,7 @@ def _mask_once(text: str) -> str:
         not text.isascii() and _OTHER_CUES.search(text)
     ):
         text = re.sub(_STATED_TOKEN, _mask_token, text)
-        text = re.sub(_STATED_SSN, rf"\1{MASK}", re.sub(_STATED_DIGITS, rf"\1{MASK}", text))
+        text = re.sub(_STATED_SSN, rf"\1{MASK}", re.sub(_STATED_DIGITS, _mask_digits, text))
         text = _mask_passwords(text)
     return text
 
@@ -183,7 +202,7 @@ def _card_at(match: re.Match[str]) -> Span | None:
     for number in {match["number"], match["number"].removesuffix(match["tail"] or "")}:
         digits = [int(digit) for digit in number if digit.isdecimal()]
         if _passes_luhn(digits) and re.fullmatch(_ISSUED_CARD, "".join(map(str, digits))):
-            return None if _is_labelled_otherwise(match) else match.span("number")
+            return None if _is_labelled_otherwise(match) or _is_in_a_longer_number(match) else match.span("number")
     return None
 
 
@@ -196,18 +215,35 @@ def _mask_ssn(match: re.Match[str]) -> str:
 
 
 def _is_labelled_otherwise(match: re.Match[str]) -> bool:
-    return re.search(_OTHER_NUMBER, _before(match, 30)) is not None
+    label = re.search(_OTHER_NUMBER, _before(match, 45))
+    return label is not None and not re.search(rf"{_CARD_WORDS}|\bpay|paid|charge", _before(match, 45))
+
+
+def _is_in_a_longer_number(match: re.Match[str]) -> bool:
+    if re.search(_CARD_WORDS, _before(match, 45)):
+        return False
+    after = match.string[match.end("number") : match.end("number") + 8]
+    return bool(re.search(_GROUP_BEFORE, _before(match, 30)) or re.match(_GROUP_AFTER, after))
 
 
 def _before(match: re.Match[str], length: int) -> str:
     return match.string[max(0, match.start() - length) : match.start()]
 
 
+def _mask_digits(match: re.Match[str]) -> str:
+    stated = _before(match, 30) + match[0]
+    is_other = re.search(_OTHER_PIN, stated) and not re.search(_LOCKED, stated)
+    return match[0] if is_other else match[1] + MASK
+
+
 def _mask_token(match: re.Match[str]) -> str:
     """Names in code and placeholders such as YOUR_API_KEY have no digits and no jumble of cases."""
     value = match[2]
     is_random = re.search(r"[0-9][A-Za-z]|[A-Za-z][0-9]{2}|[0-9]{6}|[a-z][A-Z]{2,3}[a-z]|[a-z]{24}", value)
-    return match[1] + MASK if is_random else match[0]
+    is_code = match.string.startswith(("(", "["), match.end()) or (
+        not match[1].endswith(("'", '"')) and re.fullmatch(_NAME_IN_CODE, value)
+    )
+    return match[1] + MASK if is_random and not is_code else match[0]
 
 
 def _mask_passwords(text: str) -> str:
@@ -222,14 +258,15 @@ def _password_after(cue: re.Match[str]) -> Span | None:
     if not joined and cue[0].isascii() and not cue[0].endswith(" "):
         return None
     if quoted := re.compile(_QUOTED).match(text, start):
-        return (
-            quoted.span("quoted") if (joined and quoted["quoted"] != MASK) or _looks_made_up(quoted["quoted"]) else None
-        )
+        is_stated = joined and not re.fullmatch(_PLACEHOLDER, quoted["quoted"])
+        return quoted.span("quoted") if is_stated or _looks_made_up(quoted["quoted"]) else None
     word = re.compile(r"[^\s\u3000-\u9fff\uac00-\ud7af，；！？]{0,256}").match(text, start)
     value = word[0].rstrip(".,;:?)\"'") if word else ""
     if _looks_made_up(value):
         return start, start + len(value)
     owned = re.search(_OWNED, _before(cue, 70))
+    if joined.startswith(" =") and not owned:  # in code, an unquoted word is a variable
+        return None
     if not joined or (
         joined.endswith(" to") and not re.search(r"(?i)\b(?:changed?|set|reset|updated?) ", _before(cue, 30) + joined)
     ):
@@ -243,7 +280,8 @@ def _looks_made_up(word: str) -> bool:
     if (
         len(word) < 4
         or MASK[:-1] in word
-        or re.match(r"[<{\[(]|\$[{A-Z_]{2}|[A-Za-z_.]+[(\[]|\d+(?:-[a-z]+|\+|-\d\d-\d\d)$|https?:", word)
+        or re.match(r"[~.]{0,2}/\w+/|[A-Z]:\\", word)
+        or re.match(r"[<{\[(]|\$[{A-Z_]{2}|[\w.]+[(\[]|\d+(?:-[a-z]+|\+|-\d\d-\d\d)$|https?:", word)
     ):
         return False
     return bool(re.search(r"\d|\w[!@#$%^&*+]+\w|\w[@#$%^&+]|^[!@#$%^&]\w", word))
