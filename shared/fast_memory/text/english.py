@@ -67,6 +67,10 @@ TIME_WORDS = """
     monday tuesday wednesday thursday friday saturday sunday
 """
 
+MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
+SEASONS = ["spring", "summer", "autumn", "winter"]
+
 # Everyday topics, at most sixteen. With no embeddings, they are how "suggest a dinner" finds "is vegetarian".
 TOPICS = {
     "food": """allergic allergy bake breakfast cafe coffee cook cuisine dairy dessert diet dine dinner dish drink eat

@@ -8,8 +8,8 @@ import re
 from collections.abc import Collection, Iterable
 from functools import cached_property
 
-from fast_memory.text.english import STOP_WORDS
 from fast_memory.text.inflection import Language, differ_as_names_do, is_english, languages_written_like, same_word
+from fast_memory.text.signs import ENGLISH, languages_shown
 from fast_memory.text.terms import MAX_TERM_BYTES, english_stem, fold, spans
 
 MOST_WORDS = 16  # of a long query, the longest are widened
@@ -18,7 +18,6 @@ SHORTEST_COMPOUND = 3 + _SHORTEST_PART
 _LONG_WORD = 8  # letters; in an English sentence, a shorter unknown word is most often a name
 _LONG_COMPOUND = 10  # a shorter word may start like another by chance
 _SYLLABLE = re.compile("(?=.{3}).*[aeiouy]")
-_LETTERS = re.compile(r"[^\s\d.,;:!?¿¡'’\"“”«»()؟،।-]+")
 
 
 class Word:
@@ -100,38 +99,28 @@ class _Loanword(Word):
 
 def read_words(text: str, terms: list[str]) -> tuple[list[Word], set[str]]:
     """Of the text's terms: those to widen, and those that are only its language's function words."""
-    foreign = [term for term in terms if not (term.isdecimal() or is_english(term))]
-    if not foreign and text.isascii():
+    if text.isascii() and all(is_english(term) or term.isdecimal() for term in terms):
         return [], set()
-    written = _LETTERS.findall(text.lower())
-    # Languages share short words ("was", "die"), so the other words break a tie.
-    english = sum(word in STOP_WORDS for word in written) + (-0.5 if 2 * len(foreign) > len(terms) else 1)
-    scripts = {term: languages_written_like(term) for term in terms}
-    shown = {script: _languages_shown(script, written, english) for script in set(scripts.values()) if script}
-    function_terms = {
-        term for languages in shown.values() for one in languages for term in one.function_terms.intersection(terms)
-    }
-
-    chosen: list[tuple[type[Word], str]] = []
-    for term, script in scripts.items():
-        if not script or len(term) < 2 or term in function_terms:
+    shown = languages_shown(text)
+    if shown == {ENGLISH}:
+        terms = [term for term in terms if not term.isascii() or _may_be_borrowed(term)]
+    as_written = {term: text[start:end] for start, end, term in spans(text)} if terms else {}
+    words: list[Word] = []
+    function_terms = set()
+    for term in sorted(terms, key=len, reverse=True):
+        possible = languages_written_like(term)
+        sure = [language for language in possible if language.name in shown]
+        if any(term in language.function_terms for language in sure):
+            function_terms.add(term)
+        elif not possible or len(term) < 2 or len(words) == MOST_WORDS:
             continue
-        if shown[script] or not term.isascii() or (term in foreign and english < 0):
-            chosen.append((Word, term))
-        elif term in foreign and len(term) >= _LONG_WORD:
-            chosen.append((_Loanword, term))
-    as_written = {term: text[start:end] for start, end, term in spans(text)} if chosen else {}
-    words = []
-    for kind, term in sorted(chosen, key=lambda choice: -len(choice[1]))[:MOST_WORDS]:
-        sure = shown[scripts[term]]
-        words.append(kind(term, as_written[term], sure or scripts[term], is_sure=bool(sure)))
+        elif term.isascii() and ENGLISH in shown:
+            if _may_be_borrowed(term):
+                words.append(_Loanword(term, as_written[term], possible, is_sure=False))
+        elif sure or not is_english(term):
+            words.append(Word(term, as_written[term], sure or possible, is_sure=bool(sure)))
     return words, function_terms
 
 
-def _languages_shown(script: tuple[Language, ...], written: list[str], english: float) -> list[Language]:
-    """Those of a script's languages with the most function words in the text, if English has no more."""
-    letters = set("".join(written))
-    signs = {language: language.signs_in(written, letters) for language in script}
-    best = max(signs.values())
-    to_beat = max(english, 0) if script[0].grammar.script == "LATIN" else 0
-    return [language for language, count in signs.items() if count == best > to_beat]
+def _may_be_borrowed(term: str) -> bool:
+    return len(term) >= _LONG_WORD and not is_english(term)

@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from itertools import product
 
 from fast_memory.text.english import DERIVED_ENDINGS, common_terms
-from fast_memory.text.grammars import GRAMMARS, Grammar
+from fast_memory.text.grammars import GRAMMARS
 from fast_memory.text.terms import fold, terms
 
 _DERIVATIONS = [*DERIVED_ENDINGS, *(pair[::-1] for pair in DERIVED_ENDINGS)]
@@ -20,8 +20,8 @@ _SURE_ROOT = 4  # letters; unrelated words often share fewer
 class Language:
     """A grammar, applied to terms. Its tables are built when first needed."""
 
-    def __init__(self, grammar: Grammar) -> None:
-        self.grammar = grammar
+    def __init__(self, name: str) -> None:
+        self.name, self.grammar = name, GRAMMARS[name]
 
     def roots(self, word: str) -> set[str]:
         """Everything that a folded word or a term may be a form of, itself included."""
@@ -40,17 +40,9 @@ class Language:
         }
         return {prefix + root for prefix in ("", *self._prefixes) for root in roots | shifted}
 
-    def signs_in(self, words: list[str], letters: set[str]) -> int:
-        """How many things about a text, in lower case, suggest this language."""
-        return sum(word in self._function_words for word in words) + (not letters.isdisjoint(self.grammar.letters))
-
     @cached_property
     def function_terms(self) -> frozenset[str]:
         return frozenset(terms(self.grammar.function_words))
-
-    @cached_property
-    def _function_words(self) -> frozenset[str]:
-        return frozenset(self.grammar.function_words.split())
 
     @cached_property
     def _prefixes(self) -> list[str]:
@@ -97,12 +89,16 @@ def is_english(term: str) -> bool:
 
 
 def languages_written_like(term: str) -> tuple[Language, ...]:
-    return _languages(unicodedata.name(term[0], "").partition(" ")[0]) if term else ()
+    return _languages(script_of(term))
+
+
+def script_of(word: str) -> str:
+    return unicodedata.name(word[0], "").partition(" ")[0] if word else ""
 
 
 @cache
 def _languages(script: str) -> tuple[Language, ...]:
-    return tuple(Language(grammar) for grammar in GRAMMARS.values() if grammar.script == script)
+    return tuple(Language(name) for name, grammar in GRAMMARS.items() if grammar.script == script)
 
 
 def differ_as_names_do(a: str, b: str) -> bool:

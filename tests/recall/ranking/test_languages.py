@@ -3,6 +3,7 @@
 import pytest
 
 from fast_memory.records.rows import BLOCK_SIZE
+from tests.support.harness import user
 
 SAID = {
     "собака": "У соседки две собаки",
@@ -75,3 +76,39 @@ def test_a_long_message_is_cut_to_the_form_that_matched(api):
 def test_odd_words_are_no_fault(api, query):
     say_apart(api, "Hello")
     assert recalled(api, query) == []
+
+
+@pytest.mark.parametrize(
+    ("query", "zone", "month"),
+    [
+        ("Что было в прошлом месяце?", "UTC", 10),
+        ("上个月发生了什么？", "UTC", 10),
+        ("What happened last spring?", "Europe/Rome", 4),
+        ("What happened last autumn?", "Pacific/Auckland", 4),
+    ],
+)
+def test_a_period_brings_what_was_said_then(api, query, zone, month):
+    for said in (1, 4, 7, 10):
+        api.say(user(f"Note {said}", created_at=f"2024-{said:02}-15T12:00Z"), session_id=str(said), extract="never")
+    assert recalled(api, query, at="2024-11-20T12:00Z", timezone=zone) == [f"Note {month}"]
+
+
+def test_a_time_in_small_talk_is_not_asked_about(api):
+    api.say(user("Note", created_at="2024-11-19T12:00Z"), extract="never")
+    at = "2024-11-20T12:00Z"
+    assert recalled(api, "We spoke yesterday. What about?", at=at) == ["Note"]
+    assert recalled(api, "Yesterday was lovely! Anyway, back to business. Where is Paris?", at=at) == []
+
+
+@pytest.mark.parametrize(
+    ("query", "content"),
+    [("花生", "对花生严重过敏"), ("ถั่วลิสง", "แพ้ถั่วลิสงอย่างรุนแรง"), ("땅콩", "땅콩 알레르기가 심하다")],
+)
+def test_an_exact_match_in_an_unspaced_script_scores_as_in_english(api, query, content):
+    for stored in (content, "Severely allergic to peanuts", "Works as a nurse", "Plays the cello on Sundays"):
+        api.remember(stored)
+
+    def words(asked):
+        return api.recall(asked, explain=True)["items"][0]["explain"]["words"]
+
+    assert words(query) == pytest.approx(words("peanuts"), rel=0.15)

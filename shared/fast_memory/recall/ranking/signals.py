@@ -6,7 +6,7 @@ import numpy as np
 
 from fast_memory.recall.ranking.corpus import Array, Corpus
 from fast_memory.recall.ranking.query import DAY, Query
-from fast_memory.store.index.passages import ASSISTANT, PERSONAL, SENSITIVE, TELLS_TIME, speaker_hash
+from fast_memory.store.index.passages import ASSISTANT, PERSONAL, SENSITIVE, SIZE_UNIT, TELLS_TIME, speaker_hash
 from fast_memory.store.index.topics import topics
 
 VAGUE_WORTH = 0.5  # of a vague word, beside another that is as rare
@@ -16,6 +16,9 @@ REACH = 3  # how many messages away a word still counts
 # How much it counts there, in tenths: a subject is named once and then talked about, so more after than before.
 _AFTER, _BEFORE = (8, 7, 4), (6, 5, 3)
 _FULL_LENGTH = 25  # terms
+_UNSPACED_BYTES, _SPACED_BYTES = 3, 4.5  # for a term: at most, and at least
+_WORDS_AN_UNSPACED_TERM = 0.2
+_FEW_TERMS = 6  # a short memory has so many with those of its key, which its size leaves out
 
 
 @dataclass(slots=True)
@@ -63,7 +66,7 @@ def collect_evidence(query: Query, corpus: Corpus, postings: list[bytes]) -> tup
 
 def _memories(query: Query, traits: Array, holds: Array, rarity: Array, matches: Array) -> Evidence:
     signals = {
-        "words": _weighted(_shares(rarity), holds) * _brevity(traits["length"]),
+        "words": _weighted(_shares(rarity), holds) * _brevity(traits),
         "importance": traits["share"] * np.float32(0.01),
     }
     if asked := topics(query.terms):
@@ -108,7 +111,7 @@ def _messages(
 
     if rarity.any():
         own, signals["nearby"] = _words_in_reach(hits, _shares(rarity), conversation)
-        signals["words"] = own * _brevity(traits["length"])
+        signals["words"] = own * _brevity(traits)
         signals["reply"] = np.zeros_like(own)
         signals["reply"][1:] = signals["words"][:-1] * ((stated[:-1] < 100) & ~opens[1:])
         signals["conversation"] = _conversation_match(hits, worth * (rarity > 0), conversation)[conversation]
@@ -142,11 +145,21 @@ def _weighted(shares: Array, by_term: Array) -> Array:
     return total
 
 
-def _brevity(lengths: Array) -> Array:
+def _brevity(traits: Array) -> Array:
     """BM25's allowance for length: a word means more in a short text."""
-    lengths = lengths.astype(np.float32)
+    lengths = _lengths_in_words(traits)
     brevity: Array = 1 / (0.75 + lengths * np.float32(0.25 * len(lengths) / (lengths.sum(dtype=float) or 1)))
     return brevity
+
+
+def _lengths_in_words(traits: Array) -> Array:
+    """In Chinese or Thai each character and each pair is a term, which shows in how few bytes a term takes."""
+    lengths: Array = traits["length"].astype(np.float32)
+    most_bytes = (traits["size"] + np.float32(1)) * SIZE_UNIT
+    dense = ((most_bytes < _SPACED_BYTES * lengths) & (lengths > _FEW_TERMS)).nonzero()[0]
+    bytes_a_term = most_bytes[dense] / lengths[dense]
+    lengths[dense] *= np.interp(bytes_a_term, (_UNSPACED_BYTES, _SPACED_BYTES), (_WORDS_AN_UNSPACED_TERM, 1))
+    return lengths
 
 
 def _words_in_reach(hits: tuple[Array, Array], shares: Array, conversation: Array) -> tuple[Array, Array]:
