@@ -31,8 +31,8 @@ Parameters:
     Description: Empty is text-embedding-3-small with OpenAI itself, and otherwise none (keywords only). It may be bedrock:ID.
     Type: String
     Default: ""
-    AllowedPattern: (?!local$).*
-    ConstraintDescription: cannot be "local", which the layer does not hold
+    AllowedPattern: (?!local(-multilingual)?$).*
+    ConstraintDescription: cannot be a local model, which the layer does not hold
 
   DatabaseSecretArn:
     Description: Your own Postgres, as a secret that holds a URL or RDS's JSON. With this and DatabaseUrl empty, the stack makes Aurora.

@@ -8,6 +8,7 @@ from fast_memory.adapters.bedrock_embeddings import BedrockEmbedder
 from fast_memory.adapters.cache import Cache
 from fast_memory.adapters.chat_model import ChatModel
 from fast_memory.adapters.embeddings import Embedder, OpenAIEmbedder, RemoteEmbedder
+from fast_memory.adapters.local_embeddings import LOCAL_MODELS, LocalEmbedder
 from fast_memory.adapters.openai_model import OpenAIModel
 from fast_memory.adapters.postgres import Database
 from fast_memory.adapters.queue import Queue, SqsQueue
@@ -57,10 +58,8 @@ def service() -> Service:
 
 
 def _embedder(model: str, settings: Settings) -> Embedder | None:
-    if model == "local":
-        from fast_memory.adapters.local_embeddings import LocalEmbedder
-
-        return LocalEmbedder()
+    if model in LOCAL_MODELS:
+        return LocalEmbedder(model)
     if model.startswith(BEDROCK):
         return BedrockEmbedder(model.removeprefix(BEDROCK))
     return None if model == "none" else OpenAIEmbedder(model, settings)

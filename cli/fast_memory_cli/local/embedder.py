@@ -4,19 +4,19 @@ import threading
 import time
 from contextlib import suppress
 
-from fast_memory.adapters.local_embeddings import REPOSITORY, WEIGHTS, LocalEmbedder
+from fast_memory.adapters.local_embeddings import TOKENIZER, LocalEmbedder
 from fast_memory.errors import EmbeddingsUnavailable
 from fast_memory_cli.terminal import note
 
-_FILES = ("tokenizer.json", WEIGHTS)
 _PROBE_SECONDS = 3
 _RETRY_SECONDS = 300
 
 
 class DownloadingEmbedder:
-    def __init__(self, model: LocalEmbedder, wait_seconds: float) -> None:
+    def __init__(self, embedder: LocalEmbedder, wait_seconds: float) -> None:
         """A call waits up to `wait_seconds` for the download."""
-        self._model = model
+        self._embedder = embedder
+        self._repository, self._weights = embedder.model.repository, embedder.model.weights
         self._wait_seconds = wait_seconds
         self._changed = threading.Condition()
         self._on_disk = self._downloading = self._closed = False
@@ -32,7 +32,7 @@ class DownloadingEmbedder:
 
     def embed(self, texts: list[str]) -> list[bytes]:
         with self._changed:
-            self._on_disk = self._on_disk or (not self._downloading and _is_on_disk())
+            self._on_disk = self._on_disk or (not self._downloading and self._is_on_disk())
             if not (self._on_disk or self._downloading or self._closed) and time.monotonic() >= self._next_try:
                 self._downloading = True
                 threading.Thread(target=self._download, name="download", daemon=True).start()
@@ -45,7 +45,7 @@ class DownloadingEmbedder:
             for text in texts:  # one at a time, so that closing does not wait for a whole batch
                 if self._closed:
                     raise EmbeddingsUnavailable("the service is stopping")
-                vectors += self._model.embed([text])
+                vectors += self._embedder.embed([text])
             return vectors
         finally:
             with self._changed:
@@ -67,20 +67,21 @@ class DownloadingEmbedder:
 
         try:
             # The download itself would go on trying for a long time when there is no network.
-            get_hf_file_metadata(hf_hub_url(REPOSITORY, WEIGHTS), timeout=_PROBE_SECONDS)
-            note(f"Downloading the embedding model {REPOSITORY}, once. Until then, recall uses keywords.")
-            for name in _FILES:
-                hf_hub_download(REPOSITORY, name)
+            get_hf_file_metadata(hf_hub_url(self._repository, self._weights), timeout=_PROBE_SECONDS)
+            note(f"Downloading the embedding model {self._repository}, once. Until then, recall uses keywords.")
+            for name in (TOKENIZER, self._weights):
+                hf_hub_download(self._repository, name)
         except Exception as error:  # the hub's errors share no narrower base
             if not self._next_try:
                 note(f"The embedding model could not be downloaded ({type(error).__name__}), so recall uses keywords.")
         with self._changed:
-            self._on_disk, self._downloading = _is_on_disk(), False
+            self._on_disk, self._downloading = self._is_on_disk(), False
             self._next_try = time.monotonic() + _RETRY_SECONDS
             self._changed.notify_all()
 
+    def _is_on_disk(self) -> bool:
+        from huggingface_hub import try_to_load_from_cache
 
-def _is_on_disk() -> bool:
-    from huggingface_hub import try_to_load_from_cache
-
-    return all(isinstance(try_to_load_from_cache(REPOSITORY, name), str) for name in _FILES)
+        return all(
+            isinstance(try_to_load_from_cache(self._repository, name), str) for name in (TOKENIZER, self._weights)
+        )

@@ -28,6 +28,9 @@ def local_defaults(settings: Settings) -> Changes:
     changes = {"FAST_MEMORY_QUEUE_URL": None, "ORT_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
     if not settings.embedding_model and not settings.uses_openai_itself:
         changes["FAST_MEMORY_EMBEDDING_MODEL"] = "local"
+    if settings.embedding_model == "local-multilingual":
+        # Read when numpy is imported. Its threads wait for each other, which is many times slower on a busy machine.
+        changes["OPENBLAS_NUM_THREADS"] = "1"
     return changes
 
 

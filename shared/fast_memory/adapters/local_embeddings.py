@@ -1,26 +1,68 @@
-"""Embeddings without an endpoint: all-MiniLM-L6-v2 on ONNX Runtime, fetched once from the Hugging Face hub."""
+"""Embeddings without an endpoint: a small model in this process, fetched once from the Hugging Face hub."""
 
 import os
 import threading
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fast_memory.errors import EmbeddingsUnavailable
 
 if TYPE_CHECKING:
     from tokenizers import CompiledTokenizer
 
-REPOSITORY = "Xenova/all-MiniLM-L6-v2"
-WEIGHTS = "onnx/model_quantized.onnx"  # a quarter of the plain file's size and about three times its speed
-MAX_TOKENS = 256  # the model's own limit in sentence-transformers
-MAX_CHARACTERS = 16 * MAX_TOKENS  # spares the tokenizer what would be cut off anyway
+TOKENIZER = "tokenizer.json"
+_CHARACTERS_A_TOKEN = 16  # at the most; spares the tokenizer what would be cut off anyway
+
+Encoder = Callable[[Any], Any]  # from an array of one text's token ids to their states
+
+
+class LocalModel(NamedTuple):
+    repository: str
+    weights: str
+    max_tokens: int  # the model's own limit in sentence-transformers
+    open_encoder: Callable[[str], Encoder]  # given the path of the weights
+
+
+def _open_onnx(path: str) -> Encoder:
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read at import; nothing later stops its uploader
+    import numpy as np
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # callers bring their own threads, and Postgres needs a core too
+    session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+
+    def encode(ids: Any) -> Any:
+        batch = ids[np.newaxis]
+        inputs = {"input_ids": batch, "attention_mask": np.ones_like(batch), "token_type_ids": np.zeros_like(batch)}
+        return session.run(None, inputs)[0][0]
+
+    return encode
+
+
+def _open_safetensors(path: str) -> Encoder:
+    from fast_memory.adapters.bert import Bert
+
+    return Bert(path, layers=12, heads=12)
+
+
+LOCAL_MODELS = {
+    # The quantised file has a quarter of the plain one's size and about three times its speed.
+    "local": LocalModel("Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx", 256, _open_onnx),
+    "local-multilingual": LocalModel(
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "model.safetensors", 128, _open_safetensors
+    ),
+}
 
 
 class LocalEmbedder:
     """Safe to share between threads."""
 
-    def __init__(self) -> None:
+    def __init__(self, name: str = "local") -> None:
+        self.model = LOCAL_MODELS[name]
         self._lock = threading.Lock()
-        self._model: tuple[CompiledTokenizer, Any] | None = None
+        self._opened: tuple[CompiledTokenizer, Encoder] | None = None
 
     def load(self) -> None:
         """Fetch the model if need be and warm it, so that no request has to."""
@@ -29,45 +71,37 @@ class LocalEmbedder:
     def embed(self, texts: list[str]) -> list[bytes]:
         """A unit vector for each text, as little-endian float32."""
         with self._lock:
-            if self._model is None:
-                self._model = _open_model()
+            if self._opened is None:
+                self._opened = _open(self.model)
         # One text a run: the quantised model takes its scales from the whole batch, so a text's vector would depend
         # on its neighbours.
-        return [_embed(text, *self._model) for text in texts]
+        return [_embed(text[: _CHARACTERS_A_TOKEN * self.model.max_tokens], *self._opened) for text in texts]
 
 
-def _embed(text: str, tokenizer: "CompiledTokenizer", session: Any) -> bytes:
+def _embed(text: str, tokenizer: "CompiledTokenizer", encode: Encoder) -> bytes:
     import numpy as np
 
-    ids = np.array([tokenizer.encode(text[:MAX_CHARACTERS]).ids], np.int64)
-    inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-    vector = session.run(None, inputs)[0][0].mean(axis=0)
+    vector = encode(np.array(tokenizer.encode(text).ids, np.int64)).mean(axis=0)
     return bytes((vector / np.linalg.norm(vector)).astype("<f4"))
 
 
-def _open_model() -> "tuple[CompiledTokenizer, Any]":
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read at import; nothing later stops its uploader
+def _open(model: LocalModel) -> "tuple[CompiledTokenizer, Encoder]":
     try:
-        import onnxruntime
         from tokenizers import Tokenizer, Truncation
 
-        tokenizer = Tokenizer.from_file(_fetch("tokenizer.json"))
+        tokenizer = Tokenizer.from_file(_fetch(model.repository, TOKENIZER))
         tokenizer.padding = None
-        tokenizer.truncation = Truncation(MAX_TOKENS)
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # callers bring their own threads, and Postgres needs a core too
-        session = onnxruntime.InferenceSession(_fetch(WEIGHTS), options, providers=["CPUExecutionProvider"])
-        return tokenizer.compile(), session
-    except Exception as error:  # the three libraries' errors share no narrower base
+        tokenizer.truncation = Truncation(model.max_tokens)
+        return tokenizer.compile(), model.open_encoder(_fetch(model.repository, model.weights))
+    except Exception as error:  # the libraries' errors share no narrower base
         raise EmbeddingsUnavailable(
-            f"The local embedding model, {REPOSITORY}, could not be loaded ({type(error).__name__}). "
+            f"The local embedding model, {model.repository}, could not be loaded ({type(error).__name__}). "
             "Its first use needs a connection to the Hugging Face hub."
         ) from error
 
 
-def _fetch(filename: str) -> str:
+def _fetch(repository: str, filename: str) -> str:
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-    cached = try_to_load_from_cache(REPOSITORY, filename)
-    return cached if isinstance(cached, str) else hf_hub_download(REPOSITORY, filename)
+    cached = try_to_load_from_cache(repository, filename)
+    return cached if isinstance(cached, str) else hf_hub_download(repository, filename)

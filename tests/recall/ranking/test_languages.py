@@ -3,6 +3,7 @@
 import pytest
 
 from fast_memory.records.rows import BLOCK_SIZE
+from fast_memory.service import service
 from tests.support.harness import user
 
 SAID = {
@@ -112,3 +113,14 @@ def test_an_exact_match_in_an_unspaced_script_scores_as_in_english(api, query, c
         return api.recall(asked, explain=True)["items"][0]["explain"]["words"]
 
     assert words(query) == pytest.approx(words("peanuts"), rel=0.15)
+
+
+def test_the_multilingual_model_finds_what_was_said_in_another_language(api):
+    api.configure(FAST_MEMORY_EMBEDDING_MODEL="local-multilingual")
+    service().embedder.load()  # its first download may outlast a request
+    api.remember("У меня диабет", sensitive=True)
+    say_apart(api, "我养了一只猫", "Die Rechnung ist überfällig", "word " * 300)
+    assert recalled(api, "What pet do I have?")[0] == "我养了一只猫"
+    assert recalled(api, "Какие счета не оплачены?")[0] == "Die Rechnung ist überfällig"
+    assert "У меня диабет" in recalled(api, "Do I have diabetes?")
+    assert "У меня диабет" not in recalled(api, "Recommend a film")

@@ -63,6 +63,6 @@ def test_the_local_model_knows_meaning_and_ignores_its_batch():
 
 def test_a_model_that_cannot_be_loaded_is_reported(monkeypatch, tmp_path):
     (broken := tmp_path / "cut-short").write_text("{")
-    monkeypatch.setattr(local_embeddings, "_fetch", lambda _: str(broken))
+    monkeypatch.setattr(local_embeddings, "_fetch", lambda *_: str(broken))
     with pytest.raises(EmbeddingsUnavailable, match="could not be loaded"):
         LocalEmbedder().load()
