@@ -6,6 +6,7 @@ import time_machine
 from hypothesis import HealthCheck, settings
 
 from fast_memory.adapters.postgres import Database
+from fast_memory.bundled import bundled
 from fast_memory.store.migrate import migrate
 from fast_memory_cli.local.dynamodb import local_dynamodb
 from fast_memory_cli.local.postgres import EmbeddedPostgres
@@ -72,10 +73,14 @@ def model(model_server):
 
 @pytest.fixture
 def api(database_url, cache_environment, model, monkeypatch, tmp_path):
-    """The handlers on an empty database, with the fake model and no embeddings."""
+    """The handlers on an empty database, with the sample shop, the fake model and no embeddings."""
     harness = Harness(monkeypatch, tmp_path)
     harness.configure(
-        **cache_environment, FAST_MEMORY_API_KEY=KEY, FAST_MEMORY_DATABASE_URL=database_url, OPENAI_BASE_URL=model.url
+        **cache_environment,
+        FAST_MEMORY_API_KEY=KEY,
+        FAST_MEMORY_DATABASE_URL=database_url,
+        OPENAI_BASE_URL=model.url,
+        FAST_MEMORY_KNOWLEDGE_DIR=bundled("knowledge") / "examples" / "shop",
     )
     for table in harness.tables():
         harness.sql(f"DELETE FROM {table}")

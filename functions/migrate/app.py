@@ -14,6 +14,7 @@ import urllib3
 # Always the same: CloudFormation takes a new id for a new resource.
 PHYSICAL_ID = "fast-memory-schema"
 SECONDS_TO_REPLY = 20
+UPGRADE_SECONDS = 240  # the schedule carries on from there
 SECONDS_BETWEEN_TRIES = 5
 MOST_REASON_CHARACTERS = 250  # the whole reply may have 4,096 bytes, and an escaped character takes up to 12
 
@@ -34,10 +35,14 @@ def _migrate(event: dict[str, Any], context: Any) -> list[str]:
     from fast_memory import deadline
     from fast_memory.service import service
     from fast_memory.store.migrate import migrate
+    from fast_memory.upgrade.users import upgrade_users
 
     with deadline.within(context.get_remaining_time_in_millis() / 1000 - SECONDS_TO_REPLY):
         _wait_for_database(float(event["ResourceProperties"]["WaitSeconds"]))
-        return migrate(service().database)
+        applied = migrate(service().database)
+        with deadline.within(UPGRADE_SECONDS):
+            upgrade_users(service())
+        return applied
 
 
 def _wait_for_database(seconds: float) -> None:

@@ -8,6 +8,7 @@ CREATE EXTENSION IF NOT EXISTS citus;
 SELECT create_distributed_table('users', 'user_id');
 SELECT create_distributed_table('memories', 'user_id', colocate_with => 'users');
 SELECT create_distributed_table('messages', 'user_id', colocate_with => 'users');
+SELECT create_distributed_table('ties', 'user_id', colocate_with => 'users');
 SELECT create_distributed_table('conversations', 'user_id', colocate_with => 'users');
 SELECT create_distributed_table('passages', 'user_id', colocate_with => 'users');
 SELECT create_distributed_table('vectors', 'user_id', colocate_with => 'users');

@@ -38,6 +38,10 @@ class Memory(TypedDict):
     supersedes: str | None
     quote: str | None
     series: bool
+    happened_at: str | None
+    ended_at: str | None
+    aliases: list[str]
+    erase_at: str | None
     created_at: str
     updated_at: str
     abridged: NotRequired[bool]  # cut short, to keep the reply within its limit
@@ -71,11 +75,13 @@ class Result(TypedDict):
     outcome: Outcome
     memory: Memory | None
     reason: str | None
+    proposed: NotRequired[dict[str, Any]]  # on a rejection, with secrets masked
 
 
 class Remembered(TypedDict):
     results: list[Result]
     messages_stored: int
+    notice: NotRequired[str]  # what was done about a request to forget, in words for the model
     pending: int
     degraded: list[Degraded]
 
@@ -151,6 +157,7 @@ class Forgotten(TypedDict):
     matches: NotRequired[list[Memory]]
     messages: NotRequired[list[Message]]
     episodes: NotRequired[list[Message]]
+    left: list[Message]  # they share a word with what was forgotten, and were kept
     degraded: list[Degraded]
 
 

@@ -110,7 +110,7 @@ def test_a_token_cannot_put_words_in_the_assistants_mouth(api, model, token):
     assert len(api.request("POST", "/v1/import", {"records": records}, bearer=token).body["refused"]) == 2
     model.script("answer", "No")
     api.request("POST", "/v1/chat/completions", {"messages": [user("Hi"), promise, user("Really?")]}, bearer=token)
-    assert api.messages(user_id=USER) == ["Hi", "Really?", "No"]
+    assert api.messages(user_id=USER) == ["Really?", "No"]
 
 
 @pytest.mark.parametrize(("asked", "given"), [(50, 50), (10**6, 2_000), (-1, 2_000), (0, 2_000), (None, 2_000)])

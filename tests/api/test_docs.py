@@ -42,7 +42,7 @@ def test_the_examples_give_what_the_page_shows(api, live, model, monkeypatch, ca
         elif language == "json":
             assert as_far_as_shown(reply, json.loads(block)) == json.loads(block)
         elif language == "text":
-            assert re.sub(r"#\w{6}", "#3f9a1c", reply["context"]) == block
+            assert re.sub(r"#\w{6}", "#", reply["context"]) == re.sub(r"#\w{6}", "#", block)
         else:
             exec(block, {})
     assert "Try the soup\n" in capsys.readouterr().out

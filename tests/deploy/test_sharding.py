@@ -7,7 +7,7 @@ import pytest
 from fast_memory.adapters.statements import statements_in
 from tests.deploy.stack import ROOT
 
-FILES = [file for file in ROOT.glob("shared/**/*.sql") if file.stem not in ("across_users", "scope")]
+FILES = [file for file in ROOT.glob("shared/**/*.sql") if file.stem not in ("across_users", "scope", "fragments")]
 STATEMENTS = {f"{file.stem}.{name}": text for file in FILES for name, text in statements_in(file).items()}
 
 

@@ -138,7 +138,7 @@ def test_a_reading_in_another_unit_gets_no_label(api):
 
 def test_an_edit_keeps_the_id_and_files_the_old_text(api):
     memory = api.remember("Has a cat called Miso", value="Miso")["memory"]
-    edited = api.patch(memory["id"], content="Has a dog called Rex", pinned=True).body
+    edited = api.patch(memory["id"], content="Has a dog called Rex", value=None, pinned=True).body
     assert (edited["id"], edited["value"], edited["pinned"]) == (memory["id"], None, True)
     assert history(api, edited) == [(None, "active"), ("Miso", "superseded")]
     assert [item["content"] for item in api.recall("Miso cat dog")["items"]] == ["Has a dog called Rex"]

@@ -14,7 +14,7 @@ def rows_of(api, user_id):
 
 
 def fill_every_table(api, user_id):
-    api.post("remember", user_id=user_id, messages=[user("Hello there")], headers={"Idempotency-Key": "k"})
+    api.post("remember", user_id=user_id, messages=[user("I live in Oslo")], headers={"Idempotency-Key": "k"})
     api.patch(api.remember("Lives in Oslo", user_id, key="town")["memory"]["id"], user_id, status="retired")
 
 
@@ -57,6 +57,7 @@ def test_an_erase_that_names_nobody_or_nothing_is_refused(api, body):
 def test_forgetting_what_is_not_there_counts_nothing(api, user_id, target):
     """opencode-supermemory 5"""
     fill_every_table(api, USER)
+    api.say(extract="now")
     before = api.dump()
     assert set(api.forget(user_id=user_id, **target)["forgotten"].values()) == {0}
     assert api.dump() == before

@@ -17,17 +17,16 @@ def learn(api, model, said, *found, **options):
 @pytest.mark.parametrize(
     ("value", "written"),
     [
-        ("Zürich", "ZURICH"),
-        ("violin", "violins"),
+        ("Zéphyria", "ZEPHYRIA"),
+        ("axolotl", "axolotls"),
         ("555-0142", "5550142"),
         ("5550142", "555 01 42"),
         (85000, "85,000"),
         (120000.0, "120,000"),
         ("ana@example.com", "Ana@Example.com"),
-        ("花生", "花生"),
     ],
 )
-def test_a_value_is_blanked_however_it_is_written(api, value, written):
+def test_a_value_that_identifies_by_itself_is_blanked_however_it_is_written(api, value, written):
     api.say(f"Before {written} after", extract="never")
     api.remember("A fact", key="k", value=value)
     api.forget(keys=["k"])
@@ -181,14 +180,6 @@ def test_a_summary_does_not_outlive_a_message_that_is_too_old_to_keep(api, clock
     api.say("Hello again", session_id="s", extract="never")
     api.expire()
     assert (tables_with(api, "Zephyria"), api.messages()) == (set(), ["Hello again"])
-
-
-def test_a_message_that_states_the_new_value_too_is_not_outdated(api, model):
-    old, new = ({"quote": f"in {town}", "content": town, "key": "town", "value": town} for town in ("Oslo", "Lima"))
-    learn(api, model, "I live in Oslo", old)
-    learn(api, model, "I was in Oslo with Theo, and now live in Lima", old | {"quote": "in Oslo with Theo"}, new)
-    api.forget(ids=[api.remember("Knows Theo", value="Theo")["memory"]["id"]])  # this saves the old version again
-    assert [bool(message["outdated_at"]) for message in api.get("messages")["messages"]] == [True, False]
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,6 @@ def test_the_digest_follows_the_bytes_of_both_files(load):
 @pytest.mark.parametrize(
     ("files", "message"),
     [
-        ({}, "holds no profile.yaml"),
         ({"catalog_csv": "key", "catalog_json": "[]"}, "holds both catalog.json and catalog.csv"),
         ({"catalog_csv": "key", "profile_yml": ""}, "profile.yml: is not read under this name"),
         ({"Catalog_xlsx": "", "profile_yaml": ""}, "Catalog.xlsx: is not read under this name"),
@@ -51,7 +50,7 @@ def test_the_builds_check_passes_a_good_folder_and_fails_a_bad_one(tmp_path):
 
 
 def test_the_shop_sample_opens_with_a_daily_briefing_and_pins_allergies():
-    knowledge = load_knowledge(ROOT / "knowledge")
+    knowledge = load_knowledge(ROOT / "knowledge/examples/shop")
     briefings = knowledge.profile.briefings
     assert [(name, b.daily) for name, b in briefings.items()] == [("recommendations", True), ("profile_summary", False)]
     assert knowledge.profile.rule_for("allergy.peanut").pinned

@@ -49,7 +49,7 @@ def test_a_second_import_adds_nothing(api, records):
 
 
 def test_a_bad_record_is_named_and_the_rest_go_in(api):
-    records = [7, {"type": "memory", "id": "m1"}, {"type": "memory", "content": "Fine"}, {"type": "user", "format": 2}]
+    records = [7, {"type": "memory", "id": "m1"}, {"type": "memory", "content": "Fine"}, {"type": "user", "format": 99}]
     reply = api.post("import", records=records).body
     assert [(refusal["index"], refusal["id"]) for refusal in reply["refused"]] == [(0, None), (1, "m1"), (3, None)]
     assert "content" in reply["refused"][1]["reason"] and api.contents() == ["Fine"]
@@ -67,7 +67,7 @@ def test_pages_of_large_messages_stay_under_the_limit(api):
 def test_messages_of_many_conversations_are_marked_where_their_value_was_replaced(api):
     for city, year in (("Lima", 2020), ("Oslo", 2022)):
         api.remember(f"Lives in {city}", key="home.city", value=city, observed_at=f"{year}-01-01T00:00:00Z")
-    said = {"type": "message", "id": "1", "role": "user", "content": "Greetings from Lima"}
+    said = {"type": "message", "id": "1", "role": "user", "content": "I live in Lima"}
     years = (2023, 2021)
     api.post("import", records=[said | {"session_id": str(y), "created_at": f"{y}-01-01T00:00:00Z"} for y in years])
     assert [m["outdated_at"] for m in api.get("messages")["messages"]] == [None, "2022-01-01T00:00:00+00:00"]

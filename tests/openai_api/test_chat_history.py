@@ -121,12 +121,26 @@ def test_a_turn_that_a_forget_overtook_is_not_stored_from_history_either(api, mo
     assert api.messages() == ["Thanks", "Goodbye"]
 
 
-def test_a_conversation_that_began_elsewhere_is_stored_from_its_start(api, model):
+def test_only_the_turn_that_a_request_adds_is_stored(api, model):
     bot = Bot(api, model)
-    bot.history += [assistant("Welcome"), user("I keep bees"), assistant("How many?")]
+    bot.history += [user("I live in Rome"), assistant("Noted: Rome"), user("I keep bees")]
     bot.say("Two hives", "Lovely")
     bot.say("Thanks", "Goodbye")
-    assert api.messages() == ["Welcome", "I keep bees", "How many?", "Two hives", "Lovely", "Thanks", "Goodbye"]
+    assert api.messages() == ["I keep bees", "Two hives", "Lovely", "Thanks", "Goodbye"]
+
+
+def test_history_that_is_sent_again_does_not_undo_an_erase(api, bot):
+    bot.say(f"Call me on {PHONE}", "I will")
+    api.forget(all=True)
+    bot.say("Thanks", "Goodbye")
+    assert api.messages() == ["Thanks", "Goodbye"]
+
+
+def test_thoughts_that_a_client_sends_back_are_not_stored(api, bot):
+    bot.say("Hello", "<think>A draft</think>Welcome")
+    bot.say("Thanks", "Goodbye")
+    api.say(assistant("<think>A draft</think>Anything else?"), session_id="other")
+    assert api.messages() == ["Hello", "Welcome", "Thanks", "Goodbye", "Anything else?"]
 
 
 def test_a_client_that_rewords_our_replies(api, bot):

@@ -101,14 +101,15 @@ def test_both_ends_of_a_very_long_message_can_be_recalled(api):
 
 
 def test_an_episode_with_a_replaced_or_expired_value_is_marked(api, clock):
-    api.say("I live in Toronto", "I am staying in Seattle", extract="never")
+    api.say("I live in Toronto", "I am in Seattle", extract="never")
     api.remember("Lives in Toronto", key="home.city", value="Toronto")
     api.remember("Is in Seattle", value="Seattle", ttl_seconds=60)
     assert "outdated" not in api.recall("Toronto Seattle")["context"]
     api.remember("Lives in Berlin", key="home.city", value="Berlin")
     clock.shift(61)
-    context = api.recall("Toronto Seattle")["context"]
-    assert "(outdated) user: I live in Toronto" in context and "(outdated) user: I am staying" in context
+    assert "user:" not in api.recall("Toronto Seattle")["context"]
+    context = api.recall("Was I in Toronto or Seattle?")["context"]
+    assert "(outdated) user: I live in Toronto" in context and "(outdated) user: I am in" in context
 
 
 def test_a_message_that_is_not_extracted_yet_does_not_lose_to_the_fact_it_corrects(api):
@@ -230,9 +231,9 @@ def test_a_message_is_marked_whichever_came_first(api, clock):
     api.remember("Lives in Lima", key="home.city", value="Lima", observed_at="2020-01-01T00:00:00Z")
     api.remember("Has voucher ZETA", value="ZETA", ttl_seconds=60)
     api.say("My voucher is ZETA", extract="never")
-    assert api.recall("Lima voucher")["context"].count("(outdated)") == 1
+    assert api.recall("Did I mention Lima or a voucher?")["context"].count("(outdated) user") == 1
     clock.shift(61)
-    assert api.recall("Lima voucher")["context"].count("(outdated)") == 2
+    assert api.recall("Did I mention Lima or a voucher?")["context"].count("(outdated) user") == 2
 
 
 def test_the_english_embedder_is_not_asked_about_another_script(api, monkeypatch):

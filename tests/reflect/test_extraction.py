@@ -13,10 +13,10 @@ def employer(name, **fields):
 def test_a_change_replaces_and_the_model_is_shown_the_known_key(api, model, learn):
     assert learn("I work at Norvik", employer("Norvik")) == ["created"]
     assert learn("I work at Halden now", employer("Halden")) == ["updated"]
-    assert '"key": "work.employer"' in model.requests["extraction"][1]["messages"][1]["content"]
+    assert "work.employer: Works at Norvik" in model.requests["extraction"][1]["messages"][1]["content"]
     assert (api.contents(), api.contents(status="superseded")) == (["Works at Halden"], ["Works at Norvik"])
-    context = api.recall("where do I work")["context"]
-    assert "(outdated) user: I work at Norvik" in context and context.count("outdated") == 1
+    context = api.recall("Where did I work?")["context"]
+    assert "(outdated) user: I work at Norvik" in context and context.count("(outdated) user") == 1
 
 
 def test_a_dislike_replaces_a_like_even_with_the_same_value(api, learn):
@@ -121,13 +121,13 @@ def test_a_temporary_fact_ends_and_never_replaces_a_lasting_one(api, learn, cloc
     assert sorted(api.contents()) == ["Is in Seattle", "Lives in Toronto"]
     clock.shift(86_400)
     assert api.contents() == ["Lives in Toronto"]
-    assert "(outdated) user: I'm in Seattle" in api.recall("Seattle")["context"]
+    assert "(outdated) user: I'm in Seattle" in api.recall("Was I in Seattle?")["context"]
 
 
 def test_a_fact_that_has_ended_is_retired(api, learn):
     learn("I work at Norvik", employer("Norvik"))
     assert learn("I quit Norvik", employer("Norvik", ended=True, importance=0.1)) == ["retired"]
-    assert (api.contents(), api.contents(status="retired")) == ([], ["Works at Norvik"])
+    assert (api.contents(), api.contents(status="retired")) == (["I quit Norvik"], ["Works at Norvik"])
     assert "(outdated) user: I quit" not in api.recall("Norvik")["context"]
     assert api.remember(**employer("Old", observed_at="2020-01-01T00:00:00Z"))["outcome"] == "historical"
 
@@ -135,7 +135,7 @@ def test_a_fact_that_has_ended_is_retired(api, learn):
 def test_an_ending_and_a_new_value_in_one_message(api, learn):
     learn("I work at Norvik", employer("Norvik"))
     learn("I left Norvik for Halden", employer("Halden"), employer("Norvik", ended=True))
-    assert api.contents() == ["Works at Halden"]
+    assert api.contents() == ["Works at Halden", "I left Norvik for Halden"]
 
 
 def test_each_proposal_gets_its_own_outcome(api, learn):

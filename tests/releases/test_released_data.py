@@ -23,7 +23,7 @@ from fast_memory_cli.local import gateway
 from tests.support.fake_model import calls, facts, text_of
 
 FOLDERS = sorted(manifest.parent for manifest in Path(__file__).parent.glob("*/manifest.json"))
-UNPINNED = {"outdated_at"}  # a judgement that a migration may correct
+UNPINNED = {"pending", "outdated_at"}  # a judgement that a migration may correct
 LONG_AGO = "2000-01-01T00:00:00Z"
 
 
@@ -263,6 +263,8 @@ def test_stored_text_is_not_embedded_again(api, model, release, migrated, then):
     for case in cases:
         assert recalled(api, case, limit=1) == [case["id"]]
     embedded = [text for request in model.requests["embedding"] for text in request["input"]]
+    history = {m["content"] for m in api.dump()["memories"] if m["ended_at"]}  # it had no vectors
+    embedded = [text for text in embedded if text not in history]
     expected = release.cases("unembedded") + [case["query"] for case in cases]
     assert len(embedded) == len(expected), embedded
     assert all(any(part in text for text in embedded) for part in expected), embedded

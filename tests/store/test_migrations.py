@@ -40,10 +40,10 @@ def test_this_code_runs_on_a_schema_that_has_gained_columns(api, empty):
     migrate(empty)
     api.configure(FAST_MEMORY_DATABASE_URL=empty._url(False))
     for table in api.tables():
-        api.sql(f"ALTER TABLE {table} ADD later integer NOT NULL DEFAULT 1")
+        api.sql(f"ALTER TABLE {table} ADD added_later integer NOT NULL DEFAULT 1")
     api.remember("Plays cello")
     api.answer("cello?", session_id="s")
-    assert "later" not in str([api.recall("cello"), api.get("export")])
+    assert "added_later" not in str([api.recall("cello"), api.get("export")])
 
 
 @pytest.mark.parametrize(

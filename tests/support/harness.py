@@ -56,11 +56,11 @@ class Harness:
         self.close()
         service().queue = self
 
-    def use_profile(self, domain=None, **sections):
+    def use_profile(self, domain="shop", **sections):
         """Runs on a copy of a sample domain, with these sections of its profile replaced. Returns the folder."""
         folder = self._folder / "knowledge"
         shutil.rmtree(folder, ignore_errors=True)
-        shutil.copytree(bundled("knowledge") / "examples" / domain if domain else bundled("knowledge"), folder)
+        shutil.copytree(bundled("knowledge") / "examples" / domain, folder)
         profile = folder / "profile.yaml"
         profile.write_text(yaml.safe_dump(yaml.safe_load(profile.read_text("utf-8")) | sections, sort_keys=False))
         self.configure(FAST_MEMORY_KNOWLEDGE_DIR=folder)

@@ -48,11 +48,13 @@ def migrate_command(as_json: bool) -> None:
     `serve` and a deployment do this by themselves. It is safe to run again, and from two places at once.
     """
     from fast_memory.store.migrate import migrate
+    from fast_memory.upgrade.users import upgrade_users
     from fast_memory_cli.local.home import Home
     from fast_memory_cli.local.runtime import configured_service
 
     with configured_service(Home.from_environment()) as running:
         applied = migrate(running.database)
+        upgrade_users(running)
     if as_json:
         print_json({"applied": applied})
     else:

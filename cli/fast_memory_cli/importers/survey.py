@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 from fast_memory.errors import BadRequest
 from fast_memory.limits import count_tokens
-from fast_memory.reflect.batches import ASSISTANT_BYTES, BATCH_BYTES, BATCH_MESSAGES
+from fast_memory.reflect.batches import Room, as_read
+from fast_memory.settings import Settings
 from fast_memory_cli.importers.records import Read, Record
 
-_BATCH_TOKENS = BATCH_BYTES // 4
-_ASSISTANT_TOKENS = ASSISTANT_BYTES // 4
+_OUTPUT_TOKENS = Settings.model_fields["max_output_tokens"].default
 _PROMPT_TOKENS = 1_300  # about what each extraction sends besides its messages
 
 
@@ -45,7 +45,7 @@ class Survey:
 def survey(reads: Iterable[Read]) -> Survey:
     found = Survey()
     estimate = found.extraction
-    session_id, batch_messages, batch_tokens = None, 0, 0
+    session_id, room = None, Room(_OUTPUT_TOKENS)
     for record in reads:
         if not isinstance(record, Record):
             continue
@@ -54,16 +54,12 @@ def survey(reads: Iterable[Read]) -> Survey:
             continue
         if record.user_id:
             found.accounts.add(record.user_id)
-        tokens = count_tokens(record.fields["content"])
-        if record.fields["role"] == "assistant":
-            tokens = min(tokens, _ASSISTANT_TOKENS)
-        full = batch_messages == BATCH_MESSAGES or batch_tokens + tokens > _BATCH_TOKENS
-        if full or record.fields["session_id"] != session_id:
-            session_id, batch_messages, batch_tokens = record.fields["session_id"], 0, 0
+        role, content = record.fields["role"], record.fields["content"]
+        if not room.take(role, content) or record.fields["session_id"] != session_id:
+            session_id, room = record.fields["session_id"], Room(_OUTPUT_TOKENS)
+            room.take(role, content)
             estimate.model_calls += 1
             estimate.input_tokens += _PROMPT_TOKENS
-        batch_messages += 1
-        batch_tokens += tokens
         estimate.messages += 1
-        estimate.input_tokens += tokens
+        estimate.input_tokens += count_tokens(as_read(role, content))
     return found

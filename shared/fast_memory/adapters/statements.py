@@ -24,7 +24,7 @@ from fast_memory import records
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
 
-_CONDITIONS = Path(records.__file__).with_name("scope.sql")
+_INCLUDED = [Path(records.__file__).with_name(name) for name in ("scope.sql", "fragments.sql")]
 
 
 class Rows(list[bytes]):
@@ -93,11 +93,12 @@ class SqlFile:
 
 @cache
 def statements_in(path: Path) -> dict[str, str]:
-    return {name: _with_conditions(text) for name, text in _named_texts(path).items()}
+    return {name: _expanded(text) for name, text in _named_texts(path).items()}
 
 
-def _with_conditions(text: str) -> str:
-    return re.sub(r"\{(\w+)\}", lambda included: _with_conditions(_named_texts(_CONDITIONS)[included[1]]), text)
+def _expanded(text: str) -> str:
+    parts = {name: part for path in _INCLUDED for name, part in _named_texts(path).items()}
+    return re.sub(r"\{(\w+)\}", lambda included: _expanded(parts[included[1]]), text)
 
 
 @cache

@@ -13,12 +13,14 @@ from fast_memory import deadline
 from fast_memory.answer.cache import AnswerCache
 from fast_memory.answer.generation import Task, accounted, generate
 from fast_memory.answer.tools import Toolbox, memory_tools
-from fast_memory.conversations.screening import as_reply_to
+from fast_memory.conversations.requests_to_forget import wishes_to_forget
 from fast_memory.conversations.turn import Turn, new_message
 from fast_memory.errors import FastMemoryError, Interrupted, Invalid, Unavailable
+from fast_memory.forget.in_conversation import honour_requests
 from fast_memory.llm.calls import again_if_interrupted
-from fast_memory.llm.instructions import instructions
-from fast_memory.recall.candidates import draws_on_sensitive
+from fast_memory.llm.instructions import instructions, paragraphs
+from fast_memory.recall.candidates import Candidate, draws_on_sensitive, facts_among
+from fast_memory.recall.framing import forget_notice
 from fast_memory.recall.recollect import recollect
 from fast_memory.records.caller import Caller
 from fast_memory.records.ids import new_id
@@ -58,7 +60,9 @@ class _Exchange:
     def answer(self) -> Answered:
         service = self._service
         if earlier := self._take_turn():
-            stored = service.database.get(read_messages(self._user_id, [(self._session_id, self._reply_id)]))
+            stored = service.database.get(
+                read_messages(Scope(self._user_id, every_agent=True), [(self._session_id, self._reply_id)])
+            )
             return accounted(earlier | {"answer": stored[0].content if stored else "", "cached": True}, self._cache)
         scope = Scope.of_request(self._user_id, self._request)
         tools = Toolbox(service, scope, self._request, self._question_id)
@@ -82,7 +86,8 @@ class _Exchange:
     def _store_question(self) -> Answered | None:
         """Returns the outcome of an earlier request with the same key, if there was one."""
         service, key = self._service, self._key
-        turn = self._turn(self._message(id=self._question_id, role="user", content=self._request.question))
+        question = self._message(id=self._question_id, role="user", content=self._request.question)
+        turn = Turn(self._user_id, self._session_id, [question], service.profile)
         if not turn.messages:
             raise Invalid("question: it holds nothing but a block of recalled memories")
         reads = [*turn.reads, key.read() if key else None]
@@ -94,8 +99,8 @@ class _Exchange:
                 if earlier.get("busy_until", 0) > write.now.timestamp():
                     raise _Busy
                 write.add(key.save(write.user, {"busy_until": write.now.timestamp() + deadline.remaining()}))
-            elif turn.previous and _says_the_same(turn.previous, turn.messages[0]):
-                self._question_id = turn.previous.id  # a retry after a failure, or the caller stored it already
+            elif turn.latest and _says_the_same(turn.latest[0], turn.messages[0]):
+                self._question_id = turn.latest[0].id  # a retry after a failure, or the caller stored it already
                 return None
             stored = turn.store(write)
             write.commit()
@@ -106,7 +111,10 @@ class _Exchange:
 
     def _attempt(self, scope: Scope, tools: Toolbox) -> Answered:
         service, request = self._service, self._request
-        user, asked = read_user(self._user_id), read_messages(self._user_id, [(self._session_id, self._question_id)])
+        user, asked = (
+            read_user(self._user_id),
+            read_messages(Scope(self._user_id, every_agent=True), [(self._session_id, self._question_id)]),
+        )
         service.database.run(user, asked)
         if user.result is None or not asked.result:  # the conversation, or the user, was forgotten meanwhile
             raise Interrupted
@@ -117,20 +125,25 @@ class _Exchange:
         if tools.forgot:
             task = replace(task, rules=instructions(__file__, "forgotten"))
         else:
-            task = replace(
-                task, rules=instructions(__file__, "tools"), tools=memory_tools(), run_tool=partial(_run, tools)
-            )
+            task = replace(task, rules=_rules_for_tools(question), tools=memory_tools(), run_tool=partial(_run, tools))
         reply = generate(service, user.result, recalled, task, self._cache)
         reply |= {"answer": tools.with_preview(reply["answer"]), "tool_calls": tools.forgot + reply["tool_calls"]}
-        sensitive = draws_on_sensitive(reply["answer"], recalled.items)
-        said = self._message(id=self._reply_id, role="assistant", content=reply["answer"], sensitive=sensitive)
-        self._store_reply(user.result, as_reply_to(question, said), reply, tools)
+        self._store_reply(user.result, question, reply, [*recalled.items, *tools.listed], tools)
         return accounted(reply, self._cache)
 
-    def _store_reply(self, user: User, said: Message, reply: Answered, tools: Toolbox) -> None:
-        turn = self._turn(said)
+    def _store_reply(
+        self, user: User, question: Message, reply: Answered, shown: list[Candidate], tools: Toolbox
+    ) -> None:
+        text = reply["answer"]
+        said = self._message(
+            id=self._reply_id, role="assistant", content=text, sensitive=draws_on_sensitive(text, shown)
+        )
+        facts = [fact.row for fact in facts_among(shown)] + [memory.public() for memory in tools.preview]
+        turn = Turn(self._user_id, self._session_id, [said], self._service.profile, answers=question, shown=facts)
         with resuming(self._service, user, *turn.reads) as write:
             turn.store(write)
+            if not (tools.preview or tools.forgot):  # or the user is asked, or has confirmed
+                write, _ = honour_requests(write, [question])
             if tools.preview or tools.previewed:  # a preview can be confirmed in the very next turn, and no later
                 write.add(tools.save_preview(self._session_id))
             if self._key:
@@ -141,8 +154,10 @@ class _Exchange:
     def _message(self, **fields: object) -> Message:
         return new_message(self._session_id, self._request.agent_id, **fields)
 
-    def _turn(self, message: Message) -> Turn:
-        return Turn(self._user_id, self._session_id, [message], self._service.profile)
+
+def _rules_for_tools(question: Message) -> str:
+    unless = wishes_to_forget(question.content) and f"This holds unless you preview: {forget_notice(found=None)}"
+    return paragraphs(instructions(__file__, "tools"), unless or None)
 
 
 def _says_the_same(one: Message, other: Message) -> bool:

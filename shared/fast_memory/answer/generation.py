@@ -116,10 +116,8 @@ def quote_back(recalled: Recollection) -> str:
 def _prompt(service: Service, recalled: Recollection, task: Task) -> Prompt:
     """With the model's identity, it is everything that the answer depends on. Their hash is the snapshot."""
     rules = memory_rules(recalled.entries, recalled.today if task.dated else None)
-    messages, now = [Said("system", paragraphs(service.profile.persona, task.rules, rules))], utc_now()
-    for message in recalled.conversation.window:
-        is_outdated = message.role == "user" and message.outdated_at and message.outdated_at <= now
-        messages.append(Said(message.role, ("(outdated) " if is_outdated else "") + as_data(message.content)))
+    messages = [Said("system", paragraphs(service.profile.persona, task.rules, rules))]
+    messages += [Said(message.role, as_data(message.content)) for message in recalled.conversation.window]
     summary = recalled.conversation.summary and block("summary", recalled.conversation.summary)
     question = paragraphs(summary, recalled.context, _live_data(task.extra_context), as_data(task.question))
     schema = ReplySchema("briefing", task.result_schema) if task.result_schema else None

@@ -24,15 +24,17 @@ from fast_memory.facts.slots import NewFacts, store_facts
 from fast_memory.forget.forget import forget
 from fast_memory.guards.secrets import mask_secrets
 from fast_memory.llm.json_replies import parse_json
+from fast_memory.mentions.searching import ties_near_sources
+from fast_memory.mentions.view import shown_messages
 from fast_memory.recall.candidates import MemoryCandidate
 from fast_memory.recall.recollect import recollect
 from fast_memory.records.caller import Caller
 from fast_memory.records.fields import Input, Name, Names, Words, describe_problems
 from fast_memory.records.requests import ForgetRequest, RecallOptions, ToolRequest
-from fast_memory.records.rows import ForgetPreview, Memory, Message, User, zone_of
+from fast_memory.records.rows import ForgetPreview, Memory, Message, User
 from fast_memory.records.scope import Scope
 from fast_memory.records.times import utc_now
-from fast_memory.reflect.proposals import check_fact
+from fast_memory.reflect.proposals import Checker
 from fast_memory.replies import ToolUse
 from fast_memory.service import Service
 from fast_memory.store.index.embedding import commit_and_embed
@@ -68,7 +70,8 @@ def call_tool(service: Service, user_id: str, request: ToolRequest) -> ToolUse:
     assert user.result
     said = None
     if request.user_message is not None:
-        said, _ = screen_message(_unstored(request.user_message, request.agent_id), service.profile, utc_now())
+        said, held = screen_message(_unstored(request.user_message, request.agent_id), service.profile, utc_now())
+        said = said.but(ties=[tie.but(withheld=True) for _, tie in ties_near_sources(held, [said])])
     tools = Toolbox(service, Scope(user_id, request.agent_id), RecallOptions(), request.turn_id)
     tools.begin(user.result, said, progress.result.forget_preview)
     use = tools.run(request.name, request.arguments)
@@ -84,7 +87,10 @@ class Toolbox:
 
     def __init__(self, service: Service, scope: Scope, options: RecallOptions, turn_id: str) -> None:
         self._service, self._scope, self._turn_id = service, scope.facts_only(), turn_id
-        self._options = options.model_copy(update={"budget_tokens": _LIST_TOKENS, "limit": None, "session_id": None})
+        self._options = options.model_copy(
+            update={"budget_tokens": _LIST_TOKENS, "limit": None, "session_id": None, "as_of": None}
+        )
+        self.listed: list[MemoryCandidate] = []
         self.preview: list[Memory] = []
         self.forgot: list[ToolUse] = []
 
@@ -152,6 +158,7 @@ class Toolbox:
 
     def _list(self, given: dict[str, Any]) -> dict[str, Any]:
         facts = self._search(_Arguments.model_validate(given).query or "")
+        self.listed += facts
         return {"memories": [{"id": f.label, "key": f.row["key"], "date": f.day, "content": f.text} for f in facts]}
 
     def _forget(self, given: dict[str, Any]) -> dict[str, Any]:
@@ -174,14 +181,17 @@ class Toolbox:
         previewed = self.previewed
         if previewed is None or previewed.turn_id == self._turn_id or not set(ids) <= set(previewed.ids):
             raise Conflict("nothing was deleted: preview it without confirm, show the user, and wait for their reply")
+        asked_in = [(self._said.session_id, turn) for turn in (previewed.turn_id, self._turn_id)] if self._said else []
         caller = Caller(self._scope.user_id, is_owner=False)
-        result = {"forgotten": forget(self._service, caller, ForgetRequest(ids=ids or previewed.ids))["forgotten"]}
+        result = {
+            "forgotten": forget(self._service, caller, ForgetRequest(ids=ids or previewed.ids), asked_in)["forgotten"]
+        }
         self.forgot.append({"name": "forget_memory", "result": result})
         self.preview = []
         return result
 
     def _search(self, query: str) -> list[MemoryCandidate]:
-        return recollect(self._service, self._scope, self._options, mask_secrets(query)).facts
+        return recollect(self._service, self._scope, self._options, mask_secrets(query), history=False).facts
 
     def _named(self, label: str) -> Memory:
         by_label = _sql("by_label", **self._scope.parameters, label=label.removeprefix("#"), now=utc_now())
@@ -194,10 +204,14 @@ class Toolbox:
 
     def _checked(self, given: dict[str, Any]) -> Observation:
         named = {name: value for name, value in given.items() if value is not None}
-        fact = {"quote": given.get("content")} | named | {"ended": False}
+        fact = {"quote": given.get("content")} | named | {"ended": False, "change": None}
         # Without the user's message there is nothing to hold the quote against, and the caller vouches for it.
         said = self._said or _unstored(str(fact["quote"]), self._scope.agent_id)
-        checked = check_fact(fact, [said], self._service.profile, zone_of(self._user), utc_now())
+        # A fact from a flagged sentence is flagged too.
+        for messages in (shown_messages([said], utc_now(), outdated="keep"), [said.but(flagged=True)]):
+            checked = Checker(messages, self._service.profile, self._user, utc_now()).check(fact)
+            if isinstance(checked, Observation):
+                break
         if isinstance(checked, Decision):
             raise Invalid(f"not saved: {checked.reason}")
         stored = [source for source in checked.memory.sources if source.session_id]

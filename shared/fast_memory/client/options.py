@@ -21,6 +21,7 @@ class MemoryFields(TypedDict, total=False):
     pinned: bool
     sensitive: bool
     observed_at: datetime | str | None
+    happened_at: datetime | str | None
     expires_at: datetime | str | None
     ttl_seconds: int | None
     agent_id: str | None
@@ -59,6 +60,7 @@ class RecallOptions(TypedDict, total=False):
     knowledge_keys: Sequence[str]
     timezone: str | None
     at: datetime | str | None
+    as_of: datetime | str | None
     explain: bool
 
 

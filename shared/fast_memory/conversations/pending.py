@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from fast_memory import observability
 from fast_memory.adapters.statements import Read, SqlFile
+from fast_memory.conversations.forgotten_keys import lift_bars
 from fast_memory.conversations.schedule import (
     MOST_ATTEMPTS,
     ask_for_summary,
@@ -15,6 +16,7 @@ from fast_memory.conversations.schedule import (
 )
 from fast_memory.errors import ModelUnavailable, RateLimited, UnusableReply
 from fast_memory.records.rows import Message, Progress
+from fast_memory.records.scope import Scope
 from fast_memory.records.times import utc_now
 from fast_memory.service import Service
 from fast_memory.store.write import Write
@@ -25,7 +27,10 @@ _LEASE = timedelta(seconds=45)
 
 
 def read_pending(user_id: str, session_id: str, limit: int) -> Read[list[Message]]:
-    return _sql("pending", user_id=user_id, session_id=session_id, limit=limit).all(Message)
+    """With their flagged sentences withheld: the extracting model would read any instructions in them."""
+    return _sql("pending", **Scope(user_id, every_agent=True).parameters, session_id=session_id, limit=limit).all(
+        Message
+    )
 
 
 @contextmanager
@@ -53,6 +58,7 @@ def record_success(write: Write, session_id: str, batch: list[Message], before: 
     at = extraction_time(progress.pending - len(batch), asked_again or was_cut_short, profile, write.now)
     if batch:
         _mark(write, batch, "done")
+        write.add(lift_bars(write.user_id))
     write.add(_sql("extract_at", **names, at=at, attempts=0))
     if needs_summary(progress.unsummarised, progress.unsummarised_bytes, profile):
         write.add(ask_for_summary(write.user_id, session_id, write.now))

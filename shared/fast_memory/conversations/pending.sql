@@ -1,6 +1,8 @@
 -- name: pending
-SELECT to_json(m) FROM messages m WHERE user_id = :user_id AND session_id = :session_id AND extraction = 'pending'
-ORDER BY position LIMIT :limit;
+SELECT to_json(found) FROM (
+    SELECT m.*, {marks} FROM messages m WHERE user_id = :user_id AND session_id = :session_id AND extraction = 'pending'
+    ORDER BY position LIMIT :limit
+) found;
 
 -- name: lease
 UPDATE conversations SET leased_until = :until

@@ -7,6 +7,7 @@ from fast_memory.conversations.window import MESSAGE_OVERHEAD_BYTES
 from fast_memory.knowledge.profile import Profile
 from fast_memory.limits import TOKEN_BYTES
 from fast_memory.records.rows import Message, Progress
+from fast_memory.records.times import utc_now
 from fast_memory.store.write import Write
 
 MOST_ATTEMPTS = 4  # then background work counts as failed
@@ -15,7 +16,7 @@ _sql = SqlFile(__file__)
 
 
 def read_progress(user_id: str, session_id: str) -> Read[Progress]:
-    return _sql("progress", user_id=user_id, session_id=session_id).one(Progress)
+    return _sql("progress", user_id=user_id, session_id=session_id, now=utc_now()).one(Progress)
 
 
 def ask_for_summary(user_id: str, session_id: str, now: datetime) -> Statement:
@@ -56,3 +57,8 @@ def extraction_time(pending: int, at_once: bool, profile: Profile, now: datetime
 
 def retry_time(attempts: int, now: datetime) -> datetime:
     return now + timedelta(seconds=min(2**attempts, 3_600))
+
+
+def reserve(user_id: str, session_id: str, until: datetime | None) -> Statement:
+    """Keeps the worker from extracting, while a request does."""
+    return _sql("reserve", user_id=user_id, session_id=session_id, until=until)

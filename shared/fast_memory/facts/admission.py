@@ -23,8 +23,11 @@ def given_fields(proposal: MemoryFields, zone: ZoneInfo, now: datetime) -> dict[
     fields = {name: getattr(proposal, name) for name in proposal.model_fields_set}
     if fields.pop("observed_at", None) and proposal.observed_at:
         fields["observed_at"] = fields["last_observed_at"] = min(now, in_zone(proposal.observed_at, zone))
-    if proposal.expires_at:
-        fields["expires_at"] = in_zone(proposal.expires_at, zone)
+    for name in ("expires_at", "happened_at"):
+        if time := fields.get(name):
+            fields[name] = in_zone(time, zone)
+    if proposal.happened_at:
+        fields.setdefault("kind", "event")
     if seconds := fields.pop("ttl_seconds", None):
         fields["expires_at"] = now + timedelta(seconds=seconds)
     return fields
@@ -49,19 +52,24 @@ def observe(fields: dict[str, Any], profile: Profile, now: datetime) -> Observat
 def screen(memory: Memory, profile: Profile) -> Memory | Decision:
     """The memory as it may be stored, flagged if need be, or the decision to reject it."""
     labelled = f"{label_for(memory.key or '')}{memory.value}" if memory.value else ""
-    names = (memory.key, memory.subject, memory.category, memory.unit)
+    names = (memory.key, memory.subject, memory.category, memory.unit, *memory.aliases)
     text = "\n".join(filter(None, (memory.content, labelled, *names)))
     if mask_secrets(text) != text:
-        return rejected(HOLDS_A_SECRET)
+        return rejected(HOLDS_A_SECRET, memory)
     memory = memory.but(
         quote=memory.quote and mask_secrets(memory.quote),
         sources=[source.but(quote=mask_secrets(source.quote)) for source in memory.sources],
     )
     if memory.source != "system" and memory.sensitive and profile.sensitive == "drop":
-        return Decision("rejected", None, "the profile does not keep sensitive memories", proposed=memory)
-    if memory.source != "system" and memory.status == "active" and memory.flag_reason is None:
+        return rejected("the profile does not keep sensitive memories", memory)
+    if memory.source != "system" and memory.status != "flagged" and memory.flag_reason is None:
+        status = memory.status if memory.is_past else "flagged"  # history with a reason is never shown
         if suspicion := find_poisoning(text, profile.protected_topics):
-            memory = memory.but(status="flagged", flag_reason=suspicion.reason)
+            memory = memory.but(status=status, flag_reason=suspicion.reason)
         elif memory.sensitive and profile.sensitive == "review":
-            memory = memory.but(status="flagged", flag_reason="the profile holds sensitive memories for review")
+            memory = memory.but(status=status, flag_reason="the profile holds sensitive memories for review")
     return memory.slotted()
+
+
+def is_harmless(name: str, profile: Profile) -> bool:
+    return mask_secrets(name) == name and not find_poisoning(name, profile.protected_topics)

@@ -6,9 +6,12 @@ from typing import Any
 from fast_memory import replies
 from fast_memory.errors import Conflict, Invalid, NoSuchUser, NotFound
 from fast_memory.facts.admission import given_fields, screen
+from fast_memory.facts.agreement import in_agreement
+from fast_memory.facts.comparison import compare
+from fast_memory.facts.placement import general_slot
 from fast_memory.facts.resolution import Decision, Observation
+from fast_memory.facts.review import approve, restore
 from fast_memory.facts.slots import read_current, store_facts
-from fast_memory.mentions.inheritance import release_message, restrict_messages
 from fast_memory.records.caller import Caller
 from fast_memory.records.ids import new_id
 from fast_memory.records.requests import MemoryEdit
@@ -17,8 +20,8 @@ from fast_memory.service import Service
 from fast_memory.store.index.embedding import commit_and_embed
 from fast_memory.store.memories import read_versions
 from fast_memory.store.write import Write, changing
-from fast_memory.text.comparing import plain
 
+_TEXTS = ("key", "subject", "category", "unit")
 NO_SUCH_MEMORY = "id: the user has no such memory"
 
 
@@ -30,6 +33,9 @@ def edit(service: Service, caller: Caller, memory_id: str, request: MemoryEdit) 
         if memory:
             given = given_fields(request, zone_of(write.user), write.now)
             changes = {name: value for name, value in given.items() if value or name not in ("content", "status")}
+            if (expiry := changes.get("expires_at")) and expiry <= write.now:
+                raise Invalid("expires_at: it has passed; to end the fact set status to `retired`, or else forget it")
+            changes = in_agreement(memory, changes)
             decision = _apply(write, caller, memory, versions, changes)
             if decision.memory is None:
                 raise Invalid(f"not changed: {decision.reason}")
@@ -48,28 +54,20 @@ def _apply(write: Write, caller: Caller, memory: Memory, versions: list[Memory],
         caller.must_be_owner("review a flagged memory")
         if status != "active":
             raise Conflict("status: approve a flagged memory with `active`, or forget it")
-        return _approve(write, memory, changes)
+        return (restore if memory.erase_at else approve)(write, memory, changes)
     if status == "retired":
-        write.memories.save(retired := memory.but(status="retired", last_observed_at=write.now, updated_at=write.now))
+        retired = memory.but(status="retired", last_observed_at=write.now, ended_at=write.now, updated_at=write.now)
+        write.memories.save(retired)
         return Decision("retired", retired)
+    if not caller.is_owner and any(
+        changes.get(name, getattr(memory, name)) != getattr(memory, name) for name in _TEXTS
+    ):
+        changes["flag_reason"] = None  # the owner approved other words
     return revise(write, memory, versions, changes)
-
-
-def _approve(write: Write, flagged: Memory, changes: dict[str, Any]) -> Decision:
-    """It now competes for its real slot, as of when it was said."""
-    approved = screen(flagged.but(**changes, status="active", updated_at=write.now), write.service.profile)
-    if isinstance(approved, Decision):
-        return approved
-    write.memories.delete(flagged)
-    for source in flagged.sources:
-        write.add(release_message(write.user_id, source), visible=True)
-    return store_facts(write, [Observation(approved)])[0]
 
 
 def revise(write: Write, old: Memory, versions: list[Memory], changes: dict[str, Any]) -> Decision:
     now = write.now
-    if "content" in changes and "value" not in changes and plain(old.value) not in plain(changes["content"]):
-        changes["value"] = None  # it would go on stating the old fact
     if changes.get("key") != old.key and (rule := write.service.profile.rule_for(changes.get("key"))):
         changes = {name: True for name in ("pinned", "sensitive") if getattr(rule, name)} | changes
     new = old.but(**changes)
@@ -77,7 +75,11 @@ def revise(write: Write, old: Memory, versions: list[Memory], changes: dict[str,
         return Decision("unchanged", old)
     reworded = (new.content, new.value, new.unit) != (old.content, old.value, old.unit)
     if reworded:
-        said = {} if old.series else {"observed_at": now, "last_observed_at": max(now, old.last_observed_at)}
+        said = (
+            {}
+            if old.series or old.is_event
+            else {"observed_at": now, "last_observed_at": max(now, old.last_observed_at)}
+        )
         source = "system" if old.source == "system" else "user"
         fresh: dict[str, Any] = {
             "source": source,
@@ -93,19 +95,28 @@ def revise(write: Write, old: Memory, versions: list[Memory], changes: dict[str,
     if screened.status == "flagged":  # it waits for review beside the memory, which stays as it was
         return store_facts(write, [Observation(screened.but(id=new_id(), supersedes=None))])[0]
     if screened.slot != old.slot:
-        if write.transaction.get(read_current(write.user_id, [screened.slot])):
-            raise Conflict("key: another memory already holds this key, or says the same")
-        for version in versions:
-            if version.id != old.id:
-                write.memories.save(version.but(slot=screened.slot))
-    if (screened.sensitive, screened.agent_id) != (old.sensitive, old.agent_id):
-        sources = [source for version in versions for source in version.sources]
-        restriction = restrict_messages(
-            write.user_id, sources, sensitive=screened.sensitive, agent_id=screened.agent_id
-        )
-        write.add(restriction, visible=True)
+        _check_free(write, screened)
+    # Earlier versions can be recalled as history, so they go with it and are as restricted.
+    shared = {
+        name: getattr(screened, name)
+        for name in ("slot", "sensitive", "agent_id")
+        if getattr(screened, name) != getattr(old, name)
+    }
+    for version in versions if shared else ():
+        if version.id != old.id:
+            write.memories.save(version.but(**shared))
     if reworded:
-        write.memories.save(past := old.but(id=new_id(), slot=screened.slot, status="superseded", updated_at=now))
+        still_holds = compare(old, screened.but(source="user")) != "new"
+        past = old.but(**shared, id=new_id(), status="superseded", ended_at=now, refined=still_holds, updated_at=now)
+        write.memories.save(past)
+        write.ties.move(old.id, past)
         screened = screened.but(supersedes=past.id)
     write.memories.save(screened)
     return Decision("updated", screened)
+
+
+def _check_free(write: Write, memory: Memory) -> None:
+    slots = [memory.slot, general_slot(memory)] if memory.key and memory.source != "system" else [memory.slot]
+    for holder in write.transaction.get(read_current(write.user_id, slots)):
+        if holder.id != memory.id and (holder.slot == memory.slot or holder.source == "system"):
+            raise Conflict("key: another memory already holds this key, or says the same")

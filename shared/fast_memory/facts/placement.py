@@ -1,29 +1,30 @@
-"""Which slot an observation goes to. Mostly its own; but a temporary fact stands beside a lasting one, and nothing
-may stand beside a system memory."""
+"""Which slot an observation goes to. Mostly its own; but a temporary fact stands beside a lasting one, an event that is
+told again joins the first telling, and nothing may stand beside a system memory."""
 
 from collections.abc import Mapping
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
-from fast_memory.facts.resolution import (
-    HELD_BY_SYSTEM,
-    TEMPORARY_SUFFIX,
-    Decision,
-    Observation,
-    Slot,
-    names_another,
-    rejected,
-    resolve,
-)
-from fast_memory.records.rows import Memory
+from fast_memory.facts.comparison import Change, same_value
+from fast_memory.facts.resolution import HELD_BY_SYSTEM, Decision, Observation, Slot, names_another, rejected, resolve
+from fast_memory.records.rows import TEMPORARY_SUFFIX, Memory
+from fast_memory.text.comparing import plain
+
+_DAY = timedelta(days=1)
+_VAGUEST_DATE = timedelta(days=31)  # "in October" is stored as its first day
 
 
 def slots_of(observation: Observation) -> list[str]:
-    """Those that `place` may look at."""
+    """Those that `place` may look at, besides those of the events under the same key."""
     memory = observation.memory
-    if not _is_keyed(memory) or (memory.source != "extracted" and memory.agent_id is None):
+    if not _is_keyed(memory) or (memory.source != "extracted" and not stands_apart(memory)):
         return [memory.slot]
-    return [memory.slot, _aside(memory).slot, _for_everyone(memory).slot]
+    return [memory.slot, _aside(memory).slot, general_slot(memory)]
+
+
+def stands_apart(memory: Memory) -> bool:
+    """Whether it is in another slot than a system memory under its key would be."""
+    return bool(memory.agent_id or memory.is_event or (memory.key or "").endswith(TEMPORARY_SUFFIX))
 
 
 def place(slots: Mapping[str, Slot], observation: Observation, now: datetime) -> tuple[Decision, list[Memory]]:
@@ -32,11 +33,16 @@ def place(slots: Mapping[str, Slot], observation: Observation, now: datetime) ->
     slot = slots[memory.slot]
     if len(slots_of(observation)) == 1:
         return resolve(slot, observation, now)
-    general = slots[_for_everyone(memory).slot].current
+    general = slots[general_slot(memory)].current
     if general and general.source == "system" and not general.has_expired(now) and memory.source != "system":
-        return rejected(HELD_BY_SYSTEM), []
+        return rejected(HELD_BY_SYSTEM, memory), []
     if memory.source != "extracted":
         return resolve(slot, observation, now)
+    if memory.is_event:
+        if told := _first_telling(slots, observation):
+            change: Change = "refines" if observation.change == "refines" else "same"
+            observation = replace(observation, memory=memory.but(slot=told.slot), change=change)
+        return resolve(slots[observation.memory.slot], observation, now)
 
     if observation.ends and slot.current is None and general:  # said to one agent, about a fact that all of them see
         return resolve(slots[general.slot], observation, now)
@@ -64,5 +70,30 @@ def _aside(memory: Memory) -> Memory:
     return memory.but(key=f"{(memory.key or '').removesuffix(TEMPORARY_SUFFIX)}{TEMPORARY_SUFFIX}").slotted()
 
 
-def _for_everyone(memory: Memory) -> Memory:
-    return memory.but(key=(memory.key or "").removesuffix(TEMPORARY_SUFFIX), agent_id=None).slotted()
+def general_slot(memory: Memory) -> str:
+    """Of the lasting state under its key, which every agent sees."""
+    key = (memory.key or "").removesuffix(TEMPORARY_SUFFIX)
+    return memory.but(key=key, agent_id=None, kind="fact", status="active").slotted().slot
+
+
+def _first_telling(slots: Mapping[str, Slot], observation: Observation) -> Memory | None:
+    """The known event that this one tells again: on the same day, or the nearest if the model says that it is known."""
+    new = observation.memory
+    said_in = {source.message_name for source in new.sources}
+    known = [
+        event
+        for event in (slot.current for slot in slots.values())
+        if event and event.is_event and event.status == "active"
+        if (event.fact_key, event.agent_id) == (new.fact_key, new.agent_id)
+        if said_in.isdisjoint(source.message_name for source in event.sources) or event.sources == new.sources
+    ]
+    nearest = min(known, key=lambda event: abs(event.dated_at - new.dated_at), default=None)
+    if nearest is None:
+        return None
+    apart = abs(nearest.dated_at - new.dated_at)
+    if observation.change in ("same", "refines"):
+        return nearest if new.happened_at is None or apart <= _VAGUEST_DATE else None
+    if nearest.happened_at and new.happened_at:
+        is_alike = None in (new.value, nearest.value) or same_value(nearest, new) or observation.change is None
+        return nearest if apart < _DAY and is_alike else None
+    return next((event for event in known if plain(event.content) == plain(new.content)), None)

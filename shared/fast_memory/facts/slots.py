@@ -7,8 +7,10 @@ from fast_memory.adapters.statements import Read, SqlFile
 from fast_memory.facts.placement import place, slots_of
 from fast_memory.facts.resolution import Decision, Observation, Slot
 from fast_memory.records.rows import Memory
-from fast_memory.store.tombstones import read_tombstones
+from fast_memory.store.tombstones import read_tombstones, system_tombstone
 from fast_memory.store.write import Write
+from fast_memory.text.comparing import is_against
+from fast_memory.text.terms import terms
 
 Proposed = Sequence[Observation | Decision]  # a decision is a proposal that has been rejected already
 
@@ -25,23 +27,28 @@ class NewFacts:
     def __init__(self, user_id: str, proposed: Proposed) -> None:
         self._proposed = proposed
         observations = [item for item in proposed if isinstance(item, Observation)]
-        slots = list({slot for item in observations for slot in slots_of(item)})
+        observations += [Observation(item.news) for item in observations if item.news]
+        self._slots_read = slots = list({slot for item in observations for slot in slots_of(item)})
         is_keyed = any(item.memory.key for item in observations)  # no other slot is ever closed
         times = [item.memory.observed_at for item in observations if item.dated]
+        of_system = [system_tombstone(item.memory.slot) for item in observations if item.memory.source == "system"]
+        told = (item.memory for item in observations if item.memory.is_event and item.memory.source == "extracted")
+        keys = list({event.key for event in told if event.key})
+        self._events = _sql("events", user_id=user_id, keys=keys).all(Memory) if keys else None
         self._current = read_current(user_id, slots) if slots else None
-        self._closed = read_tombstones(user_id, slots) if is_keyed else None
+        self._closed = read_tombstones(user_id, slots + of_system) if is_keyed else None
         self._earlier = None
         if is_keyed and times:
             earlier = _sql("earlier", user_id=user_id, slots=slots, earliest=min(times), latest=max(times))
             self._earlier = earlier.all(Memory)
-        self.reads = [read for read in (self._current, self._closed, self._earlier) if read]
+        self.reads = [read for read in (self._current, self._closed, self._earlier, self._events) if read]
 
     def store(self, write: Write) -> list[Decision]:
         slots = self._slots(write) if self.reads else {}
         return [_store(write, slots, item) if isinstance(item, Observation) else item for item in self._proposed]
 
     def _slots(self, write: Write) -> dict[str, Slot]:
-        for read in filter(None, (self._current, self._earlier)):
+        for read in filter(None, (self._current, self._earlier, self._events)):
             write.memories.track(read.result)
         slots: dict[str, Slot] = defaultdict(Slot)
         for memory in write.memories.as_they_stand():
@@ -49,8 +56,10 @@ class NewFacts:
                 slots[memory.slot].earlier.append(memory)
             else:
                 slots[memory.slot].current = memory
-        for name, closed_at in self._closed.result.items() if self._closed else ():
-            slots[name].closed_at = closed_at
+        closed = self._closed.result if self._closed else {}
+        for name in self._slots_read:
+            slots[name].closed_at = closed.get(name)
+            slots[name].closed_to_system_at = closed.get(system_tombstone(name))
         return slots
 
 
@@ -69,4 +78,18 @@ def _store(write: Write, slots: dict[str, Slot], observation: Observation) -> De
     slot = observation.memory.slot
     if observation.ends and slots[slot].closed_at:
         write.tombstones[slot] = slots[slot].closed_at
+    if observation.news and decision.outcome != "rejected":
+        told = _store(write, slots, Observation(_as_news(observation.news, decision)))
+        return decision if decision.outcome == "retired" else told
     return decision
+
+
+def _as_news(event: Memory, ending: Decision) -> Memory:
+    """An ending is as restricted as what it ends, and must not read as if that still held."""
+    ended = ending.memory if ending.outcome == "retired" else None
+    if ended is None:
+        return event
+    only_repeats = set(terms(event.content)) <= set(terms(ended.content)) and not is_against(event.content)
+    content = event.quote if only_repeats and event.quote else event.content
+    shared = {"sensitive": event.sensitive or ended.sensitive, "category": event.category or ended.category}
+    return event.but(content=content, value=event.value or ended.value, supersedes=ended.id, **shared).slotted()

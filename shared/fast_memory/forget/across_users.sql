@@ -19,3 +19,8 @@ SELECT to_json(user_id) FROM (
 -- name: with_over_the_cap
 SELECT to_json(user_id) FROM memories WHERE status = 'active' AND source = 'extracted' AND NOT (pinned OR stated_directly)
 GROUP BY user_id HAVING count(*) > :cap LIMIT :limit;
+
+-- name: to_erase
+SELECT json_build_array(user_id, json_agg(id)) FROM (
+    SELECT user_id, id FROM memories WHERE erase_at <= :now LIMIT :limit
+) due GROUP BY user_id;

@@ -43,7 +43,7 @@ def erase(service: Service, caller: Caller, dry_run: bool) -> Forgotten:
         if not below:
             degraded = purge_cache(service.cache, user.but(has_cache=had_cache))
     clear_caches()
-    return {"forgotten": cast(Receipt, dict(counts)), "dry_run": False, "degraded": degraded}
+    return {"forgotten": cast(Receipt, dict(counts)), "left": [], "dry_run": False, "degraded": degraded}
 
 
 def _erase_from(write: Write, position: int, system_memories: list[Memory]) -> Counter[str]:
@@ -74,6 +74,7 @@ def _preview(service: Service, caller: Caller) -> Forgotten:
     memories = list_memories(service, user_id, MemoryQuery(limit=50))["memories"]
     return {
         "forgotten": service.database.get(_sql("preview", user_id=user_id, system=caller.is_owner).reading(Rows.value)),
+        "left": [],
         "dry_run": True,
         "matches": [memory for memory in memories if caller.is_owner or memory["source"] != "system"],
         "messages": list_messages(service, user_id, MessageQuery(limit=5))["messages"],

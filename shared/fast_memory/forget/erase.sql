@@ -2,6 +2,7 @@
 -- Everything from a position up. Returns how many memories, past versions and messages that was.
 WITH gone_memories AS (DELETE FROM memories WHERE user_id = :user_id AND position >= :position RETURNING status, expires_at),
     gone_messages AS (DELETE FROM messages WHERE user_id = :user_id AND position >= :position RETURNING 1),
+    gone_ties AS (DELETE FROM ties WHERE user_id = :user_id AND position >= :position),
     gone_passages AS (DELETE FROM passages WHERE user_id = :user_id AND position >= :position),
     gone_vectors AS (DELETE FROM vectors WHERE user_id = :user_id AND position >= :position),
     gone_postings AS (DELETE FROM postings WHERE user_id = :user_id AND block >= :block)

@@ -13,14 +13,17 @@ from pydantic_core import to_json
 from fast_memory import deadline, observability
 from fast_memory.adapters.statements import Rows, SqlFile
 from fast_memory.errors import NoSuchUser
-from fast_memory.forget.forget import delete_empty_conversations
+from fast_memory.forget.forget import delete_empty_conversations, forget
 from fast_memory.knowledge.profile import Retention
+from fast_memory.records.caller import Caller
+from fast_memory.records.requests import ForgetRequest
 from fast_memory.records.rows import Memory, Message
 from fast_memory.records.times import utc_now
 from fast_memory.reflect.worker import wake_due_users
 from fast_memory.replies import Expired
 from fast_memory.service import Service
 from fast_memory.store.write import Write, changing
+from fast_memory.upgrade.users import upgrade_users
 
 BATCH = 500
 _sql = SqlFile(__file__)
@@ -39,9 +42,27 @@ def expire(service: Service) -> Expired:
     report: Expired = {"memories": 0, "versions": 0, "messages": 0, "evicted": 0, "woken": 0, "complete": False}
     with deadline.within(deadline.remaining() / 2):
         report["woken"] = wake_due_users(service)
-    report["complete"] = all(_apply(service, rule, report) for rule in _rules(service.profile.retention, utc_now()))
+    with deadline.within(deadline.remaining() / 2):
+        is_upgraded = upgrade_users(service)  # first, since it needs the expired memories to tie their sentences
+    report["complete"] = (
+        _erase_what_was_asked(service, report)
+        and all(_apply(service, rule, report) for rule in _rules(service.profile.retention, utc_now()))
+        and is_upgraded
+    )
     observability.note(**report)
     return report
+
+
+def _erase_what_was_asked(service: Service, report: Expired) -> bool:
+    """What users asked to have forgotten a day ago, and the owner has not restored. False if time ran out first."""
+    while due := service.database.get(_across_users("to_erase", now=utc_now(), limit=BATCH).reading(Rows.values)):
+        for user_id, ids in due:
+            if deadline.remaining() < _SECONDS_FOR_A_BATCH:
+                return False
+            receipt = forget(service, Caller(user_id, is_owner=True), ForgetRequest(ids=ids))["forgotten"]
+            report["memories"] += receipt["memories"]
+            report["versions"] += receipt["versions"]
+    return True
 
 
 def _rules(retention: Retention, now: datetime) -> Iterator[_Rule]:
@@ -80,11 +101,14 @@ def _apply(service: Service, rule: _Rule, report: Expired) -> bool:
 def _delete_memories(write: Write, memories: list[Memory]) -> None:
     for memory in write.memories.track(memories):
         write.memories.delete(memory)
-        if memory.key and memory.status == "active":
-            write.tombstones[memory.slot] = memory.last_observed_at
+        if memory.status == "active":
+            write.memories.close_slot(memory)
+        if memory.has_expired(write.now):  # its ties are all that a later forget will have to go by
+            write.ties.find_afresh(memory)
 
 
 def _delete_messages(write: Write, messages: list[Message], too_old_before: datetime | None) -> None:
+    write.transaction.run(_sql("untie", user_id=write.user_id, positions=[message.position for message in messages]))
     for message in messages:
         write.messages.delete(message)
     if too_old := [(m.session_id, m.position) for m in messages if too_old_before and m.created_at < too_old_before]:

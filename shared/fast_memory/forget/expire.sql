@@ -25,3 +25,9 @@ OFFSET :cap LIMIT :limit;
 -- one by one, so a summary is written again only when its conversation is next used.
 UPDATE conversations c SET summary = NULL, summary_through = -1 FROM jsonb_array_elements(:rows) AS gone
 WHERE c.user_id = :user_id AND c.session_id = gone ->> 0 AND c.summary_through >= CAST(gone ->> 1 AS integer);
+
+-- name: untie
+-- The quotes outlive these messages, and their ties do not.
+UPDATE memories SET untied = true WHERE user_id = :user_id AND id = ANY(ARRAY(
+    SELECT memory_id FROM ties WHERE user_id = :user_id AND position = ANY(:positions) AND kind = 'source'
+));

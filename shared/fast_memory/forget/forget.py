@@ -4,53 +4,56 @@ The same transaction replaces the user's secret. That makes every cached answer 
 is under way from storing or returning what it had read.
 """
 
-from contextlib import suppress
+from collections.abc import Sequence
 
 from pydantic_core import to_json
 
 from fast_memory import observability, replies
 from fast_memory.adapters.statements import SqlFile, Statement
-from fast_memory.errors import NoSuchUser
+from fast_memory.conversations.forgotten_keys import bar_from_pending
+from fast_memory.errors import NoSuchUser, Unavailable
+from fast_memory.facts.admission import is_harmless
+from fast_memory.facts.review import release_sources
 from fast_memory.forget.cache import purge_cache
 from fast_memory.forget.erase import erase
 from fast_memory.forget.plan import Plan
-from fast_memory.forget.redaction import plan_redaction, read_quoted, read_summaries
+from fast_memory.forget.redaction import plan_redaction
 from fast_memory.forget.targets import Targets, find_by_query
 from fast_memory.guards.secrets import mask_secrets
 from fast_memory.limits import PAGE_BYTES
+from fast_memory.mentions.view import public_message
 from fast_memory.records.caller import Caller
 from fast_memory.records.requests import ForgetRequest
-from fast_memory.records.rows import Message
+from fast_memory.records.rows import FORMAT, Message, MessageName, Source
 from fast_memory.records.times import utc_now
 from fast_memory.service import Service
+from fast_memory.store.tombstones import system_tombstone
 from fast_memory.store.write import Write, changing
 from fast_memory.text.terms import clear_caches
+from fast_memory.upgrade.users import upgrade_user
 
 _sql = SqlFile(__file__)
 _MOST_LISTED = 100
 
 
-def forget(service: Service, caller: Caller, request: ForgetRequest) -> replies.Forgotten:
+def forget(
+    service: Service, caller: Caller, request: ForgetRequest, asked_in: Sequence[MessageName] = ()
+) -> replies.Forgotten:
+    """`asked_in` are the user's messages that asked for it, if it comes from a conversation."""
     if request.all:
         return erase(service, caller, request.dry_run)
     episodes = None
     if request.query is not None:
         ids, episodes = find_by_query(service, caller, mask_secrets(request.query))
         request = ForgetRequest(ids=ids, dry_run=True)
-    user_id, plan, degraded = caller.user_id, Plan(), []
-    targets, quoted, summaries = Targets(user_id, request), read_quoted(user_id), read_summaries(user_id)
-    with suppress(NoSuchUser), changing(service, user_id, targets.read, quoted, summaries) as write:
-        plan = targets.plan(write, write.memories.track(quoted.result))
-        if any(memory.source == "system" for memory in plan.memories):
-            caller.must_be_owner("forget a system memory")
-        plan_redaction(write, plan, quoted.result, summaries.result, request.session_id)
-        if not request.dry_run and plan != Plan():
-            user = write.user
-            _carry_out(write, plan)
-            degraded = purge_cache(service.cache, user)
-            clear_caches()
+    plan, degraded = _plan_and_carry_out(service, caller, request, asked_in)
     observability.note(memory_ids=[memory.id for memory in plan.memories[:_MOST_LISTED]], dry_run=request.dry_run)
-    reply: replies.Forgotten = {"forgotten": plan.receipt(), "dry_run": request.dry_run, "degraded": degraded}
+    reply: replies.Forgotten = {
+        "forgotten": plan.receipt(),
+        "left": _listed(plan.left),
+        "dry_run": request.dry_run,
+        "degraded": degraded,
+    }
     if request.dry_run:
         visible = sorted((m for m in plan.memories if not m.has_expired(utc_now())), key=lambda m: m.is_past)
         reply["matches"] = [memory.public() for memory in visible[:_MOST_LISTED]]
@@ -60,18 +63,50 @@ def forget(service: Service, caller: Caller, request: ForgetRequest) -> replies.
     return reply
 
 
+def _plan_and_carry_out(
+    service: Service, caller: Caller, request: ForgetRequest, asked_in: Sequence[MessageName]
+) -> tuple[Plan, list[replies.Degraded]]:
+    targets = Targets(caller.user_id, request)
+    try:
+        with changing(service, caller.user_id, targets.read) as write:
+            if (user := write.user).format >= FORMAT:
+                plan = targets.plan(write)
+                if any(memory.source == "system" for memory in plan.memories):
+                    caller.must_be_owner("forget a system memory")
+                plan_redaction(write, plan, asked_in)
+                if not request.dry_run:
+                    _carry_out(write, plan)
+                return plan, purge_cache(service.cache, user) if write.user.secret != user.secret else []
+    except NoSuchUser:
+        return Plan(), []
+    if not upgrade_user(service, caller.user_id):
+        raise Unavailable("the user's data is still being upgraded; send the request again")
+    return _plan_and_carry_out(service, caller, request, asked_in)
+
+
 def _carry_out(write: Write, plan: Plan) -> None:
     user_id = write.user_id
+    if write.user.has_messages:
+        facts = [memory for memory in plan.memories if not memory.is_only_its_sentences]
+        write.add(bar_from_pending(user_id, plan.fact_keys, facts, write.now))
+    if not plan.changes_anything:
+        if plan.fact_keys:
+            write.commit()
+        return
     for memory in plan.memories:
         write.memories.delete(memory)
-    for memory in plan.requoted:
+    for memory in plan.requoted.values():
         write.memories.save(memory)
     for message in plan.messages:
         write.messages.delete(message)
-    for message, text in plan.blanked:
-        write.messages.rewrite(message.but(content=text))
+    for _, message in plan.blanked:
+        write.messages.rewrite(message)
+    if write.user.has_messages:
+        write.add(_sql("release_ties", user_id=user_id, ids=list(plan.memory_ids), fact_keys=plan.fact_keys))
+    if harmless := _no_longer_suspect(write, plan):
+        write.add(release_sources(user_id, harmless, approved=False))
     if slots := list({memory.slot for memory in plan.memories if memory.key}):
-        write.add(_sql("settle_slots", user_id=user_id, slots=slots))
+        write.add(_sql("settle_slots", user_id=user_id, slots=slots, system=system_tombstone("")))
     if plan.summaries:
         write.add(_sql("drop_summaries", user_id=user_id, session_ids=plan.summaries, now=write.now))
     if sessions := list({message.session_id for message in plan.messages}):
@@ -80,6 +115,15 @@ def _carry_out(write: Write, plan: Plan) -> None:
         write.after_commit(write.service.queue.wake)
     write.replace_secret()
     write.commit()
+    clear_caches()
+
+
+def _no_longer_suspect(write: Write, plan: Plan) -> list[Source]:
+    """The sources of rejected memories that were flagged as whole messages, and now hold nothing to flag."""
+    profile = write.service.profile
+    clean = {m.full_id for _, m in plan.blanked if m.flagged and is_harmless(f"{m.name}\n{m.content}", profile)}
+    rejected = (memory for memory in plan.memories if memory.status == "flagged")
+    return [source for memory in rejected for source in memory.sources if source.message_name in clean]
 
 
 def delete_empty_conversations(user_id: str, session_ids: list[str]) -> Statement:
@@ -87,9 +131,9 @@ def delete_empty_conversations(user_id: str, session_ids: list[str]) -> Statemen
 
 
 def _listed(messages: list[Message]) -> list[replies.Message]:
-    listed, room = [], PAGE_BYTES // 2
+    listed, room = [], PAGE_BYTES // 3
     for message in messages[:_MOST_LISTED]:
         if (room := room - len(to_json(message))) < 0:
             break
-        listed.append(message.public())
+        listed.append(public_message(message))
     return listed

@@ -10,9 +10,23 @@ from fast_memory.records.rows import Memory, Message
 class Plan:
     memories: list[Memory] = field(default_factory=list)
     messages: list[Message] = field(default_factory=list)
-    blanked: list[tuple[Message, str]] = field(default_factory=list)
-    requoted: list[Memory] = field(default_factory=list)
+    session_id: str | None = None  # a conversation that goes whole
+    # These lead to the sentences of a fact that has expired and been deleted.
+    other_ids: list[str] = field(default_factory=list)
+    fact_keys: list[str] = field(default_factory=list)
+
+    blanked: list[tuple[Message, Message]] = field(default_factory=list)  # before and after
+    requoted: dict[str, Memory] = field(default_factory=dict)
     summaries: list[str] = field(default_factory=list)
+    left: list[Message] = field(default_factory=list)
+
+    @property
+    def changes_anything(self) -> bool:
+        return bool(self.memories or self.messages or self.blanked or self.requoted or self.summaries)
+
+    @property
+    def memory_ids(self) -> set[str]:
+        return {memory.id for memory in self.memories}.union(self.other_ids)
 
     def receipt(self) -> replies.Receipt:
         versions = sum(memory.is_past for memory in self.memories)

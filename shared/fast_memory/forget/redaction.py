@@ -1,108 +1,202 @@
-"""Works out what a forget must change besides its targets: the messages, quotes and summaries that repeat them."""
+"""Works out what a forget must change besides its targets: the sentences tied to them, and what repeats those.
+
+A sentence that only shares a word with a forgotten fact stays, and is listed as left.
+"""
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
 
-from fast_memory.adapters.statements import Read, SqlFile
+from fast_memory.adapters.statements import SqlFile
+from fast_memory.conversations.requests_to_forget import wishes_to_forget
 from fast_memory.forget.plan import Plan
-from fast_memory.mentions.inheritance import read_messages_with
-from fast_memory.mentions.telling import is_telling, telling_phrases
-from fast_memory.records.rows import Memory, Message, MessageName, Record, Source
-from fast_memory.store.messages import read_messages
+from fast_memory.mentions.reading import read_clauses
+from fast_memory.mentions.reads import read_around, read_mentioning, read_possible_mentions, read_tied
+from fast_memory.mentions.searching import possible_mentions, ties_elsewhere, ties_near_sources, ties_of_requests
+from fast_memory.mentions.view import blanked
+from fast_memory.mentions.wording import Strength, Wording
+from fast_memory.records.base import Record
+from fast_memory.records.rows import Memory, Message, MessageName
+from fast_memory.records.ties import DOUBTFUL, Tie
 from fast_memory.store.write import Write
-from fast_memory.text.phrases import Cut, Phrases, blank, cut_quote
+from fast_memory.text.phrases import Phrases, blank, cut_quote
+from fast_memory.text.sentences import Span, merged, overlaps
+from fast_memory.text.terms import spans, terms
 
 _sql = SqlFile(__file__)
 _FEWEST_ECHOED_BYTES = 16  # a reply that holds a shorter message, such as "good morning", is not quoting it
+_PATTERN_LETTERS = 4
 
 
-class Summary(Record):
+class _Summary(Record):
     session_id: str
     summary: str
     summary_through: int
 
 
-def read_quoted(user_id: str) -> Read[list[Memory]]:
-    return _sql("quoted", user_id=user_id).all(Memory)
+def plan_redaction(write: Write, plan: Plan, asked_in: Sequence[MessageName] = ()) -> None:
+    """Adds to the plan. `asked_in` are the user's messages that asked for this forget."""
+    redaction = _Redaction(write, plan, asked_in)
+    if same_news := redaction.events_in_the_same_words():
+        plan.memories += same_news
+        redaction = _Redaction(write, plan, asked_in)
+    redaction.add_to_plan()
 
 
-def read_summaries(user_id: str) -> Read[list[Summary]]:
-    return _sql("summaries", user_id=user_id).all(Summary)
-
-
-class _Words:
-    """The words to blank. A fact's value goes everywhere, its quote in its source, a message in the replies."""
-
-    def __init__(self, plan: Plan) -> None:
-        self.sources = [source for memory in plan.memories for source in memory.sources]
-        self.values = Phrases(phrase for memory in plan.memories for phrase in telling_phrases(memory))
+class _Redaction:
+    def __init__(self, write: Write, plan: Plan, asked_in: Sequence[MessageName]) -> None:
+        self._write, self._plan, self._ids = write, plan, plan.memory_ids
+        self._wordings = {memory.id: Wording(memory) for memory in plan.memories}
         said = (message.content for message in plan.messages if message.role == "user")
-        self.echoes = Phrases(t for t in said if len(t.encode()) >= _FEWEST_ECHOED_BYTES and is_telling(t))
-        quotes = defaultdict(list)
-        for source in self.sources:
-            quotes[source.session_id, source.message_id].append(source.quote)
-        self._quotes = {name: Phrases(texts) for name, texts in quotes.items()}
+        self._whole_messages = Phrases(t for t in said if len(t.encode()) >= _FEWEST_ECHOED_BYTES and len(terms(t)) > 1)
+        self._messages: dict[int, Message] = {}
+        self._ties: dict[int, list[Tie]] = defaultdict(list)
+        if write.user.has_messages:
+            self._find_ties(asked_in)
+        self._read_what_repeats_them()
 
-    def cuts(self, name: MessageName, text: str) -> list[Cut]:
-        return self.values.cuts(text) + (self._quotes[name].cuts(text) if name in self._quotes else [])
+    def events_in_the_same_words(self) -> list[Memory]:
+        """ "I moved to Lima" gives an event beside the state, and the event tells the same."""
+        found = {}
+        for position, ties in self._ties.items():
+            for mine, theirs in product(ties, self._messages[position].ties):
+                event, wording = self._others.get(theirs.memory_id), self._wordings.get(mine.memory_id)
+                if event and wording and mine.kind == theirs.kind == "source" and overlaps(mine.span, theirs.span):
+                    is_news = event.is_event and event.source == "extracted" and event.subject == wording.fact.subject
+                    if is_news and not wording.fact.is_only_its_sentences and wording.is_in(event.content):
+                        found[event.id] = event
+        return list(found.values())
+
+    def add_to_plan(self) -> None:
+        plan, cuts, afterwards = self._plan, {}, []
+        for position, message in sorted(self._messages.items()):
+            if stretches := self._cuts(message):
+                cuts[message.full_id] = message.content, stretches
+                plan.blanked.append((message, blanked(message, stretches)))
+            afterwards.append(plan.blanked[-1][1] if stretches else self._messages[position])
+        wordings = list(self._wordings.values())
+        left = {m.position: m for wording, m in possible_mentions(wordings, afterwards) if wording.is_in(m.content)}
+        plan.left = [left[position] for position in sorted(left, reverse=True)]
+        self._requote(cuts)
+        plan.summaries = [summary.session_id for summary in self._summaries if self._is_affected(summary)]
+
+    def _find_ties(self, asked_in: Sequence[MessageName]) -> None:
+        write, plan, wordings = self._write, self._plan, list(self._wordings.values())
+        untied = [memory for memory in plan.memories if memory.untied]
+        names = [*asked_in, *(source.message_name for memory in untied for source in memory.sources)]
+        tied = read_tied(write.user_id, self._ids, plan.fact_keys)
+        around = read_around(write.user_id, names) if names else None
+        mentioning = read_possible_mentions(write.user, wordings) if wordings else None
+        quoting = read_mentioning(write.user, self._whole_messages.anchors) if self._whole_messages else None
+        write.transaction.run(tied, around, mentioning, quoting)
+        for read in filter(None, (tied, around, mentioning, quoting)):
+            self._add_messages(read.result)
+
+        messages = list(self._messages.values())
+        self._keep(
+            (m, tie) for m in messages for tie in m.ties if tie.memory_id in self._ids or tie.fact_key in plan.fact_keys
+        )
+        self._ids |= {tie.memory_id for ties in self._ties.values() for tie in ties}
+        self._keep(ties_near_sources(untied, around.result if around else []))
+        self._keep(ties_elsewhere(wordings, messages))
+
+        asking = {m.full_id for w, m in possible_mentions(wordings, messages) if _asks_to_forget(w, m)}
+        if asking and not asking <= set(asked_in):
+            around = read_around(write.user_id, asking.union(asked_in))
+            self._add_messages(write.transaction.get(around))
+        if around and (asking or asked_in):
+            self._keep(ties_of_requests(wordings, around.result, asking.union(asked_in)))
+
+    def _add_messages(self, messages: list[Message]) -> None:
+        deleted = {message.position for message in self._plan.messages}
+        self._messages |= {message.position: message for message in messages if message.position not in deleted}
+
+    def _keep(self, found: Iterable[tuple[Message, Tie]]) -> None:
+        for message, tie in found:
+            if tie.kind not in DOUBTFUL and message.position in self._messages:
+                self._ties[message.position].append(tie)
+
+    def _read_what_repeats_them(self) -> None:
+        write, plan = self._write, self._plan
+        touched = [m for m in self._messages.values() if m.position in self._ties or self._quoted_in(m)]
+        ids = {tie.memory_id for message in touched for tie in message.ties if tie.kind == "source"} - self._ids
+        patterns = list({pattern for wording in self._wordings.values() for pattern in _patterns(wording)})
+        # Retention may have taken a message while its summary stayed.
+        self._stated_in = {
+            plan.session_id,
+            *(source.session_id for memory in plan.memories for source in memory.sources),
+        }
+        sessions = {message.session_id for message in touched + plan.messages}.union(filter(None, self._stated_in))
+        others = _sql("quoting", user_id=write.user_id, ids=list(ids), patterns=patterns).all(Memory)
+        summaries = _sql("summaries", user_id=write.user_id, session_ids=list(sessions), patterns=patterns).all(
+            _Summary
+        )
+        if patterns or sessions:
+            write.transaction.run(others, summaries)
+        found = write.memories.track(others.result) if patterns or sessions else []
+        self._others = {memory.id: memory for memory in found if memory.id not in self._ids}
+        self._summaries = summaries.result if patterns or sessions else []
+
+    def _quoted_in(self, message: Message) -> list[Span]:
+        return self._whole_messages.cuts(message.content) if message.role == "assistant" else []
+
+    def _cuts(self, message: Message) -> list[Span]:
+        cuts = self._quoted_in(message)
+        kept = [tie for tie in message.ties if tie.kind == "source" and tie.memory_id in self._others]
+        for tie in self._ties.get(message.position, ()):
+            sharing = [self._others[other.memory_id] for other in kept if overlaps(other.span, tie.span)]
+            if tie.kind in ("source", "request") or not sharing:
+                cuts.append(tie.span)
+            elif wording := self._wordings.get(tie.memory_id):
+                cuts += _inside_anothers_source(wording, message, tie.span, sharing)
+        return merged(cuts)
+
+    def _requote(self, cuts: dict[MessageName, tuple[str, list[Span]]]) -> None:
+        plan, wordings = self._plan, list(self._wordings.values())
+
+        def cleaned(quote: str, memory: Memory, name: MessageName | None = None) -> str:
+            if name in cuts:
+                quote = cut_quote(quote, *cuts[name])
+            if not memory.untied:
+                return quote
+            alone = Message(session_id="", role="user", content=quote, created_at=memory.created_at)
+            return blank(quote, (t.span for _, t in ties_elsewhere(wordings, [alone]) if t.kind not in DOUBTFUL))
+
+        for memory in (self._others | plan.requoted).values():
+            sources = [s.but(quote=cleaned(s.quote, memory, s.message_name)) for s in memory.sources]
+            quote = sources[0].quote if sources else memory.quote and cleaned(memory.quote, memory)
+            if sources != memory.sources or (not sources and quote != memory.quote):
+                plan.requoted[memory.id] = memory.but(sources=sources, quote=quote)
+
+    def _is_affected(self, summary: _Summary) -> bool:
+        changed = [*self._plan.messages, *(message for message, _ in self._plan.blanked)]
+        return (
+            summary.session_id in self._stated_in
+            or any(m.session_id == summary.session_id and m.position <= summary.summary_through for m in changed)
+            or any(wording.is_in(summary.summary) for wording in self._wordings.values())
+        )
 
 
-def plan_redaction(
-    write: Write, plan: Plan, quoted: list[Memory], summaries: list[Summary], session_id: str | None
-) -> None:
-    """Adds to the plan. `quoted` is every memory that has a quote, and `session_id` a conversation that goes whole."""
-    words = _Words(plan)
-    touched = _touched_messages(write, plan, words)
-    plan.blanked = [(message, blank(message.content, cuts)) for message, cuts in touched.values()]
-    if plan.memories:
-        plan.requoted = _requoted(plan, quoted, words, touched)
-
-    first_touched: dict[str, int] = {}
-    for message in sorted(plan.messages + [message for message, _ in plan.blanked], key=lambda m: m.position):
-        first_touched.setdefault(message.session_id, message.position)
-    # Retention may have taken a message while its summary stayed.
-    suspect = {session_id, *(source.session_id for source in words.sources)}
-    for row in summaries:
-        covers = first_touched.get(row.session_id, row.summary_through + 1) <= row.summary_through
-        repeats = any(phrases.cuts(row.summary) for phrases in (words.values, words.echoes))
-        if covers or repeats or row.session_id in suspect:
-            plan.summaries.append(row.session_id)
+def _asks_to_forget(wording: Wording, message: Message) -> bool:
+    wishes = wishes_to_forget(message.content) if message.role == "user" else []
+    return any(wording.is_in(message.content[slice(*wish.span)]) for wish in wishes)
 
 
-def _touched_messages(write: Write, plan: Plan, words: _Words) -> dict[MessageName, tuple[Message, list[Cut]]]:
-    if not (write.user.has_messages and (plan.memories or words.echoes)):
-        return {}
-    sources = read_messages(write.user_id, (source.message_name for source in words.sources))
-    with_values, with_echoes = (
-        read_messages_with(write.user, words.values),
-        read_messages_with(write.user, words.echoes),
-    )
-    write.transaction.run(sources, with_values, with_echoes)
-    found = sources.result + with_values.result + [m for m in with_echoes.result if m.role == "assistant"]
-    by_position, touched = {message.position: message for message in found}, {}
-    for position in sorted(by_position.keys() - {message.position for message in plan.messages}):
-        message = by_position[position]
-        echoes = words.echoes.cuts(message.content) if message.role == "assistant" else []
-        if cuts := words.cuts(message.full_id, message.content) + echoes:
-            touched[message.full_id] = message, cuts
-    return touched
+def _inside_anothers_source(wording: Wording, message: Message, span: Span, sharing: list[Memory]) -> Iterator[Span]:
+    """A fact that stays rests on these words. Only the value goes, and only where it is no mere shared word."""
+    is_theirs_too = any(wording.is_in(f"{fact.content} {fact.value}") for fact in sharing)
+    for clause in read_clauses(wording, message):
+        if (mention := clause.mention) and overlaps(clause.span, span):
+            is_sure = clause.states or mention.strength >= Strength.UNUSUAL
+            if mention.strength == Strength.IDENTIFIER or (is_sure and not is_theirs_too):
+                yield mention.start, mention.end
 
 
-def _requoted(
-    plan: Plan, quoted: list[Memory], words: _Words, touched: dict[MessageName, tuple[Message, list[Cut]]]
-) -> list[Memory]:
-    def cleaned(source: Source) -> Source:
-        name, quote = (source.session_id, source.message_id), source.quote
-        if name in touched:
-            message, cuts = touched[name]
-            quote = cut_quote(quote, message.content, cuts)
-        quote = blank(quote, words.cuts(name, quote))
-        return source if quote == source.quote else source.but(quote=quote)
-
-    doomed = {memory.id for memory in plan.memories}
-    requoted = {memory.id: memory for memory in plan.requoted}
-    for memory in ({m.id: m for m in quoted if m.id not in doomed} | requoted).values():
-        sources = list(map(cleaned, memory.sources))
-        quote = memory.quote and blank(memory.quote, words.values.cuts(memory.quote))
-        if sources != memory.sources or quote != memory.quote:
-            requoted[memory.id] = memory.but(sources=sources, quote=sources[0].quote if sources else quote)
-    return list(requoted.values())
+def _patterns(wording: Wording) -> Iterator[str]:
+    """For LIKE, to narrow down the texts that are not in the index."""
+    for value in wording.values:
+        for start, end, term in spans(value):
+            if term.isdecimal():
+                yield f"%{term[-2:]}%"
+            elif terms(term) or end - start == len(value):
+                yield from {f"%{word[:_PATTERN_LETTERS]}%" for word in (value[start:end].lower(), term)}

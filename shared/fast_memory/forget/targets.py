@@ -1,27 +1,24 @@
 """What a forget request names: memories by id or key, messages by id, a conversation, or what a query finds."""
 
-from itertools import islice
 from typing import Any
 
 from fast_memory import replies
-from fast_memory.adapters.statements import Read, SqlFile
+from fast_memory.adapters.statements import Read, Rows, SqlFile
 from fast_memory.errors import Conflict
-from fast_memory.facts.resolution import TEMPORARY_SUFFIX
 from fast_memory.forget.plan import Plan
+from fast_memory.mentions.view import public_message
 from fast_memory.recall.recollect import recollect
 from fast_memory.records.caller import Caller
 from fast_memory.records.requests import ForgetRequest, RecallOptions
-from fast_memory.records.rows import Memory, Message
+from fast_memory.records.rows import TEMPORARY_SUFFIX, Memory, Message, fact_key
 from fast_memory.records.scope import Scope
 from fast_memory.service import Service
-from fast_memory.store.memories import read_versions
+from fast_memory.store.memories import read_by_keys, read_versions
 from fast_memory.store.write import Write
 from fast_memory.text.comparing import plain
-from fast_memory.text.terms import terms
 
 _sql = SqlFile(__file__)
 _MOST_TRACED = 1_000  # of a conversation's messages, to the replies elsewhere that quote them
-_MOST_PAST_MATCHES = 100
 _PREVIEW = RecallOptions(budget_tokens=4_000, limit=20)
 
 
@@ -36,64 +33,87 @@ class Targets:
             self.read = _sql("conversation", **names, with_text=_MOST_TRACED).all(Message)
         elif request.keys is not None:
             keys = {name for key in request.keys for name in (key, key + TEMPORARY_SUFFIX)}
-            self.read = _sql("by_keys", user_id=user_id, keys=list(keys)).all(Memory)
+            self.read = read_by_keys(user_id, keys)
         else:
             self.read = read_versions(user_id, request.ids or [])
 
-    def plan(self, write: Write, quoted: list[Memory]) -> Plan:
-        """`quoted` is every memory that has a quote."""
+    def plan(self, write: Write) -> Plan:
         request = self._request
         if request.keys is not None:
-            return _by_keys(write, self.read.result, request.subject)
+            return _by_keys(write, self.read.result, request.keys, request.subject)
         if request.session_id:
-            plan = Plan(messages=self.read.result)
+            plan = Plan(messages=self.read.result, session_id=request.session_id)
         else:
             plan = _by_ids(write, self.read.result, set(request.ids or ()))
-        _add_facts_drawn_from_messages(plan, quoted, request.session_id)
+        if plan.messages or plan.session_id:
+            _add_facts_drawn_from_messages(write, plan)
         return plan
 
 
 def find_by_query(service: Service, caller: Caller, query: str) -> tuple[list[str], list[replies.Message]]:
     """The ids of the memories that match, and the messages that do."""
-    found = recollect(service, Scope(caller.user_id, every_agent=True), _PREVIEW, query)
-    sources = {fact.row["id"]: fact.row["source"] for fact in found.facts if fact.relevant}
-    if asked := set(terms(query)):  # history is not in the search index
-        past = service.database.get(_sql("past", user_id=caller.user_id).all(Memory))
-        matching = (memory for memory in past if asked <= set(terms(f"{memory.content} {memory.key}")))
-        sources |= {memory.id: memory.source for memory in islice(matching, _MOST_PAST_MATCHES)}
-    ids = [id for id, source in sources.items() if caller.is_owner or source != "system"]
-    return ids, [Message.model_validate(message.row).public() for message in found.messages if message.relevant]
+    found = recollect(service, Scope(caller.user_id, every_agent=True), _PREVIEW, query, history=True)
+    matches = (fact.row for fact in found.facts if fact.relevant and not fact.is_another_version)
+    ids = [row["id"] for row in matches if caller.is_owner or row["source"] != "system"]
+    return ids, [public_message(Message.model_validate(item.row)) for item in found.messages if item.relevant]
 
 
-def _by_keys(write: Write, with_the_keys: list[Memory], subject: str | None) -> Plan:
-    ids = [memory.id for memory in with_the_keys if plain(memory.subject or "") == plain(subject or "")]
+def _by_keys(write: Write, with_the_keys: list[Memory], keys: list[str], subject: str | None) -> Plan:
+    names = {subject}
+    if subject is None and any(memory.by_subject for memory in with_the_keys):
+        speakers = write.transaction.get(_sql("speakers", user_id=write.user_id).reading(Rows.values))
+        names.update(speakers if len(speakers) == 1 else ())  # the only one who ever spoke is the user
+    wanted = {plain(name or "") for name in names}
+    named = [m for m in with_the_keys if not wanted.isdisjoint(map(plain, (m.subject or "", *m.aliases)))]
+    ids = [memory.id for memory in named]
     # A version from before an edit may carry another key or subject.
-    versions = write.memories.track(write.transaction.get(read_versions(write.user_id, ids)))
-    return Plan(_with_earlier_versions(versions, set(ids)))
+    versions = write.memories.track(write.transaction.get(read_versions(write.user_id, ids))) if ids else []
+    fact_keys = {fact_key(key, name) for key in keys for name in names.union(memory.subject for memory in named)}
+    return Plan(with_earlier_versions(versions, set(ids)), fact_keys=list(fact_keys))
 
 
 def _by_ids(write: Write, versions: list[Memory], ids: set[str]) -> Plan:
-    plan = Plan(_with_earlier_versions(write.memories.track(versions), ids))
+    plan = Plan(with_earlier_versions(write.memories.track(versions), ids))
     if unknown := list(ids - {memory.id for memory in versions}):
+        plan.other_ids = unknown
         plan.messages = write.transaction.get(_sql("messages", user_id=write.user_id, ids=unknown).all(Message))
         if len({message.id for message in plan.messages}) < len(plan.messages):
             raise Conflict("ids: several conversations have a message with this id; forget by session_id")
+    belonging = [memory for memory in plan.memories if memory.erase_at or (memory.key and memory.status == "retired")]
+    if belonging:
+        plan.memories += _belonging_to(write, belonging, plan.memory_ids)
     return plan
 
 
-def _add_facts_drawn_from_messages(plan: Plan, quoted: list[Memory], session_id: str | None) -> None:
-    gone, named = {message.full_id for message in plan.messages}, {memory.id for memory in plan.memories}
-    for memory in quoted:
-        left = [s for s in memory.sources if s.session_id != session_id and s.message_name not in gone]
+def _belonging_to(write: Write, memories: list[Memory], named: set[str]) -> list[Memory]:
+    """The events that tell how they ended, and the history that was hidden with them."""
+    stored = write.transaction.get(read_by_keys(write.user_id, {memory.key for memory in memories if memory.key}))
+    hidden = {(memory.fact_key, memory.erase_at) for memory in memories if memory.erase_at}
+    return [
+        other
+        for other in write.memories.track(stored)
+        if other.id not in named
+        if (other.is_event and other.supersedes in named)
+        or (other.is_past and (other.fact_key, other.erase_at) in hidden)
+    ]
+
+
+def _add_facts_drawn_from_messages(write: Write, plan: Plan) -> None:
+    sessions = list({plan.session_id} if plan.session_id else {message.session_id for message in plan.messages})
+    positions = [message.position for message in plan.messages]
+    drawn = _sql("drawn_from", user_id=write.user_id, positions=positions, session_ids=sessions).all(Memory)
+    gone, named = {message.full_id for message in plan.messages}, plan.memory_ids
+    for memory in write.memories.track(write.transaction.get(drawn)):
+        left = [s for s in memory.sources if s.session_id != plan.session_id and s.message_name not in gone]
         if len(left) == len(memory.sources) or memory.id in named:
             continue
         if left or memory.source != "extracted" or memory.stated_directly:
-            plan.requoted.append(memory.but(sources=left, quote=left[0].quote if left else None))
+            plan.requoted[memory.id] = memory.but(sources=left, quote=left[0].quote if left else None)
         else:
             plan.memories.append(memory)
 
 
-def _with_earlier_versions(versions: list[Memory], ids: set[str]) -> list[Memory]:
+def with_earlier_versions(versions: list[Memory], ids: set[str]) -> list[Memory]:
     newest = {
         memory.slot: memory.age_order for memory in sorted(versions, key=lambda m: m.age_order) if memory.id in ids
     }

@@ -1,10 +1,15 @@
--- name: by_keys
-SELECT to_json(m) FROM unnest(CAST(:keys AS text[])) AS wanted (key),
-    LATERAL (SELECT * FROM memories WHERE user_id = :user_id AND key = wanted.key OFFSET 0) m;
+-- name: speakers
+SELECT to_json(min(subject)) FROM memories WHERE user_id = :user_id AND subject IS NOT NULL AND by_subject
+GROUP BY lower(subject) LIMIT 2;
 
--- name: past
-SELECT to_json(m) FROM memories m WHERE user_id = :user_id AND status IN ('superseded', 'retired')
-ORDER BY updated_at DESC LIMIT 2000;
+-- name: drawn_from
+-- The memories that these messages are a source of, and those of their conversations that no tie leads to.
+SELECT to_json(m) FROM (
+    SELECT memory_id AS id FROM ties WHERE user_id = :user_id AND position = ANY(:positions) AND kind = 'source'
+    UNION
+    SELECT id FROM memories WHERE user_id = :user_id AND untied AND quote IS NOT NULL
+        AND jsonb_path_query_array(sources, '$[*].session_id') ?| CAST(:session_ids AS text[])
+) drawn, LATERAL (SELECT * FROM memories WHERE user_id = :user_id AND id = drawn.id LIMIT 1) m;
 
 -- name: conversation
 -- All of its messages, newest first, with the text of only so many.

@@ -54,8 +54,6 @@ def _read_files(folder: Path) -> dict[str, bytes]:
         alike = [name for name in names if name.lower().startswith(stem)]
         if alike and files.keys().isdisjoint(alike):
             raise ConfigurationError(f"{folder / alike[0]}: is not read under this name; save it as {wanted}")
-    if not files:
-        raise ConfigurationError(f"{folder}: holds no profile.yaml, catalog.json or catalog.csv")
     return files
 
 

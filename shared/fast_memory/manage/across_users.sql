@@ -1,8 +1,10 @@
 -- These read across users. Only the schedule and the owner's two lists do.
 
 -- name: users
+-- A row that only counts the model calls of an unknown id is no user.
 SELECT json_build_object('user_id', user_id, 'created_at', created_at) FROM users
-WHERE user_id >= :prefix AND user_id <= :prefix || chr(1114111) AND user_id > :after ORDER BY user_id LIMIT :limit;
+WHERE user_id >= :prefix AND user_id <= :prefix || chr(1114111) AND user_id > :after AND next_position > 0
+ORDER BY user_id LIMIT :limit;
 
 -- name: flagged
 SELECT to_json(m) FROM memories m

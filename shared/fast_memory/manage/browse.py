@@ -8,6 +8,7 @@ from fast_memory.conversations.schedule import MOST_ATTEMPTS
 from fast_memory.errors import NotFound
 from fast_memory.facts.edit import NO_SUCH_MEMORY
 from fast_memory.limits import PAGE_BYTES
+from fast_memory.mentions.view import public_message
 from fast_memory.records.requests import AdminQuery, MemoryQuery, MessageQuery, UserQuery
 from fast_memory.records.rows import LAST_POSITION, Memory, Message, zone_of
 from fast_memory.records.scope import Scope
@@ -59,7 +60,7 @@ def list_messages(service: Service, user_id: str, query: MessageQuery) -> replie
     scope = Scope.everything(user_id)
     statement = message_page(scope, query.session_id, after=after, limit=query.limit + 1, most_bytes=PAGE_BYTES)
     rows, cursor = service.database.get(paged(statement, query.limit, "position"))
-    return {"messages": [message.public() for message in rows.all(Message)], "next_cursor": cursor}
+    return {"messages": [public_message(message) for message in rows.all(Message)], "next_cursor": cursor}
 
 
 def stats(service: Service, user_id: str) -> replies.Stats:

@@ -5,7 +5,8 @@ WHERE user_id = :user_id AND position < :before AND (expires_at IS NULL OR expir
     AND (CAST(:key AS text) IS NULL OR key = :key)
     AND (CAST(:key_prefix AS text) IS NULL OR starts_with(key, :key_prefix))
     AND (CAST(:category AS text) IS NULL OR category = :category)
-    AND (CAST(:subject AS text) IS NULL OR lower(subject) = lower(:subject))
+    AND (CAST(:subject AS text) IS NULL OR lower(subject) = lower(:subject)
+        OR lower(:subject) IN (SELECT lower(alias) FROM json_array_elements_text(aliases) AS alias))
     AND (CAST(:agent_id AS text) IS NULL OR agent_id = :agent_id)
     AND (CAST(:since AS timestamptz) IS NULL OR updated_at >= :since)
 ORDER BY position DESC LIMIT :limit;

@@ -15,9 +15,10 @@ from fast_memory.store.messages import message_page
 from fast_memory.store.paging import fitting, read_cursor, write_cursor
 from fast_memory.store.users import read_user
 
-FORMAT = 1
+EXPORT_FORMAT = 2
 
 
+_OF_THE_USER = {"user_id", "timezone", "created_at"}
 _sql = SqlFile(__file__)
 
 
@@ -41,9 +42,9 @@ def export(service: Service, user_id: str, query: ExportQuery) -> ExportPage:
     records, room = [], PAGE_BYTES
     if not query.cursor:
         user = service.database.get(read_user(user_id))
-        if user is None:
+        if user is None or not user.next_position:
             return {"records": [], "next_cursor": None}
-        records.append({"type": "user", "format": FORMAT, "user_id": user_id, "timezone": user.timezone})
+        records.append({"type": "user", "format": EXPORT_FORMAT, **user.model_dump(mode="json", include=_OF_THE_USER)})
     for index in range(max(0, first), len(_SECTIONS)):
         section, limit = _SECTIONS[index], query.limit - len(records)
         after = position if section.ordered_by == "position" else name
@@ -67,4 +68,4 @@ def _page(section: _Section, user_id: str, after: Any, limit: int, most_bytes: i
 
 
 def _without_places(row: Memory | Message) -> dict[str, Any]:
-    return row.model_dump(mode="json", exclude={"position", "parts"})
+    return row.model_dump(mode="json", exclude={"position", "parts", "untied", "watch"})

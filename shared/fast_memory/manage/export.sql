@@ -8,6 +8,7 @@ SELECT json_build_object('session_id', session_id, 'summary', summary, 'through_
     SELECT id FROM messages WHERE user_id = :user_id AND session_id = c.session_id AND position >= 0
         AND position <= c.summary_through ORDER BY position DESC LIMIT 1
 )) FROM conversations c WHERE user_id = :user_id AND session_id > :after AND summary IS NOT NULL
+    AND (summary_until IS NULL OR summary_until > :now)
 ORDER BY session_id LIMIT :limit;
 
 -- name: tombstone

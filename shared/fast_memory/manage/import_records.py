@@ -4,20 +4,37 @@ import re
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, SkipValidation
+from pydantic import BeforeValidator, Field, SkipValidation
 
 from fast_memory import replies
 from fast_memory.errors import Invalid
-from fast_memory.records.fields import Content, Input, IsoTime, Items, Metadata, Name, Text, Zone
+from fast_memory.guards.secrets import MASK
+from fast_memory.limits import MAX_BODY_BYTES
+from fast_memory.records.fields import Content, Input, IsoTime, Items, Metadata, Name, Text, Zone, clean, message_text
 from fast_memory.records.ids import digest
 from fast_memory.records.requests import ForUser, MemoryFields
+from fast_memory.records.ties import TieKind
+from fast_memory.text.phrases import BLANK
+
+
+def _stored_text(given: Any) -> Any:
+    """Masks and blanks can make a stored message longer than the limit that it came in under."""
+    if isinstance(given, str):
+        message_text(given.replace(MASK, "*").replace(BLANK, "*"))
+        return clean(given)
+    return given
+
+
+_StoredText = Annotated[str, BeforeValidator(_stored_text)]
+_Offset = Annotated[int, Field(ge=0, le=MAX_BODY_BYTES)]
 
 
 class UserRecord(Input):
     type: Literal["user"]
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     user_id: Name | None = None
     timezone: Zone | None = None
+    created_at: IsoTime | None = None
 
 
 class SourceRecord(Input):
@@ -43,6 +60,11 @@ class MemoryRecord(MemoryFields):
     last_observed_at: IsoTime | None = None
     created_at: IsoTime | None = None
     updated_at: IsoTime | None = None
+    ended_at: IsoTime | None = None
+    refined: bool = False
+    aliases: Annotated[list[Name], Field(max_length=100)] = Field(default_factory=list)
+    by_subject: bool = False
+    erase_at: IsoTime | None = None
 
     @cached_property
     def memory_id(self) -> str:
@@ -50,19 +72,35 @@ class MemoryRecord(MemoryFields):
         return our_id(self.id) if self.id else digest(self.model_dump_json(exclude_unset=True))
 
 
+class TieRecord(Input):
+    memory_id: Name
+    kind: TieKind
+    starts: _Offset
+    ends: _Offset
+    fact_key: Name | None = None
+    holds_again_at: IsoTime | None = None
+    outdated_at: IsoTime | None = None
+    sensitive: bool = False
+    flagged: bool = False
+    agent_id: Name | None = None
+
+
 class MessageRecord(Input):
     type: Literal["message"]
     session_id: Name
     id: Name
     role: replies.Role
-    content: Text
+    content: _StoredText
     name: Name | None = None
     agent_id: Name | None = None
     metadata: Metadata = Field(default_factory=dict)
     sensitive: bool = False
     flagged: bool = False
     approved: bool = False
-    outdated_at: IsoTime | None = None
+    outdated_at: IsoTime | None = Field(
+        default=None, description="Of format 1. Ties take its place, so it is not read."
+    )
+    ties: Annotated[list[TieRecord], Field(fail_fast=True)] = Field(default_factory=list)
     extraction: Literal["pending", "done", "failed", "never"] = "never"
     created_at: IsoTime | None = None
 

@@ -2,16 +2,18 @@
 forgotten, is skipped."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from datetime import datetime, timedelta
+from itertools import pairwise
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
-from fast_memory.adapters.statements import SqlFile
+from fast_memory.adapters.statements import Rows, SqlFile
 from fast_memory.conversations.turn import Turn
 from fast_memory.errors import Forbidden, Invalid
 from fast_memory.facts.admission import observe, screen
-from fast_memory.facts.resolution import Decision, Observation
+from fast_memory.facts.resolution import HELD_BY_SYSTEM, Decision, Observation
 from fast_memory.facts.slots import store_facts
 from fast_memory.guards.poisoning import find_poisoning
 from fast_memory.guards.secrets import mask_secrets
@@ -27,21 +29,21 @@ from fast_memory.manage.import_records import (
     our_id,
     parse_record,
 )
-from fast_memory.mentions.inheritance import read_ending_values
 from fast_memory.records.caller import Caller
 from fast_memory.records.fields import describe_problems, is_name
-from fast_memory.records.rows import Message, zone_of
+from fast_memory.records.rows import Memory, Message, zone_of
 from fast_memory.records.scope import Scope
 from fast_memory.records.times import in_zone
 from fast_memory.replies import Imported
 from fast_memory.service import Service
 from fast_memory.store.index.embedding import commit_and_embed
 from fast_memory.store.memories import read_memories
-from fast_memory.store.tombstones import read_tombstones
+from fast_memory.store.tombstones import read_tombstones, system_tombstone
 from fast_memory.store.write import Write, writing
 
 _sql = SqlFile(__file__)
-_MAY_LIE_AHEAD = ("expires_at", "outdated_at")
+_MAY_LIE_AHEAD = ("expires_at", "outdated_at", "happened_at", "erase_at")
+_MAY_BE_CLEARED = ("expires_at", "category", "unit")  # null is then not the profile's default
 
 
 def import_records(service: Service, caller: Caller, given: list[Any]) -> Imported:
@@ -66,11 +68,13 @@ def import_records(service: Service, caller: Caller, given: list[Any]) -> Import
     with writing(service, caller.user_id, timezone=zone) as write:
         _import_messages(write, [r for r in records.values() if isinstance(r, MessageRecord)], report)
         memories = {index: record for index, record in records.items() if isinstance(record, MemoryRecord)}
-        for index, reason in _import_memories(write, memories, report):
+        for index, reason in _import_memories(write, caller, memories, report):
             refuse(index, reason)
         for record in records.values():
             if isinstance(record, TombstoneRecord):
                 write.tombstones[record.id] = _fields(write, record).get("closed_at")
+            elif isinstance(record, UserRecord) and record.created_at and write.user.created_at:
+                write.user = write.user.but(created_at=min(write.user.created_at, _fields(write, record)["created_at"]))
             elif isinstance(record, ConversationRecord) and not write.user.has_forgotten:
                 _import_summary(write, record)
         commit_and_embed(write)
@@ -89,10 +93,14 @@ def _permitted(record: AnyRecord, caller: Caller, profile: Profile) -> AnyRecord
         caller.must_be_owner("import an assistant message or an approved one")
     if isinstance(record, ConversationRecord):
         caller.must_be_owner("import a summary")
+    if isinstance(record, TombstoneRecord) and record.id.startswith(system_tombstone("")):
+        caller.must_be_owner("close a key to system memories")
+    if isinstance(record, MessageRecord) and not caller.is_owner:  # a tie that holds a sentence spares it the guards
+        record.ties = [tie for tie in record.ties if not tie.flagged]
     return record
 
 
-def _fields(write: Write, record: MemoryRecord | MessageRecord | TombstoneRecord) -> dict[str, Any]:
+def _fields(write: Write, record: BaseModel) -> dict[str, Any]:
     fields = record.model_dump(exclude={"type"}, exclude_unset=True)
     for name, value in fields.items():
         if isinstance(value, datetime):
@@ -100,48 +108,55 @@ def _fields(write: Write, record: MemoryRecord | MessageRecord | TombstoneRecord
             fields[name] = moment if name in _MAY_LIE_AHEAD else min(moment, write.now)
     if seconds := fields.pop("ttl_seconds", None):
         fields["expires_at"] = write.now + timedelta(seconds=seconds)
-    return {name: value for name, value in fields.items() if value is not None or name == "expires_at"}
+    return {name: value for name, value in fields.items() if value is not None or name in _MAY_BE_CLEARED}
 
 
 def _import_messages(write: Write, records: list[MessageRecord], report: Imported) -> None:
     if not records:
         return
-    messages = [Message.model_validate({"created_at": write.now} | _fields(write, record)) for record in records]
+    messages = [_message(write, record) for record in records]
     sessions = defaultdict(list)
     for message in messages:
         sessions[message.session_id].append(message)
-    ending = read_ending_values(write.user_id, messages)
-    turns = [Turn(write.user_id, name, said, write.service.profile, ending=ending) for name, said in sessions.items()]
-    write.transaction.run(ending, *(read for turn in turns for read in turn.reads))
-    stored = sum(turn.store(write, extract="all", ends_conversation=True).count for turn in turns)
+    turns = [Turn(write.user_id, name, said, write.service.profile) for name, said in sessions.items()]
+    write.transaction.run(*(read for turn in turns for read in turn.reads))
+    stored = sum(len(turn.store(write, extract="all", ends_conversation=True).added) for turn in turns)
     report["messages"] += stored
     report["skipped"] += len(records) - stored
 
 
-def _import_memories(write: Write, records: dict[int, MemoryRecord], report: Imported) -> list[tuple[int, str]]:
+def _message(write: Write, record: MessageRecord) -> Message:
+    ties = [_fields(write, tie) for tie in record.ties if tie.starts < tie.ends <= len(record.content)]
+    return Message.model_validate({"created_at": write.now} | _fields(write, record) | {"ties": ties})
+
+
+def _import_memories(
+    write: Write, caller: Caller, records: dict[int, MemoryRecord], report: Imported
+) -> list[tuple[int, str]]:
     ids = [record.memory_id for record in records.values()]
     stored, removed = read_memories(Scope.everything(write.user_id), ids), read_tombstones(write.user_id, ids)
-    write.transaction.run(stored, removed)
+    proposed = {index: _memory(write, record) for index, record in records.items()}
+    slots = [memory.slot for memory in proposed.values() if isinstance(memory, Memory)]
+    of_system = (
+        None if caller.is_owner else _sql("system_slots", user_id=write.user_id, slots=slots).reading(Rows.values)
+    )
+    write.transaction.run(stored, removed, of_system)
     seen = {memory.id for memory in stored.result} | removed.result.keys()
+    ends = _end_dates(memory for memory in proposed.values() if isinstance(memory, Memory))
     refused, current = [], {}
-    for index, record in records.items():
-        fields = {"source": "import"} | _fields(write, record) | {"id": record.memory_id}
-        fields.setdefault("observed_at", fields.get("created_at", write.now))
-        fields.setdefault("last_observed_at", fields["observed_at"])
-        if record.sources:  # a forget finds the memories that have sources by their quote
-            fields.setdefault("quote", record.sources[0].quote)
-        fields |= {"supersedes": our_id(record.supersedes)} if record.supersedes else {}
-        memory = screen(observe(fields, write.service.profile, write.now).memory, write.service.profile)
+    for index, memory in proposed.items():
         if isinstance(memory, Decision):
             refused.append((index, memory.reason or ""))
         elif memory.id in seen or memory.has_expired(write.now):
             report["skipped"] += 1
+        elif of_system and memory.slot in of_system.result:
+            refused.append((index, HELD_BY_SYSTEM))
         elif memory.is_past:
-            write.memories.save(memory.but(slot=record.slot or memory.slot))
+            write.memories.save(memory.but(ended_at=memory.ended_at or ends[memory.id]))
             report["memories"] += 1
         else:
-            current[index] = Observation(memory)
-        seen.add(record.memory_id)
+            current[index] = Observation(memory.but(ended_at=None, refined=False))
+        seen.add(records[index].memory_id)
 
     decisions = store_facts(write, list(current.values()))
     for (index, observation), decision in zip(current.items(), decisions, strict=True):
@@ -155,9 +170,41 @@ def _import_memories(write: Write, records: dict[int, MemoryRecord], report: Imp
     return refused
 
 
+def _memory(write: Write, record: MemoryRecord) -> Memory | Decision:
+    fields = {"source": "import"} | _fields(write, record) | {"id": record.memory_id}
+    fields.setdefault("observed_at", fields.get("created_at", write.now))
+    fields.setdefault("last_observed_at", fields["observed_at"])
+    if record.happened_at:
+        fields.setdefault("kind", "event")
+    if record.sources:
+        fields.setdefault("quote", record.sources[0].quote)
+    fields |= {"supersedes": our_id(record.supersedes)} if record.supersedes else {}
+    memory = screen(observe(fields, write.service.profile, write.now).memory, write.service.profile)
+    if isinstance(memory, Decision) or memory.status != record.status:
+        return memory
+    # Only a current state's slot follows from its key. Any other keeps the slot that ties it to its versions.
+    follows_from_key = memory.key and not (memory.is_past or memory.is_event or memory.erase_at)
+    return memory if follows_from_key or not record.slot else memory.but(slot=record.slot)
+
+
+def _end_dates(memories: Iterable[Memory]) -> dict[str, datetime]:
+    """For records that give none: a version ended when it was retired, or when the next was observed."""
+    ends = {}
+    by_age = sorted(memories, key=lambda memory: (memory.slot, not memory.is_past, memory.observed_at))
+    for memory, following in pairwise([*by_age, None]):
+        if memory and memory.status == "retired":
+            ends[memory.id] = memory.last_observed_at
+        elif memory:
+            is_next = following and following.slot == memory.slot
+            ends[memory.id] = max(
+                memory.observed_at, following.observed_at if following and is_next else memory.updated_at
+            )
+    return ends
+
+
 def _import_summary(write: Write, record: ConversationRecord) -> None:
     """A summary can be made again, so it is left out wherever it could be wrong."""
     if find_poisoning(record.summary, write.service.profile.protected_topics):
         return
     names = {"user_id": write.user_id, "session_id": record.session_id, "last": record.through_message_id}
-    write.add(_sql("summary", **names, summary=mask_secrets(record.summary)), visible=True)
+    write.add(_sql("summary", **names, summary=mask_secrets(record.summary), now=write.now), visible=True)

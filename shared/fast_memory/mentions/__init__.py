@@ -1,1 +1,4 @@
-"""Where messages state a fact. Every write passes through here, so that they share its restrictions and its end."""
+"""Ties between a fact and the sentences that state or echo it.
+
+They decide what is outdated, what is withheld and what a forget takes. Every write passes through here.
+"""

@@ -4,6 +4,7 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
+from fast_memory.adapters.thoughts import without_thoughts
 from fast_memory.records.fields import Input, Items, Name, clean_json, is_name
 from fast_memory.records.requests import spoken_text
 
@@ -51,7 +52,7 @@ class ChatRequest(Input):
 
     def spoken(self) -> list[Spoken]:
         said = (
-            Spoken(message["role"], spoken_text(message.get("content")), name if is_name(name) else None)
+            Spoken(message["role"], _as_stored(message), name if is_name(name) else None)
             for message in self.messages
             if message["role"] in ("user", "assistant")
             for name in [message.get("name")]
@@ -64,3 +65,8 @@ class ChatRequest(Input):
         asked = [limit for name in _OUTPUT_LIMITS if type(limit := options.get(name)) is int and limit > 0]
         allowed = {name: options[name] for name in _END_USER_OPTIONS if name in options}
         return allowed | {"max_completion_tokens": min([most_tokens, *asked])}
+
+
+def _as_stored(message: dict[str, Any]) -> str:
+    text: str = spoken_text(message.get("content"))
+    return without_thoughts(text) if message["role"] == "assistant" else text

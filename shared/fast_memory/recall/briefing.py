@@ -4,8 +4,9 @@ from fast_memory.adapters.statements import Read, Rows, SqlFile
 from fast_memory.knowledge.profile import Briefing
 from fast_memory.recall.budget import choose
 from fast_memory.recall.candidates import MemoryRow, MessageRow, memory_candidate, message_candidate
-from fast_memory.recall.recollect import Recollection, assemble
+from fast_memory.recall.recollect import Recollection, assemble, at_the_time_asked
 from fast_memory.recall.search import Found
+from fast_memory.recall.truth import respect_ties, true_facts
 from fast_memory.records.requests import RecallOptions
 from fast_memory.records.rows import zone_of
 from fast_memory.records.scope import Scope
@@ -18,7 +19,8 @@ _AS_LIKE_PATTERN = str.maketrans({"\\": "\\\\", "%": r"\%", "_": r"\_", "*": "%"
 
 
 def recollect_briefing(service: Service, scope: Scope, options: RecallOptions, briefing: Briefing) -> Recollection:
-    now = utc_now()
+    now, scope = utc_now(), at_the_time_asked(service, scope, options)
+    at = scope.as_of or now
     user = read_user_state(scope.user_id, now)
     unextracted: Read[list[MessageRow]] = _sql("unextracted", **scope.parameters).reading(Rows.aggregate)
     memories: Read[list[MemoryRow]] = _sql(
@@ -34,10 +36,11 @@ def recollect_briefing(service: Service, scope: Scope, options: RecallOptions, b
     service.database.run(user, unextracted, memories)
 
     zone = zone_of(user.result, options.timezone)
-    facts = [memory_candidate(row, zone, service.knowledge) for row in memories.result]
-    corrections = [message_candidate(row, zone, now) for row in unextracted.result]
+    facts = true_facts([memory_candidate(row, zone, service.knowledge, at) for row in memories.result])
+    corrections = [message_candidate(row, zone) for row in unextracted.result]
     for message in corrections:
         message.unextracted, message.relevant = True, False
+    corrections = [message for message in corrections if respect_ties(message, set(), at, history=False)]
     found = Found(user.result, [*facts, *corrections], pinned=sum(fact.comes_first for fact in facts))
     items = choose(found.candidates, options.budget_tokens, options.limit, []).items
     return assemble(service, options, found, items, briefing.knowledge_keys, now)

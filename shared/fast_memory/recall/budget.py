@@ -23,6 +23,7 @@ SELF_REPORT = (
     r"(^|\W)([Ii]|[Mm]y|[Ww]e|[Oo]ur|[Ii]ch|[Jj]e|[Yy]o|[Mm]i)(\W|$)|[a-z,] [A-Z]|[0-9]|[\u00c0-\u1fff\u3040-\ud7af]"
 )
 
+_SYSTEM_SHARE = 0.5
 _CORRECTIONS_SHARE = 0.5
 _STATEMENTS_SHARE = 0.25
 _SURE_SHARE = 0.3
@@ -43,7 +44,12 @@ class Choice(NamedTuple):
 def choose(candidates: list[Candidate], budget_tokens: int, limit: int | None, query_terms: list[str]) -> Choice:
     """Takes candidates best first."""
     basket = _Basket(budget_tokens * TOKEN_BYTES - len(OPEN + CLOSE), limit or MAX_ITEMS, query_terms)
-    basket.fill(item for item in candidates if item.comes_first)
+    system = [fact for fact in facts_among(candidates) if fact.row["source"] == "system"]
+    first = [item for item in candidates if item.comes_first]
+    basket.fill(fact for fact in system if fact.comes_first)
+    if sum(map(basket.cost, first)) > basket.room * _SYSTEM_SHARE:  # a user's pins must not crowd out the owner's word
+        basket.fill((fact for fact in system if fact.relevant or not fact.row["sensitive"]), _SYSTEM_SHARE, at_least=1)
+    basket.fill(first)
 
     showable = [item for item in candidates if not item.comes_first and (item.relevant or not item.row["sensitive"])]
     facts = facts_among(showable)
@@ -62,7 +68,8 @@ def choose(candidates: list[Candidate], budget_tokens: int, limit: int | None, q
     basket.fill(sorted([*facts, *episodes], key=lambda item: -item.score))
     has_room = basket.places > 0 and basket.room > budget_tokens * TOKEN_BYTES * _UNFILLED_SHARE
     basket.fill_with_duplicates()
-    items = sorted(basket.chosen, key=lambda item: (not item.comes_first, -item.score))
+    pinned_by_owner = {fact.position for fact in system if fact.comes_first}
+    items = sorted(basket.chosen, key=lambda i: (i.position not in pinned_by_owner, not i.comes_first, -i.score))
     return Choice(items, has_room, len(basket.duplicates))
 
 
@@ -90,6 +97,10 @@ def _may_correct(
         elif len(said) > 1 and re.search(SELF_REPORT, item.text) and not item.row["sensitive"]:
             statements.append(item)
     return corrections, statements
+
+
+def _is_distinct(fact: MemoryCandidate) -> bool:
+    return bool(fact.row["key"] or fact.row["happened_at"])
 
 
 class _Basket:
@@ -167,7 +178,7 @@ class _Basket:
     def _repeats(self, item: Candidate) -> bool:
         words = set(terms(item.text))
         # A key, a pin or a pending correction makes an item matter in its own right, however like another it reads.
-        if not (item.comes_first or item.unextracted or (isinstance(item, MemoryCandidate) and item.row["key"])):
+        if not (item.comes_first or item.unextracted or (isinstance(item, MemoryCandidate) and _is_distinct(item))):
             for theirs, other in self._wording[-_DUPLICATE_REACH:]:
                 shared = len(words & theirs)
                 if (

@@ -2,15 +2,17 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import NotRequired
+from typing import Any, NotRequired
 from zoneinfo import ZoneInfo
 
 from fast_memory import replies
 from fast_memory.knowledge.entries import label_of
 from fast_memory.knowledge.folder import Knowledge
+from fast_memory.mentions.view import OUTDATED
+from fast_memory.records.ties import Tie
 from fast_memory.text.blocks import as_line
 from fast_memory.text.terms import terms
 
@@ -22,6 +24,7 @@ class MemoryRow(replies.Memory):
 
 
 class MessageRow(replies.Message):
+    ties: NotRequired[list[dict[str, Any]]]
     position: NotRequired[int]
 
 
@@ -49,12 +52,15 @@ class _Line:
 @dataclass(slots=True, kw_only=True)
 class MemoryCandidate(_Line):
     row: replies.Memory
+    date: str  # in ISO 8601; see `Memory.dated_at`
+    is_past: bool
+    is_another_version: bool = False  # it does not match, but a version of the same fact does
 
 
 @dataclass(slots=True, kw_only=True)
 class MessageCandidate(_Line):
     row: replies.Message
-    outdated: bool
+    ties: list[Tie]
 
 
 Candidate = MemoryCandidate | MessageCandidate
@@ -72,14 +78,23 @@ def _local_day(time: str, zone: ZoneInfo) -> str:
     return time[:10] if zone.key == "UTC" else datetime.fromisoformat(time).astimezone(zone).date().isoformat()
 
 
-def memory_candidate(row: MemoryRow, zone: ZoneInfo, knowledge: Knowledge) -> MemoryCandidate:
-    day = _local_day(row["observed_at"], zone)
-    head = day
+def memory_candidate(row: MemoryRow, zone: ZoneInfo, knowledge: Knowledge, at: datetime) -> MemoryCandidate:
+    """`at` is the moment for which it is shown."""
+    ended_at, is_event = row["ended_at"], row["kind"] == "event" and not row["series"]
+    is_past = ended_at is not None and datetime.fromisoformat(ended_at) <= at
+    date = (row["happened_at"] if is_event else None) or row["observed_at"]
+    if not (row["key"] or is_event or ended_at) and row["last_observed_at"] != date:
+        date = min(datetime.fromisoformat(row["last_observed_at"]), at).isoformat()
+    head = day = _local_day(date, zone)
+    if is_event:
+        head += " event"
     if row["source"] == "system":
         head += " system"
     if row["kind"] == "instruction":
         head += " instruction"
-    if row["expires_at"]:
+    if ended_at and is_past:
+        head += f" until {_local_day(ended_at, zone)} {OUTDATED}"
+    elif row["expires_at"]:
         last_moment = datetime.fromisoformat(row["expires_at"]) - timedelta(microseconds=1)
         head += f" until {last_moment.astimezone(zone).date()}"
     if range_label := label_of(row, knowledge):
@@ -89,18 +104,19 @@ def memory_candidate(row: MemoryRow, zone: ZoneInfo, knowledge: Knowledge) -> Me
         text += f" ({row['value']} {row['unit']})" if row["unit"] else f" ({row['value']})"
     if row["key"] and text.count(" ") < 2:
         text = f"{row['key']}: {text}"
-    if row["subject"] and row["subject"].casefold() not in folded:
+    if row["subject"] and not any(name.casefold() in folded for name in (row["subject"], *row["aliases"])):
         text = f"About {row['subject']}: {text}"
-    comes_first = row["pinned"] or row["kind"] == "instruction"
-    return MemoryCandidate(row.pop("position"), day, f"{head}: ", as_line(text), comes_first, row=row)
+    comes_first = not is_past and (row["pinned"] or row["kind"] == "instruction")
+    return MemoryCandidate(
+        row.pop("position"), day, f"{head}: ", as_line(text), comes_first, row=row, date=date, is_past=is_past
+    )
 
 
-def message_candidate(row: MessageRow, zone: ZoneInfo, now: datetime) -> MessageCandidate:
-    speaker = _speaker(row["role"], row["name"])
-    outdated = row["outdated_at"] is not None and datetime.fromisoformat(row["outdated_at"]) <= now
-    head = f"(outdated) {speaker}: " if outdated else f"{speaker}: "
-    day = _local_day(row["created_at"], zone)
-    return MessageCandidate(row.pop("position"), day, head, as_line(row["content"]), row=row, outdated=outdated)
+def message_candidate(row: MessageRow, zone: ZoneInfo) -> MessageCandidate:
+    """Pass it through `respect_ties` before it is shown."""
+    ties = [Tie.model_validate(tie) for tie in row.pop("ties")]
+    head, day = f"{_speaker(row['role'], row['name'])}: ", _local_day(row["created_at"], zone)
+    return MessageCandidate(row.pop("position"), day, head, as_line(row["content"]), row=row, ties=ties)
 
 
 def _speaker(role: str, name: str | None) -> str:
@@ -110,7 +126,7 @@ def _speaker(role: str, name: str | None) -> str:
     return f"user ({name})" if _NOT_JUST_A_NAME.search(unicodedata.normalize("NFKC", name)) else name
 
 
-def draws_on_sensitive(reply: str, shown: list[Candidate]) -> bool:
+def draws_on_sensitive(reply: str, shown: Sequence[Candidate]) -> bool:
     """Whether a reply must be as restricted as something that the model was shown."""
     sensitive = [item for item in shown if item.row["sensitive"]]
     said = set(terms(reply)) if sensitive else set()

@@ -3,7 +3,7 @@
 Its order does not depend on scores, so the same choice of items always gives the same text, and the same snapshot.
 """
 
-from fast_memory.recall.candidates import Candidate, facts_among, messages_among
+from fast_memory.recall.candidates import Candidate, MemoryCandidate, facts_among, messages_among
 from fast_memory.text.blocks import CLOSE, OPEN
 
 LABEL_LENGTH = 6
@@ -12,7 +12,7 @@ LABEL_LENGTH = 6
 def render(chosen: list[Candidate]) -> str:
     """Gives each item its label. Memories come first; messages follow under their dates."""
     lines = []
-    facts = sorted(facts_among(chosen), key=lambda fact: (not fact.comes_first, fact.row["observed_at"], fact.position))
+    facts = sorted(facts_among(chosen), key=_place)
     for fact in facts:
         fact.label = fact.row["id"][:LABEL_LENGTH]
         lines.append(f"#{fact.label} {fact.head}{fact.text}\n")
@@ -25,3 +25,7 @@ def render(chosen: list[Candidate]) -> str:
         message.label = str(number)
         lines.append(f"#{message.label} {message.head}{message.text}\n")
     return "".join([OPEN, *lines, CLOSE]) if lines else ""
+
+
+def _place(fact: MemoryCandidate) -> tuple[bool, bool, str, int]:
+    return fact.row["source"] != "system", not fact.comes_first, fact.date, fact.position

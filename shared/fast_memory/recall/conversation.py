@@ -7,8 +7,10 @@ from fast_memory.adapters.statements import Rows, SqlFile
 from fast_memory.conversations.schedule import needs_summary, read_progress
 from fast_memory.conversations.window import WINDOW_MESSAGES, window
 from fast_memory.limits import TOKEN_BYTES, clip
+from fast_memory.mentions.view import shown_messages
 from fast_memory.records.rows import ForgetPreview, Message
 from fast_memory.records.scope import Scope
+from fast_memory.records.times import utc_now
 from fast_memory.service import Service
 from fast_memory.store.messages import read_latest
 
@@ -27,7 +29,7 @@ class ConversationReader:
     """Let `reads` travel with a search. `before` is the position of the question itself."""
 
     def __init__(self, service: Service, scope: Scope, session_id: str, before: int) -> None:
-        self._service, self._before = service, before
+        self._service, self._before, self._as_of = service, before, scope.as_of
         most_bytes = service.profile.budgets.window * TOKEN_BYTES
         self._progress = read_progress(scope.user_id, session_id)
         self._latest = read_latest(
@@ -45,9 +47,10 @@ class ConversationReader:
             bool(self._service.model) and is_stale and progress.summarise_at is None and not progress.pending
         )
         summary = None
-        if progress.summary and not self._summary_is_withheld.result:
+        if progress.summary and not (self._summary_is_withheld.result or self._as_of):
             summary = clip(progress.summary, profile.budgets.summary * TOKEN_BYTES)
-        recent = window(self._latest.result, profile.budgets.window)
+        at = self._as_of or utc_now()
+        recent = window(shown_messages(self._latest.result, at, outdated="mark"), profile.budgets.window)
         return Conversation(summary, recent, progress.forget_preview, wants_summary)
 
     @property

@@ -2,10 +2,13 @@
 
 from typing import Any, cast
 
+from fast_memory.conversations.requests_to_forget import wishes_to_forget
 from fast_memory.guards.secrets import mask_secrets
 from fast_memory.limits import count_tokens
+from fast_memory.llm.instructions import paragraphs
+from fast_memory.mentions.view import public_message
 from fast_memory.recall.candidates import Candidate, MemoryCandidate
-from fast_memory.recall.framing import memory_rules
+from fast_memory.recall.framing import forget_notice, memory_rules
 from fast_memory.recall.recollect import recollect
 from fast_memory.records.requests import RecallRequest
 from fast_memory.records.scope import Scope
@@ -14,10 +17,12 @@ from fast_memory.service import Service
 
 
 def recall(service: Service, user_id: str, request: RecallRequest) -> Recalled:
-    recollection = recollect(service, Scope.of_request(user_id, request), request, mask_secrets(request.query))
+    query = mask_secrets(request.query)
+    recollection = recollect(service, Scope.of_request(user_id, request), request, query)
+    notice = forget_notice(found=None) if wishes_to_forget(query) else None
     reply: Recalled = {
         "context": recollection.context,
-        "instructions": memory_rules(recollection.entries, recollection.today),
+        "instructions": paragraphs(memory_rules(recollection.entries, recollection.today), notice),
         "items": [_item(candidate) for candidate in recollection.items],
         "knowledge": recollection.entries,
         "unknown_knowledge_keys": recollection.unknown_keys,
@@ -27,7 +32,7 @@ def recall(service: Service, user_id: str, request: RecallRequest) -> Recalled:
     }
     if request.session_id:
         reply["summary"] = recollection.conversation.summary
-        reply["recent_messages"] = [message.public() for message in recollection.conversation.window]
+        reply["recent_messages"] = [public_message(message) for message in recollection.conversation.window]
     return reply
 
 

@@ -1,7 +1,7 @@
 """Puts together what a model should be shown about a user, within a budget."""
 
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from fast_memory import observability
@@ -12,15 +12,19 @@ from fast_memory.recall.budget import choose
 from fast_memory.recall.candidates import Candidate, MemoryCandidate, MessageCandidate, facts_among, messages_among
 from fast_memory.recall.context import render
 from fast_memory.recall.conversation import Conversation
+from fast_memory.recall.ranking.dates import periods
 from fast_memory.recall.search import Found, asked_at, search, understand_query
+from fast_memory.recall.tense import asks_about_the_past
 from fast_memory.records.requests import RecallOptions
 from fast_memory.records.rows import LAST_POSITION, User, zone_of
 from fast_memory.records.scope import Scope
-from fast_memory.records.times import utc_now
+from fast_memory.records.times import in_zone, utc_now
 from fast_memory.replies import Degraded, Entry
 from fast_memory.service import Service
+from fast_memory.store.users import read_user
 
 _SECOND_LOOK = 300  # further candidates of each kind, when the first were mostly duplicates or could not be shown
+_READ_FOR_TENSE = 1_000  # characters, at the end of a long query
 _MOST_IDS_LOGGED = 100
 
 
@@ -57,10 +61,18 @@ def recollect(
     *,
     before: int = LAST_POSITION,
     already_said: frozenset[str] = frozenset(),
+    history: bool | None = None,
 ) -> Recollection:
-    """`before` is the position of the question itself, and `already_said` what the prompt holds anyway."""
+    """`before` is the position of the question itself, and `already_said` what the prompt holds anyway.
+
+    Unless `history` says whether to recall earlier values, the question does.
+    """
     started, now = time.perf_counter(), utc_now()
     query, degraded = understand_query(service, text, now)
+    scope = at_the_time_asked(service, scope, options)
+    if history is None:
+        history = asks_about_the_past(text[-_READ_FOR_TENSE:]) or _names_a_past_day(text, now)
+    scope = replace(scope, history=history)
 
     for spare in (min(len(already_said), WINDOW_MESSAGES), _SECOND_LOOK):
         found = search(service, scope, options, query, now, before=before, spare=spare)
@@ -94,6 +106,18 @@ def assemble(
     observability.note(memory_ids=[fact.row["id"] for fact in facts[:_MOST_IDS_LOGGED]], items=len(items))
     day = today(found.user, options, now)
     return Recollection(found.user, day, items, render(items), entries, unknown, overflow, found.conversation)
+
+
+def at_the_time_asked(service: Service, scope: Scope, options: RecallOptions) -> Scope:
+    """The user's zone costs a round trip, so it is fetched only for an `as_of` that has no offset."""
+    if options.as_of is None:
+        return scope
+    user = None if options.as_of.tzinfo or options.timezone else service.database.get(read_user(scope.user_id))
+    return replace(scope, as_of=min(utc_now(), in_zone(options.as_of, zone_of(user, options.timezone))))
+
+
+def _names_a_past_day(text: str, now: datetime) -> bool:
+    return any(last < now.date() for _, last in periods(text[-_READ_FOR_TENSE:], now.date()))
 
 
 def _scores_enough(item: Candidate, options: RecallOptions) -> bool:

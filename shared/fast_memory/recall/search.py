@@ -7,6 +7,7 @@ The second brings the text and the vectors of the shortlist. Nothing about a use
 import re
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -19,6 +20,7 @@ from fast_memory.recall.candidates import (
     Candidate,
     MemoryRow,
     MessageRow,
+    facts_among,
     memory_candidate,
     message_candidate,
     messages_among,
@@ -26,6 +28,7 @@ from fast_memory.recall.candidates import (
 from fast_memory.recall.conversation import Conversation, ConversationReader
 from fast_memory.recall.postings import read_postings
 from fast_memory.recall.ranking.query import Query
+from fast_memory.recall.truth import respect_ties, true_facts
 from fast_memory.records.requests import RecallOptions
 from fast_memory.records.rows import User, zone_of
 from fast_memory.records.scope import Scope
@@ -41,10 +44,10 @@ if TYPE_CHECKING:
 
 _sql = SqlFile(__file__)
 _EMBEDDED_QUERY_BYTES = 4_000
+_MORE_READINGS = 10  # times as many of a series, for a question about the past
 _BITS_A_DIGIT = 4  # the signs are written in hexadecimal
 _FLOAT_BYTES = 4
 _LATIN = re.compile("[A-Za-z]")
-_OUTDATED_SHARE = 0.5  # of its score, for a message that states a value since replaced or expired
 
 
 @dataclass
@@ -103,7 +106,7 @@ def search(
         corpus = Corpus(
             scan.result.traits,
             scan.result.distances if query.vector else None,
-            service.profile.budgets.series_readings,
+            service.profile.budgets.series_readings * (_MORE_READINGS if scope.history else 1),
             allowed.result if allowed else None,
             in_the_prompt,
         )
@@ -112,27 +115,32 @@ def search(
         shortlist = ranking.shortlist(Demand(options.budget_tokens, options.limit or MAX_ITEMS, spare))
 
         unextracted = set(waiting.result).difference(in_the_prompt)
-        memories = _read_memories(scope, shortlist.memories)
+        memories = _read_memories("memories", scope, shortlist.memories, now)
+        versions = _read_memories("other_versions", scope, shortlist.memories, now) if scope.history else None
         messages = _read_messages(scope, list(unextracted.union(shortlist.messages)))
         vectors = _read_vectors(service, user_id, query, shortlist.passages)
-        transaction.commit(memories, messages, vectors)
+        transaction.commit(memories, versions, messages, vectors)
 
+    at = scope.as_of or now
     fetched: dict[int, Candidate] = {}
-    for memory in memories.result if memories else ():
-        fact = memory_candidate(memory, zone, service.knowledge)
+    for memory in chain.from_iterable(read.result for read in (memories, versions) if read):
+        fact = memory_candidate(memory, zone, service.knowledge, at)
         fetched[fact.position] = fact
     for message in messages.result if messages else ():
-        episode = message_candidate(message, zone, now)
+        episode = message_candidate(message, zone)
         episode.unextracted = episode.position in unextracted
         fetched[episode.position] = episode
     found.pinned, found.is_complete = ranking.pinned_count, shortlist.is_complete
-    found.withheld = sum(position not in fetched for position in shortlist.messages)
-    found.candidates = _scored(fetched, ranking.refine(vectors.result if vectors else [], options.explain), options)
+    scored = _scored(fetched, ranking.refine(vectors.result if vectors else [], options.explain), options)
+    asked = set(query.terms) - query.vague
+    episodes = [item for item in messages_among(scored) if respect_ties(item, asked, at, scope.history)]
+    found.candidates = sorted([*true_facts(facts_among(scored)), *episodes], key=lambda item: -item.score)
+    found.withheld = len(set(shortlist.messages) - {episode.position for episode in episodes})
     return found
 
 
 def asked_at(options: RecallOptions, zone: ZoneInfo, now: datetime) -> datetime:
-    return (in_zone(options.at, zone) if options.at else now).astimezone(zone)
+    return in_zone(options.at or options.as_of or now, zone).astimezone(zone)
 
 
 def _scored(fetched: dict[int, Candidate], ranked: "list[Scored]", options: RecallOptions) -> list[Candidate]:
@@ -142,13 +150,10 @@ def _scored(fetched: dict[int, Candidate], ranked: "list[Scored]", options: Reca
             item.score, item.signals = scored.score, scored.signals
             item.relevant, item.supports = scored.relevant, scored.supports
             candidates.append(item)
-    for item in fetched.values():  # unextracted, and not on the shortlist
+    for item in fetched.values():  # not on the shortlist: unextracted messages, and other versions of its facts
         item.relevant, item.signals = False, {} if options.explain else None
         candidates.append(item)
-    for message in messages_among(candidates):
-        if message.outdated:
-            message.rescore(message.score * _OUTDATED_SHARE, "outdated")
-    return sorted(candidates, key=lambda item: -item.score)
+    return candidates
 
 
 class _Scan(NamedTuple):
@@ -161,12 +166,15 @@ def _read_scan(service: Service, scope: Scope, query: Query, now: datetime) -> R
     if query.vector:
         signs, _ = pack(query.vector)
         bits = _BITS_A_DIGIT * len(signs.removeprefix("x"))
-    scan = _sql("scan", **scope.parameters, now=now, model=service.embedding_model, signs=signs, bits=bits)
+    lasting_past = "-infinity" if scope.history else min(scope.as_of or now, now)  # past versions are expired passages
+    scan = _sql(
+        "scan", **scope.parameters, lasting_past=lasting_past, model=service.embedding_model, signs=signs, bits=bits
+    )
     return scan.reading(_Scan._make)
 
 
-def _read_memories(scope: Scope, positions: list[int]) -> Read[list[MemoryRow]] | None:
-    return _sql("memories", **scope.parameters, positions=positions).reading(Rows.aggregate) if positions else None
+def _read_memories(name: str, scope: Scope, positions: list[int], now: datetime) -> Read[list[MemoryRow]] | None:
+    return _sql(name, **scope.parameters, positions=positions, now=now).reading(Rows.aggregate) if positions else None
 
 
 def _read_messages(scope: Scope, positions: list[int]) -> Read[list[MessageRow]] | None:

@@ -5,12 +5,12 @@ SELECT string_agg(traits, NULL), string_agg(int2send(CAST(CASE
     WHEN model = :model AND length(signs) = :bits THEN bit_count(signs # CAST(:signs AS bit varying))
     ELSE -1 END AS smallint)), NULL)
 FROM passages
-WHERE user_id = :user_id AND {for_this_agent} AND (expires_at IS NULL OR expires_at > :now);
+WHERE user_id = :user_id AND {for_this_agent} AND (expires_at IS NULL OR expires_at > :lasting_past);
 
 -- name: allowed
 -- The positions within a scope that has more conditions than the scan can check.
 SELECT json_agg(position) FROM (
-    SELECT position FROM memories WHERE user_id = :user_id AND status = 'active' AND {memory_in_scope}
+    SELECT position FROM memories WHERE user_id = :user_id AND {memory_in_scope}
     UNION ALL
     SELECT position FROM messages WHERE user_id = :user_id AND {message_in_scope}
 ) allowed;
@@ -26,19 +26,34 @@ WITH waiting AS (
 ) recent;
 
 -- name: memories
-SELECT json_agg(m) FROM unnest(CAST(:positions AS integer[])) AS wanted (position), LATERAL (
-    SELECT position, id, content, key, value, unit, kind, category, subject, importance, confidence, pinned, sensitive,
-        source, observed_at, last_observed_at, times_observed, expires_at, agent_id, knowledge_keys, metadata, status,
-        flag_reason, supersedes, quote, series, created_at, updated_at
-    FROM memories WHERE user_id = :user_id AND position = wanted.position LIMIT 1
-) m WHERE {memory_in_scope};
+SELECT json_agg(shown) FROM (
+    SELECT {memory_as_shown} FROM unnest(CAST(:positions AS integer[])) AS wanted (place), LATERAL (
+        SELECT * FROM memories WHERE user_id = :user_id AND position = wanted.place LIMIT 1
+    ) m WHERE (expires_at IS NULL OR expires_at > :now) AND {memory_in_scope}
+) shown;
+
+-- name: other_versions
+-- Of the facts at these positions: the current version, and the last few earlier ones.
+SELECT json_agg(shown) FROM (
+    SELECT {memory_as_shown} FROM (
+        SELECT DISTINCT m.slot AS wanted_slot FROM unnest(CAST(:positions AS integer[])) AS wanted (place), LATERAL (
+            SELECT slot FROM memories WHERE user_id = :user_id AND position = wanted.place
+                AND (supersedes IS NOT NULL OR key IS NOT NULL) AND NOT series LIMIT 1
+        ) m
+    ) slots, LATERAL (
+        (SELECT * FROM memories WHERE user_id = :user_id AND slot = wanted_slot AND status IN ('active', 'flagged'))
+        UNION ALL
+        (SELECT * FROM memories WHERE user_id = :user_id AND slot = wanted_slot AND status IN ('superseded', 'retired')
+            AND {memory_in_scope} ORDER BY observed_at DESC LIMIT 5)
+    ) m WHERE position <> ALL(CAST(:positions AS integer[])) AND (expires_at IS NULL OR expires_at > :now) AND {memory_in_scope}
+) shown;
 
 -- name: messages
-SELECT json_agg(m) FROM unnest(CAST(:positions AS integer[])) AS wanted (position), LATERAL (
-    SELECT position, id, session_id, role, name, content, created_at, agent_id, metadata, sensitive, flagged,
-        outdated_at, extraction
-    FROM messages WHERE user_id = :user_id AND position = wanted.position LIMIT 1
-) m WHERE {message_in_scope};
+SELECT json_agg(shown) FROM (
+    SELECT {message_as_shown} FROM unnest(CAST(:positions AS integer[])) AS wanted (place), LATERAL (
+        SELECT * FROM messages WHERE user_id = :user_id AND position = wanted.place LIMIT 1
+    ) m WHERE {message_in_scope}
+) shown;
 
 -- name: vectors
 -- One bytea for each position, in order; empty where this model has made no vector.

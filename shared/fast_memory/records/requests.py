@@ -28,6 +28,10 @@ _CENTURY_SECONDS = 100 * 366 * 86_400
 _Unread = Annotated[Any, Field(exclude=True)]  # it is not checked, so it must not reach a fingerprint
 
 
+# A field that is newer than some stored idempotency keys is left out of a dump while it is unset.
+_LaterTime = Annotated[IsoTime | None, Field(exclude_if=lambda time: time is None)]
+
+
 class MemoryFields(Input):
     """What a caller may set on a memory. A field that is left out takes the profile's default for the key."""
 
@@ -42,6 +46,7 @@ class MemoryFields(Input):
     pinned: bool = False
     sensitive: bool = False
     observed_at: IsoTime | None = None
+    happened_at: _LaterTime = None
     expires_at: IsoTime | None = None
     ttl_seconds: Annotated[int, Field(gt=0, le=_CENTURY_SECONDS)] | None = None
     agent_id: Name | None = None
@@ -126,6 +131,7 @@ class RecallOptions(ForUser):
     knowledge_keys: Names = Field(default_factory=list)
     timezone: Zone | None = None
     at: IsoTime | None = None
+    as_of: _LaterTime = None
     explain: bool = False
 
 

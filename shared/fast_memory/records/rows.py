@@ -4,27 +4,25 @@ from datetime import datetime
 from typing import Any, Literal, Self, cast
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from fast_memory import replies
+from fast_memory.records.base import Record
 from fast_memory.records.ids import digest, new_id
+from fast_memory.records.ties import Tie
 from fast_memory.records.times import Moment
 from fast_memory.text.comparing import plain
 
 UNPLACED = -1
+FORMAT = 2  # of a user's rows
+TEMPORARY_SUFFIX = ".temporary"
+ASKED_TO_FORGET = "the user asked to have it forgotten"
+ONLY_SENTENCES = "the user asked to have what they said about this forgotten"  # it stands for them, and is no fact
 LAST_POSITION = 2**31 - 1
 BLOCK_SIZE = 512  # positions to a block of the posting lists
 
 
 MessageName = tuple[str, str]  # its conversation and its id
-
-
-class Record(BaseModel):
-    # Unknown columns are ignored, so that this code still runs on the next release's schema.
-    model_config = ConfigDict(frozen=True, defer_build=True)
-
-    def but(self, **changes: Any) -> Self:
-        return self.model_copy(update=changes)
 
 
 class User(Record):
@@ -37,6 +35,9 @@ class User(Record):
     has_forgotten: bool = False
     has_messages: bool = False
     embedded_through: int = 0
+    format: int = FORMAT
+    upgraded_through: int = -1
+    created_at: Moment | None = None
     next_expiry: Moment | None = None
 
 
@@ -88,6 +89,51 @@ class Memory(Record):
     expires_at: Moment | None = None
     created_at: Moment
     updated_at: Moment
+    happened_at: Moment | None = None
+    ended_at: Moment | None = None
+    refined: bool = False
+    aliases: list[str] = Field(default_factory=list)
+    by_subject: bool = False
+    erase_at: Moment | None = None
+    untied: bool = False
+    watch: str | None = None
+
+    @property
+    def is_event(self) -> bool:
+        return self.kind == "event" and not self.series
+
+    @property
+    def dated_at(self) -> datetime:
+        """The date that it is shown and ranked under. Among facts without a key, the one last said is the latest."""
+        if self.is_event:
+            return self.happened_at or self.observed_at
+        return self.observed_at if self.key or self.is_past else self.last_observed_at
+
+    @property
+    def is_only_its_sentences(self) -> bool:
+        """What a guard holds is no fact yet, so its words mean nothing in other messages."""
+        return self.status == "flagged" and self.flag_reason != ASKED_TO_FORGET
+
+    @property
+    def is_restricted(self) -> bool:
+        return bool(self.sensitive or self.agent_id or self.erase_at or self.status == "flagged")
+
+    @property
+    def reaches_far(self) -> bool:
+        """Whether sentences far from its sources are withheld or outdated with it."""
+        return bool(self.is_restricted or self.outdated_at) and not self.is_only_its_sentences
+
+    @property
+    def outdated_at(self) -> datetime | None:
+        """From when a sentence that states it no longer holds."""
+        if self.is_event and not self.is_past:
+            return None
+        ended = None if self.refined else self.ended_at
+        return min(filter(None, (ended, self.expires_at)), default=None)
+
+    @property
+    def fact_key(self) -> str | None:
+        return fact_key(self.key, self.subject) if self.key else None
 
     @property
     def is_past(self) -> bool:
@@ -106,6 +152,10 @@ class Memory(Record):
         whose = (self.subject and plain(self.subject), self.agent_id)
         if self.status == "flagged":  # apart from the real slot, so that it replaces nothing
             slot = digest("flagged", *whose, self.key, plain(self.content))
+        elif self.is_event:  # so that it replaces no other
+            slot = digest(
+                "event", *whose, self.key, plain(self.content), self.happened_at and self.happened_at.timestamp()
+            )
         elif self.key is None:
             slot = digest("text", *whose, plain(self.content))
         else:
@@ -113,9 +163,15 @@ class Memory(Record):
         return self.but(slot=slot)
 
     def public(self) -> replies.Memory:
-        return cast(
-            replies.Memory, self.model_dump(mode="json", exclude={"slot", "position", "sources", "stated_directly"})
-        )
+        return cast(replies.Memory, self.model_dump(mode="json", exclude=_INTERNAL))
+
+
+_INTERNAL = {"slot", "position", "sources", "stated_directly", "refined", "by_subject", "untied", "watch"}
+
+
+def fact_key(key: str, subject: str | None) -> str:
+    """What a forget by key looks for in rows that hold no text."""
+    return digest("fact", plain(subject or ""), key.removesuffix(TEMPORARY_SUFFIX))
 
 
 class Message(Record):
@@ -131,9 +187,9 @@ class Message(Record):
     sensitive: bool = False
     flagged: bool = False
     approved: bool = False
-    outdated_at: Moment | None = None
     extraction: Literal["pending", "done", "failed", "never"] = "never"
     created_at: Moment
+    ties: list[Tie] = Field(default_factory=list)  # only where the read asked for them
 
     @property
     def full_id(self) -> MessageName:
@@ -142,9 +198,6 @@ class Message(Record):
     @property
     def tombstone(self) -> str:
         return digest("message", self.session_id, self.id)
-
-    def public(self) -> replies.Message:
-        return cast(replies.Message, self.model_dump(mode="json", exclude={"position", "parts", "approved"}))
 
 
 class ForgetPreview(Record):
@@ -157,6 +210,8 @@ class Progress(Record):
 
     summary: str | None
     summary_through: int
+    summary_is_stale: bool  # it is then given as none
+    reserved_until: Moment | None
     extract_at: Moment | None
     summarise_at: Moment | None
     attempts: int

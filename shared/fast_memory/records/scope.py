@@ -1,6 +1,7 @@
 """What one read may see. Whatever can reach a model is read within a scope; scope.sql has the rule itself."""
 
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Any, Self
 
 from pydantic_core import to_json
@@ -18,6 +19,8 @@ class Scope:
     messages: bool = True
     categories: list[str] | None = None
     metadata: dict[str, Any] | None = None
+    history: bool = False  # also the values that have been replaced or have ended
+    as_of: datetime | None = None  # as things stood then
 
     @classmethod
     def of_request(cls, user_id: str, options: RecallOptions) -> Self:
@@ -32,7 +35,7 @@ class Scope:
     @classmethod
     def everything(cls, user_id: str) -> Self:
         """For the owner's or the user's own eyes, and for work that must not overlook a row."""
-        return cls(user_id, every_agent=True, flagged=True)
+        return cls(user_id, every_agent=True, flagged=True, history=True)
 
     def facts_only(self) -> Self:
         return replace(self, messages=False)
@@ -44,7 +47,7 @@ class Scope:
     @property
     def is_narrow(self) -> bool:
         """Whether it may leave out so much that this must be done before ranking."""
-        return bool(self.categories or self.metadata or not self.sensitive or not self.messages)
+        return bool(self.categories or self.metadata or self.as_of or not self.sensitive or not self.messages)
 
     @property
     def parameters(self) -> dict[str, Any]:

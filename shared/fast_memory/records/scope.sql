@@ -7,10 +7,17 @@
 (CAST(:metadata AS jsonb) IS NULL OR CAST(metadata AS jsonb) @> :metadata)
 
 -- name: memory_in_scope
-({for_this_agent} AND (:sensitive OR NOT sensitive) AND (:flagged OR status <> 'flagged') AND {has_the_metadata}
-    AND (CAST(:categories AS text[]) IS NULL OR category = ANY(:categories)))
+-- A past version has no flagged status of its own, so there its reason stands for one.
+({for_this_agent} AND (:sensitive OR NOT sensitive) AND {has_the_metadata}
+    AND (CAST(:categories AS text[]) IS NULL OR category = ANY(:categories))
+    AND (:flagged OR (erase_at IS NULL AND (status = 'active' OR (status <> 'flagged' AND flag_reason IS NULL))))
+    AND (CAST(:as_of AS timestamptz) IS NULL OR observed_at <= :as_of)
+    AND (:flagged OR status = 'active' OR ended_at > :as_of OR (:history AND NOT refined)))
+
+-- name: unrestricted
+({for_this_agent} AND (:sensitive OR NOT sensitive) AND (:flagged OR NOT flagged))
 
 -- name: message_in_scope
 -- A message has no category, so a filter on categories leaves it out.
-(:messages AND {for_this_agent} AND (:sensitive OR NOT sensitive) AND (:flagged OR NOT flagged) AND {has_the_metadata}
-    AND CAST(:categories AS text[]) IS NULL)
+(:messages AND {unrestricted} AND {has_the_metadata} AND CAST(:categories AS text[]) IS NULL
+    AND (CAST(:as_of AS timestamptz) IS NULL OR created_at <= :as_of))

@@ -1,49 +1,29 @@
-"""What a model is asked to find in a conversation, and the checks that its proposals must pass."""
+"""The checks that a model's proposals must pass, and what each then means for memory."""
 
-import json
 from collections import defaultdict
-from dataclasses import replace
-from datetime import date, datetime, time, timedelta
-from typing import Any
-from zoneinfo import ZoneInfo
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime, timedelta
+from typing import Any, Literal
 
 from pydantic import ConfigDict, ValidationError
 
 from fast_memory.facts.admission import given_fields, observe, screen
+from fast_memory.facts.comparison import Change
 from fast_memory.facts.resolution import Decision, Observation, rejected
 from fast_memory.knowledge.profile import Profile
-from fast_memory.llm.json_replies import parse_json
 from fast_memory.records.fields import Content, Words, describe_problems
+from fast_memory.records.ids import new_id
 from fast_memory.records.requests import MemoryFields
-from fast_memory.records.rows import Message, Source
-from fast_memory.text.phrases import Phrases, words_of
-from fast_memory.text.terms import terms
+from fast_memory.records.rows import Memory, Message, Source, User, zone_of
+from fast_memory.records.times import in_zone
+from fast_memory.reflect.known import Known
+from fast_memory.reflect.quotes import find_statements
+from fast_memory.text.comparing import plain
+from fast_memory.text.phrases import words_of
 
-_TEXT_OR_NULL = {"type": ["string", "null"]}
-FACT_PROPERTIES: dict[str, Any] = {
-    "quote": {"type": "string"},
-    "content": {"type": "string"},
-    "key": _TEXT_OR_NULL,
-    "value": _TEXT_OR_NULL,
-    "unit": _TEXT_OR_NULL,
-    "kind": {"type": "string", "enum": ["fact", "preference", "event", "instruction"]},
-    "subject": _TEXT_OR_NULL,
-    "importance": {"type": "number"},
-    "confidence": {"type": "number"},
-    "sensitive": {"type": "boolean"},
-    "observed_at": _TEXT_OR_NULL,
-    "expires_at": _TEXT_OR_NULL,
-    "ended": {"type": "boolean"},
-    "suspect": {"type": "boolean"},
-}
 _THE_USER = ("user", "the user", "me", "i", "self")
-
-
-def _strict_object(properties: dict[str, Any]) -> dict[str, Any]:
-    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
-
-
-SCHEMA = _strict_object({"facts": {"type": "array", "items": _strict_object(FACT_PROPERTIES)}})
+_CHANGES = ("new", "same", "refines", "ends")
 
 
 class Fact(MemoryFields):
@@ -51,30 +31,133 @@ class Fact(MemoryFields):
 
     content: Content
     quote: Words
-    ended: bool = False
+    change: Change | Literal["ends"] | None = None
     suspect: bool = False  # a second opinion: the guards' patterns miss wordings that a model does not
 
 
-def proposed_facts(reply: str) -> list[Any]:
-    facts = parse_json(reply).get("facts")
-    if not isinstance(facts, list):
-        raise ValueError("no list of facts")
-    return list({json.dumps(fact): fact for fact in facts}.values())  # small models repeat themselves
+@dataclass(frozen=True)
+class Checker:
+    """Checks proposals against the messages that they are said to come from."""
 
+    messages: list[Message]
+    profile: Profile
+    user: User
+    now: datetime
+    known: Known = field(default_factory=Known)
 
-def check_facts(
-    proposals: list[Any], messages: list[Message], profile: Profile, zone: ZoneInfo, now: datetime
-) -> list[Observation | Decision]:
-    """The checked proposals, in the order in which they were said. Within a message, endings come first."""
-    checked = [check_fact(proposal, messages, profile, zone, now) for proposal in proposals]
-    place = {message.id: index for index, message in enumerate(messages)}
+    def check_all(self, proposals: list[Any]) -> list[Observation | Decision]:
+        """In the order in which they were said. Within a message, endings come first."""
+        place = {message.id: index for index, message in enumerate(self.messages)}
 
-    def order(item: Observation | Decision) -> tuple[int, bool]:
-        if isinstance(item, Decision):
-            return len(messages), True
-        return place[item.memory.sources[0].message_id], not item.ends
+        def order(item: Observation | Decision) -> tuple[int, bool]:
+            if isinstance(item, Decision):
+                return len(self.messages), True
+            return place[item.memory.sources[0].message_id], not item.ends
 
-    return _apart(sorted(checked, key=order))
+        return _apart(sorted(map(self.check, proposals), key=order))
+
+    def check(self, proposal: Any) -> Observation | Decision:
+        if not isinstance(proposal, dict):
+            return rejected("must be an object", {})
+        try:
+            fact = Fact.model_validate(_tidied(proposal, self.profile))
+        except ValidationError as error:
+            return rejected(describe_problems(error), proposal)
+        if not words_of(fact.content):
+            return rejected("content: it says nothing", proposal)
+        said = find_statements(fact.quote, f"{fact.content} {fact.value or ''} {fact.key or ''}", self.messages)
+        if not said:
+            return rejected("no such quote in the user's messages", proposal)
+
+        observation = observe(self._fields(fact, said), self.profile, self.now)
+        memory = self._admitted(observation.memory, ends=fact.change == "ends")
+        if isinstance(memory, Decision):
+            return memory
+        if (labelled := self.known.by_label(fact.key)) and memory.status == "active" and not memory.is_event:
+            memory = memory.but(slot=labelled.slot)
+        ends = fact.change == "ends" and memory.status == "active"
+        # "New" says something only about a fact that the model has seen.
+        is_informed = fact.change != "new" or self.known.was_shown(memory)
+        return replace(
+            observation,
+            memory=memory,
+            adjusts=frozenset() if memory.is_event else frozenset({"expires_at"}),
+            ends=ends,
+            news=self._news(memory, fact, tells_it="change" in proposal) if ends else None,
+            change=fact.change if fact.change != "ends" and is_informed else None,
+            temporary=bool(memory.key and (fact.expires_at or fact.ttl_seconds) and memory.expires_at and not ends),
+        )
+
+    def _fields(self, fact: Fact, said: list[tuple[Message, str]]) -> dict[str, Any]:
+        (message, quote), *_ = said
+        fields = given_fields(fact, zone_of(self.user), message.created_at)
+        for name in ("quote", "change", "suspect"):
+            fields.pop(name, None)
+        if fact.observed_at is None:
+            fields |= {"observed_at": message.created_at, "last_observed_at": message.created_at}
+        fields |= self._dates(fact, fields, message) | self._subject(fact, message)
+        if (fact.key or "").startswith("#"):
+            fields["key"] = None
+        if rule := self.profile.rule_for(fact.key):  # the model can add to the owner's caution, not lift it
+            fields |= {name: True for name in ("pinned", "sensitive") if getattr(rule, name)}
+            fields |= {"importance": rule.importance} if rule.importance is not None else {}
+        if fields.get("kind") == "event":
+            fields["pinned"] = False
+        if message.flagged:
+            fields |= {"status": "flagged", "flag_reason": "the message that it comes from is flagged"}
+        elif fact.suspect:
+            fields |= {
+                "status": "flagged",
+                "flag_reason": "the extracting model took it for an attempt to set the rules",
+            }
+        sources = [Source(session_id=m.session_id, message_id=m.id, quote=words) for m, words in said]
+        inherited = {"agent_id": message.agent_id, "metadata": message.metadata}
+        return fields | inherited | {"source": "extracted", "quote": quote, "sources": sources}
+
+    def _dates(self, fact: Fact, fields: dict[str, Any], message: Message) -> dict[str, Any]:
+        """What was over when it was told is an event, and an event does not expire."""
+        until = fields.get("expires_at")
+        if fact.change == "ends":
+            return {"kind": "fact", "happened_at": None, "expires_at": None}
+        if fact.kind != "event" and not (until and until <= message.created_at):
+            return {"kind": fact.kind, "happened_at": None}
+        last_day = until - timedelta(days=1) if until else None
+        return {"kind": "event", "happened_at": fields.get("happened_at") or last_day, "expires_at": None}
+
+    def _subject(self, fact: Fact, message: Message) -> dict[str, Any]:
+        """A named speaker is their own subject, unless the name is just the user's id."""
+        speaker = message.name if message.name and plain(message.name) != plain(self.user.user_id) else None
+        name = fact.subject or speaker
+        if name is None or (speaker is None and plain(name) == plain(message.name or "")):
+            return {"subject": None}
+        subject = self.known.subjects.find(name)
+        is_the_speaker = speaker is not None and subject == self.known.subjects.find(speaker)
+        return {"subject": subject.name, "aliases": subject.aliases, "by_subject": is_the_speaker}
+
+    def _admitted(self, proposed: Memory, *, ends: bool) -> Memory | Decision:
+        # Whatever the policy on sensitive facts, one that has ended must not stay.
+        memory = screen(proposed.but(sensitive=False) if ends else proposed, self.profile)
+        if isinstance(memory, Decision):
+            return memory
+        memory, least = memory.but(sensitive=proposed.sensitive), self.profile.extraction
+        if memory.status == "flagged":  # poison is held however little the model thinks of it
+            return memory
+        if memory.confidence < least.min_confidence:
+            return rejected("its confidence is below the profile's threshold", memory)
+        # What changes a known fact matters however slight it is, or that fact would go stale.
+        if memory.importance < least.min_importance and not (ends or self.known.was_shown(memory)):
+            return rejected("its importance is below the profile's threshold", memory)
+        return memory
+
+    def _news(self, ending: Memory, fact: Fact, *, tells_it: bool) -> Memory | None:
+        """A reply without `change` has the fact that ended as its content, so there the user's words tell the news."""
+        content = ending.content if tells_it else ending.quote or ending.content
+        happened_at = fact.happened_at and in_zone(fact.happened_at, zone_of(self.user))
+        event = ending.but(
+            id=new_id(), kind="event", content=content, happened_at=happened_at, pinned=False, series=False
+        )
+        screened = screen(event, self.profile)
+        return screened if isinstance(screened, Memory) and screened.status == "active" else None
 
 
 def _apart(checked: list[Observation | Decision]) -> list[Observation | Decision]:
@@ -89,108 +172,43 @@ def _apart(checked: list[Observation | Decision]) -> list[Observation | Decision
     return checked
 
 
-def check_fact(
-    proposal: Any, messages: list[Message], profile: Profile, zone: ZoneInfo, now: datetime
-) -> Observation | Decision:
-    try:
-        fact = Fact.model_validate(_tidied(proposal, profile))
-    except ValidationError as error:
-        return rejected(describe_problems(error))
-    said = _find_quote(fact, messages)
-    if said is None:
-        return rejected("no such quote in the user's messages")
-
-    (message, quote), *_ = said
-    fields = given_fields(fact, zone, message.created_at)
-    rule = profile.rule_for(fact.key)
-    if fact.observed_at is None:
-        fields |= {"observed_at": message.created_at, "last_observed_at": message.created_at}
-    if rule:  # the model can add to the owner's caution, not lift it
-        fields |= {name: True for name in ("pinned", "sensitive") if getattr(rule, name)}
-        fields |= {"importance": rule.importance} if rule.importance is not None else {}
-    fields |= {
-        "source": "extracted",
-        "agent_id": message.agent_id,
-        "metadata": message.metadata,
-        "quote": quote,
-        "sources": [Source(session_id=m.session_id, message_id=m.id, quote=words) for m, words in said],
-    }
-    if message.flagged:
-        fields |= {"status": "flagged", "flag_reason": "the message that it comes from is flagged"}
-    elif fact.suspect:
-        fields |= {"status": "flagged", "flag_reason": "the extracting model took it for an attempt to set the rules"}
-    observation = observe(fields, profile, now)
-    # Whatever the policy on sensitive facts, one that has ended must not stay.
-    memory = screen(observation.memory.but(sensitive=False) if fact.ended else observation.memory, profile)
-    if isinstance(memory, Decision):
-        return memory
-    memory, least = memory.but(sensitive=observation.memory.sensitive), profile.extraction
-    if memory.status != "flagged":  # poison is held however little the model thinks of it
-        if memory.confidence < least.min_confidence:
-            return Decision("rejected", None, "its confidence is below the profile's threshold", memory)
-        if memory.importance < least.min_importance and not fact.ended:
-            return Decision("rejected", None, "its importance is below the profile's threshold", memory)
-    return replace(
-        observation,
-        memory=memory,
-        adjusts=frozenset({"expires_at"}),
-        ends=fact.ended and memory.status == "active",
-        temporary=memory.key is not None and bool(fact.expires_at or fact.ttl_seconds) and not fact.ended,
-    )
-
-
-def only_restating(messages: list[Message], decisions: list[Decision]) -> list[Message]:
-    """The messages that say nothing but what was known. As episodes they would change the context and add nothing."""
-    known = [decision.memory for decision in decisions if decision.outcome == "unchanged" and decision.memory]
-    news = {
-        source.message_id
-        for decision in decisions
-        if decision.outcome != "unchanged" and decision.memory
-        for source in decision.memory.sources
-    }
-    said: dict[str, set[str]] = defaultdict(set)
-    for memory in known:
-        # Its first quote vouches for a later message, but not for its own.
-        stored = set(terms(f"{memory.content} {memory.key} {memory.value}"))
-        for place, source in enumerate(memory.sources):
-            said[source.message_id] |= stored.union(terms(memory.sources[0].quote) if place else ())
-    return [m for m in messages if m.id in said and m.id not in news and said[m.id].issuperset(terms(m.content))]
-
-
-def _tidied(proposal: Any, profile: Profile) -> Any:
+def _tidied(proposal: dict[str, Any], profile: Profile) -> dict[str, Any]:
     """A model writes null or "" for what it has nothing to say about, and a bare date for the last day."""
-    if not isinstance(proposal, dict):
-        return proposal
     fact = {name: value for name, value in proposal.items() if value not in (None, "")}
     # A small model repeats the value as the subject, which would give each value a slot of its own.
     in_first_person = str(fact.get("quote")).startswith(("I ", "I'", "I’"))
     repeats_the_value = "subject" in fact and fact["subject"] == fact.get("value")
     if (in_first_person and repeats_the_value) or str(fact.get("subject")).lower() in _THE_USER:
         del fact["subject"]
-    rule, day = profile.rule_for(str(fact.get("key"))), fact.pop("observed_at", None)
-    if day and rule and rule.series:  # only a reading has a date other than its message's
-        fact["observed_at"] = f"{day}-01-01"[:10] if len(str(day)) < 10 else day
     if isinstance(fact.get("value"), bool):
         fact["value"] = "yes" if fact["value"] else "no"
+    if fact.get("ended") is True:
+        fact["change"] = "ends"
+    if fact.get("change") not in _CHANGES:
+        fact.pop("change", None)
+
+    days = [fact.pop(name, None) for name in ("on", "happened_at", "observed_at")]
+    rule = profile.rule_for(str(fact.get("key")))
+    if day := _first_day(next(filter(None, days), None)):
+        fact["observed_at" if rule and rule.series else "happened_at"] = day
+    if until := fact.pop("until", None):
+        fact["expires_at"] = until
     if str(fact.get("expires_at")).startswith("9999"):  # how some models say "never"
         del fact["expires_at"]
-    try:
-        fact["expires_at"] = datetime.combine(date.fromisoformat(fact["expires_at"]) + timedelta(days=1), time())
-    except (KeyError, TypeError, ValueError, OverflowError):
-        return fact
+    with suppress(KeyError, TypeError, ValueError, OverflowError):
+        fact["expires_at"] = _day_after(fact["expires_at"])
     return fact
 
 
-def _find_quote(fact: Fact, messages: list[Message]) -> list[tuple[Message, str]] | None:
-    """Where the user said it, in their own spelling. First comes the message that says least else, then the latest."""
-    # A lone "ok" is in many messages and supports nothing.
-    if len(words_of(fact.quote)) < 2 and set(terms(fact.quote)).isdisjoint(terms(f"{fact.content} {fact.value}")):
-        return None
-    quote = Phrases([fact.quote])
-    said = []
-    for message in reversed(messages):
-        if message.role == "user" and (found := next(quote.find(message.content), None)):
-            said.append(
-                (message, fact.quote if fact.quote in message.content else message.content[found[0] : found[1]])
-            )
-    return sorted(said, key=lambda found: len(words_of(found[0].content))) or None
+def _first_day(given: object) -> str | None:
+    """Of a day, a month or a year. A date that cannot be read does not cost the fact."""
+    text = f"{given}-01-01"[:10] if len(str(given)) < len("2000-01-01") else str(given)
+    with suppress(ValueError):
+        return text if datetime.fromisoformat(text).year >= 1000 else None
+    return None
+
+
+def _day_after(last: str) -> datetime:
+    if len(last) == len("2000-01"):
+        return (datetime.fromisoformat(f"{last}-01") + timedelta(days=31)).replace(day=1)
+    return datetime.fromisoformat(date.fromisoformat(last).isoformat()) + timedelta(days=1)

@@ -1,6 +1,6 @@
 """Folds the messages that have left a conversation's window into its summary, which keeps a fixed size."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from fast_memory import observability
 from fast_memory.adapters.statements import Read, SqlFile, Statement
@@ -11,6 +11,7 @@ from fast_memory.guards.secrets import mask_secrets
 from fast_memory.knowledge.profile import Profile
 from fast_memory.limits import TOKEN_BYTES, clip
 from fast_memory.llm.calls import ask_model
+from fast_memory.mentions.view import shown_messages
 from fast_memory.records.rows import LAST_POSITION, Message, Progress, User, zone_of
 from fast_memory.records.scope import Scope
 from fast_memory.records.times import utc_now
@@ -37,8 +38,13 @@ def summarise(service: Service, user_id: str, session_id: str) -> None:
     def due(at: datetime | None, attempts: int = 0) -> Statement:
         return _sql("summarise_at", user_id=user_id, session_id=session_id, at=at, attempts=attempts)
 
+    after = progress.summary_through
+    if progress.summary_is_stale:  # facts change often, so a long conversation is not read again from its start
+        recent = read_latest(Scope.everything(user_id), session_id, limit=_BATCH_MESSAGES, most_bytes=_BATCH_BYTES)
+        after = min((message.position for message in service.database.get(recent)), default=0) - 1
+
     def read_unsummarised(scope: Scope) -> Read[list[Message]]:
-        bounds = {"after": progress.summary_through, "limit": _BATCH_MESSAGES, "most_bytes": _BATCH_BYTES}
+        bounds = {"after": after, "limit": _BATCH_MESSAGES, "most_bytes": _BATCH_BYTES}
         return message_page(scope, session_id, **bounds).all(Message)
 
     everything = Scope.everything(user_id)
@@ -52,19 +58,22 @@ def summarise(service: Service, user_id: str, session_id: str) -> None:
         return
     through = batch[-1].position
     try:
-        summary = _ask(service, user, progress.summary, [m for m in readable.result if m.position <= through])
+        started = utc_now()
+        messages = [_for_any_agent(message) for message in readable.result if message.position <= through]
+        summary = _ask(service, user, progress.summary, shown_messages(messages, started, outdated="cut"))
         progress_now, page_now = read_progress(user_id, session_id), read_unsummarised(everything)
         with resuming(service, user, progress_now, page_now) as write:
             if progress_now.result.summary != progress.summary or page_now.result[: len(batch)] != batch:
                 return
-            save = _sql("save", user_id=user_id, session_id=session_id, summary=summary, through=through)
+            save = _sql("save", user_id=user_id, session_id=session_id, summary=summary, through=through, now=started)
             write.add(save, due(write.now if len(batch) == len(page.result) else None), visible=True)
             write.commit()
     except (ModelUnavailable, RateLimited) as error:
         observability.note_error(error)
         # An unusable reply counts towards giving up. An outage is waited out.
+        allowed_at = utc_now() + timedelta(seconds=error.retry_after or 0)
         attempts = progress.summary_attempts + isinstance(error, UnusableReply)
-        service.database.run(due(retry_time(MOST_ATTEMPTS, utc_now()), attempts))
+        service.database.run(due(max(retry_time(MOST_ATTEMPTS, utc_now()), allowed_at), attempts))
     except Interrupted:
         return
 
@@ -82,11 +91,19 @@ def _due_messages(page: list[Message], latest: list[Message], progress: Progress
     return batch if len(batch) >= min(_FEWEST_MESSAGES, len(page)) else []
 
 
+def _for_any_agent(message: Message) -> Message:
+    """Whoever may read the message may read the summary, so a sentence that is one agent's alone stays out."""
+    ties = [tie.but(withheld=True) if tie.agent_id not in (None, message.agent_id) else tie for tie in message.ties]
+    return message.but(ties=ties)
+
+
 def _ask(service: Service, user: User, so_far: str | None, messages: list[Message]) -> str | None:
     if not messages:
         return so_far
     tokens = service.profile.budgets.summary
-    summary = ask_model(service, user, summary_prompt(so_far, messages, tokens, zone_of(user))).text.strip()
+    summary = ask_model(
+        service, user, summary_prompt(so_far, messages, tokens, zone_of(user)), background=True
+    ).text.strip()
     if not summary:
         raise UnusableReply("the summary is empty")
     return clip(mask_secrets(summary), tokens * TOKEN_BYTES)

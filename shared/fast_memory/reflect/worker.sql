@@ -1,6 +1,7 @@
 -- name: due
 SELECT to_json(session_id) FROM conversations
-WHERE user_id = :user_id AND (extract_at <= :now OR summarise_at <= :now) AND (leased_until IS NULL OR leased_until <= :now)
+WHERE user_id = :user_id AND (extract_at <= :now OR summarise_at <= :now) 
+    AND coalesce(greatest(leased_until, reserved_until) <= :now, true)
 ORDER BY least(extract_at, summarise_at), session_id LIMIT 1;
 
 -- name: retry

@@ -18,10 +18,16 @@ class Outcome:
     messages_stored: int = 0
     extract_now: bool = False
     work_is_due: bool = False
+    notice: str | None = None
 
     def to_store(self) -> dict[str, Any]:
         results = [(item.outcome, item.memory and item.memory.id, item.reason) for item in self.decisions]
-        return {"results": results, "stored": self.messages_stored, EXTRACT_NOW: self.extract_now}
+        return {
+            "results": results,
+            "stored": self.messages_stored,
+            EXTRACT_NOW: self.extract_now,
+            "notice": self.notice,
+        }
 
     @classmethod
     def replayed(cls, write: Write, stored: dict[str, Any]) -> Self:
@@ -33,7 +39,7 @@ class Outcome:
             Decision(outcome, memories.get(id), reason if id is None or id in memories else _REMOVED)
             for outcome, id, reason in stored["results"]
         ]
-        return cls(decisions, stored["stored"], stored[EXTRACT_NOW])
+        return cls(decisions, stored["stored"], stored[EXTRACT_NOW], notice=stored.get("notice"))
 
     def all_removed(self) -> Self:
         return replace(self, decisions=[Decision(decision.outcome, None, _REMOVED) for decision in self.decisions])

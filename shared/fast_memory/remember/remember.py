@@ -10,6 +10,7 @@ from fast_memory.errors import NoSuchUser
 from fast_memory.facts.admission import given_fields, observe, screen
 from fast_memory.facts.resolution import Decision, Observation
 from fast_memory.facts.slots import NewFacts
+from fast_memory.forget.in_conversation import honour_requests
 from fast_memory.knowledge.profile import Profile
 from fast_memory.records.caller import Caller
 from fast_memory.records.ids import new_id
@@ -51,7 +52,7 @@ def remember(service: Service, caller: Caller, request: RememberRequest, idempot
         if key and (earlier := key.outcome(write.user)):
             outcome = Outcome.replayed(write, earlier)
         else:
-            outcome = _store(write, request, facts, turn)
+            write, outcome = _store(write, request, facts, turn)
             if key:
                 write.add(key.save(write.user, outcome.to_store()))
         embedded = commit_and_embed(write, backlog)
@@ -64,16 +65,26 @@ def remember(service: Service, caller: Caller, request: RememberRequest, idempot
     ids = [decision.memory.id for decision in outcome.decisions[:_MOST_IDS_LOGGED] if decision.memory]
     observability.note(memory_ids=ids, messages_stored=outcome.messages_stored)
     results = [decision.public() for decision in outcome.decisions]
-    return {"results": results, "messages_stored": outcome.messages_stored, "pending": pending, "degraded": degraded}
+    reply: Remembered = {
+        "results": results,
+        "messages_stored": outcome.messages_stored,
+        "pending": pending,
+        "degraded": degraded,
+    }
+    if outcome.notice:
+        reply["notice"] = outcome.notice
+    return reply
 
 
-def _store(write: Write, request: RememberRequest, facts: NewFacts, turn: Turn | None) -> Outcome:
+def _store(write: Write, request: RememberRequest, facts: NewFacts, turn: Turn | None) -> tuple[Write, Outcome]:
     decisions = facts.store(write)
     if turn is None:
-        return Outcome(decisions)
+        return write, Outcome(decisions)
     extract: Extract = "all_now" if request.extract == "now" else "as_usual"
     stored = turn.store(write, extract=extract, ends_conversation=request.end_session)
-    return Outcome(decisions + stored.flagged, stored.count, stored.extract_now, stored.work_is_due)
+    write.ties.came_with_messages(decision.memory for decision in decisions if decision.memory)
+    write, notice = honour_requests(write, stored.added)
+    return write, Outcome(decisions + stored.flagged, len(stored.added), stored.extract_now, stored.work_is_due, notice)
 
 
 def _zone(service: Service, user_id: str, request: RememberRequest) -> ZoneInfo:
@@ -116,7 +127,7 @@ def _after_extraction(
     service: Service, user: User, key: IdempotencyKey | None, before: Outcome, extracted: Extracted
 ) -> tuple[Outcome, int]:
     """All the results, without any that were forgotten during the model call, and what is still pending."""
-    outcome = Outcome(before.decisions + extracted.decisions, before.messages_stored, not extracted.finished)
+    outcome = replace(before, decisions=before.decisions + extracted.decisions, extract_now=not extracted.finished)
     backlog, stored = read_backlog(user.user_id, service.embedding_model), key.read() if key else None
     try:
         with changing(service, user.user_id, backlog, stored) as write:

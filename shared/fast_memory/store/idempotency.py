@@ -9,8 +9,9 @@ from pydantic_core import to_json
 from fast_memory.adapters.cipher import keyed_hash, seal, unseal
 from fast_memory.adapters.statements import Read, SqlFile, Statement
 from fast_memory.errors import Conflict
+from fast_memory.records.base import Record
 from fast_memory.records.ids import digest
-from fast_memory.records.rows import Record, User
+from fast_memory.records.rows import User
 
 # A catalog key can give a fact away, so these are sealed with the secret, and lost with it.
 _TELLING = ("knowledge_keys", "unknown_knowledge_keys")

@@ -18,6 +18,10 @@ SELECT to_json(m) FROM (
     OFFSET 0
 ) m;
 
+-- name: by_keys
+SELECT to_json(m) FROM unnest(CAST(:keys AS text[])) AS wanted (key),
+    LATERAL (SELECT * FROM memories WHERE user_id = :user_id AND key = wanted.key OFFSET 0) m;
+
 -- name: count
 SELECT to_json(count(*)) FROM memories WHERE user_id = :user_id AND status IN ('active', 'flagged')
     AND (expires_at IS NULL OR expires_at > :now);
@@ -26,11 +30,13 @@ SELECT to_json(count(*)) FROM memories WHERE user_id = :user_id AND status IN ('
 INSERT INTO memories (
     user_id, id, slot, position, status, content, key, value, unit, kind, category, subject, agent_id, importance,
     confidence, pinned, sensitive, series, source, knowledge_keys, metadata, flag_reason, supersedes, quote, sources,
-    stated_directly, times_observed, observed_at, last_observed_at, expires_at, created_at, updated_at
+    stated_directly, times_observed, observed_at, last_observed_at, expires_at, created_at, updated_at,
+    happened_at, ended_at, refined, aliases, by_subject, erase_at, untied, watch
 ) SELECT
     :user_id, id, slot, position, status, content, key, value, unit, kind, category, subject, agent_id, importance,
     confidence, pinned, sensitive, series, source, knowledge_keys, metadata, flag_reason, supersedes, quote, sources,
-    stated_directly, times_observed, observed_at, last_observed_at, expires_at, created_at, updated_at
+    stated_directly, times_observed, observed_at, last_observed_at, expires_at, created_at, updated_at,
+    happened_at, ended_at, refined, aliases, by_subject, erase_at, untied, watch
 FROM json_populate_recordset(CAST(NULL AS memories), :rows);
 
 -- name: delete

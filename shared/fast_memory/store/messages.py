@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pydantic_core import to_json
 
 from fast_memory.adapters.statements import Read, SqlFile, Statement
+from fast_memory.mentions.changes import TieChanges
 from fast_memory.records.rows import LAST_POSITION, Message, MessageName
 from fast_memory.records.scope import Scope
 from fast_memory.store.index.changes import IndexChanges
@@ -13,9 +14,9 @@ from fast_memory.store.tombstones import Tombstones
 _sql = SqlFile(__file__)
 
 
-def read_messages(user_id: str, names: Iterable[MessageName]) -> Read[list[Message]]:
+def read_messages(scope: Scope, names: Iterable[MessageName]) -> Read[list[Message]]:
     rows = [{"session_id": session_id, "message_id": message_id} for session_id, message_id in names]
-    return _sql("by_ids", user_id=user_id, rows=to_json(rows)).all(Message)
+    return _sql("by_ids", **scope.parameters, rows=to_json(rows)).all(Message)
 
 
 def read_latest(
@@ -32,21 +33,23 @@ def message_page(scope: Scope, session_id: str | None, *, after: int, limit: int
 
 
 class MessageChanges:
-    def __init__(self, index: IndexChanges, tombstones: Tombstones) -> None:
-        self._index, self._tombstones = index, tombstones
+    def __init__(self, index: IndexChanges, tombstones: Tombstones, ties: TieChanges) -> None:
+        self._index, self._tombstones, self._ties = index, tombstones, ties
         self.inserted: list[dict[str, object]] = []
         self.removed: list[int] = []
 
-    def add(self, message: Message) -> None:
+    def add(self, message: Message) -> Message:
+        """Returns it with its position."""
         position = self._index.next_position
         parts = self._index.add_message(message, position)
         self._index.take_positions(parts)
-        self.inserted.append(vars(message) | {"position": position, "parts": parts})
+        return self._insert(message.but(position=position, parts=parts))
 
     def rewrite(self, message: Message) -> None:
+        """It must have been read with all of its ties."""
         self._remove(message)
         self._index.add_message(message, message.position, message.parts)
-        self.inserted.append(vars(message))
+        self._insert(message)
 
     def delete(self, message: Message) -> None:
         self._remove(message)
@@ -57,6 +60,12 @@ class MessageChanges:
             yield _sql("delete", user_id=user_id, positions=self.removed)
         if self.inserted:
             yield _sql("insert", user_id=user_id, rows=to_json(self.inserted))
+
+    def _insert(self, message: Message) -> Message:
+        self.inserted.append(vars(message) | {"ties": None} if message.ties else vars(message))
+        for tie in message.ties:
+            self._ties.add(message, tie)
+        return message
 
     def _remove(self, message: Message) -> None:
         self.removed.append(message.position)

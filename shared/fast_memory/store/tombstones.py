@@ -8,6 +8,8 @@ from fast_memory.adapters.statements import Read, Rows, SqlFile, Statement
 
 Tombstones = dict[str, datetime | None]  # by id; a slot's has the time at which it was closed
 
+RESERVED = "!"  # starts the ids that an end user cannot import
+
 _sql = SqlFile(__file__)
 
 
@@ -22,3 +24,8 @@ def add_tombstones(user_id: str, tombstones: Tombstones) -> Statement:
 
 def _decode(rows: Rows) -> Tombstones:
     return {row["id"]: row["closed_at"] and datetime.fromisoformat(row["closed_at"]) for row in rows.values()}
+
+
+def system_tombstone(slot: str) -> str:
+    """Only the end of a system memory closes a slot to another."""
+    return f"{RESERVED}system:{slot}"

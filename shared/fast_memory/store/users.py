@@ -4,7 +4,8 @@ import secrets
 from datetime import datetime
 
 from fast_memory.adapters.statements import Read, SqlFile, Statement
-from fast_memory.records.rows import Record, User
+from fast_memory.records.base import Record
+from fast_memory.records.rows import FORMAT, User
 from fast_memory.records.times import utc_now
 
 _sql = SqlFile(__file__)
@@ -17,7 +18,7 @@ class Backlog(Record):
 
 def create_user(user_id: str, timezone: str | None = None) -> Statement:
     """Also takes the lock, whether or not the user is new."""
-    return _sql("lock_or_create", user_id=user_id, secret=new_secret(), timezone=timezone, now=utc_now())
+    return _sql("lock_or_create", user_id=user_id, secret=new_secret(), timezone=timezone, format=FORMAT, now=utc_now())
 
 
 def lock_user(user_id: str) -> Read[User | None]:

@@ -1,5 +1,5 @@
 -- name: lock_or_create
-INSERT INTO users AS u (user_id, secret, timezone, created_at) VALUES (:user_id, :secret, :timezone, :now)
+INSERT INTO users AS u (user_id, secret, timezone, format, created_at) VALUES (:user_id, :secret, :timezone, :format, :now)
 ON CONFLICT (user_id) DO UPDATE SET timezone = coalesce(excluded.timezone, u.timezone);
 
 -- name: lock
@@ -16,14 +16,15 @@ SELECT to_json(u) FROM users u WHERE user_id = :user_id;
 SELECT to_json(state) FROM (
     SELECT user_id, secret, revision, next_position, timezone, least(
         (SELECT min(expires_at) FROM memories WHERE user_id = :user_id AND expires_at > :now),
-        (SELECT min(outdated_at) FROM messages WHERE user_id = :user_id AND outdated_at > :now)
+        (SELECT min(outdated_at) FROM ties WHERE user_id = :user_id AND outdated_at > :now)
     ) AS next_expiry
     FROM users WHERE user_id = :user_id
 ) state;
 
 -- name: save
 UPDATE users SET secret = :secret, revision = :revision, next_position = :next_position, has_cache = :has_cache,
-    has_messages = :has_messages, has_forgotten = :has_forgotten, embedded_through = :embedded_through
+    has_messages = :has_messages, has_forgotten = :has_forgotten, embedded_through = :embedded_through,
+    format = :format, upgraded_through = :upgraded_through, created_at = :created_at
 WHERE user_id = :user_id;
 
 -- name: backlog

@@ -11,7 +11,7 @@ from fast_memory.adapters.postgres import Transaction
 from fast_memory.adapters.statements import Statement
 from fast_memory.errors import Interrupted, NoSuchUser, TooLarge
 from fast_memory.limits import MAX_MEMORIES
-from fast_memory.mentions.inheritance import inherited_restrictions
+from fast_memory.mentions.changes import TieChanges
 from fast_memory.records.rows import User
 from fast_memory.records.times import utc_now
 from fast_memory.service import Service
@@ -66,7 +66,8 @@ class Write:
         self.tombstones: Tombstones = {}
         self.index = IndexChanges(user.next_position)
         self.memories = MemoryChanges(self.index, self.tombstones)
-        self.messages = MessageChanges(self.index, self.tombstones)
+        self.ties = TieChanges(transaction, user, self.now)
+        self.messages = MessageChanges(self.index, self.tombstones, self.ties)
         self._further: list[Statement] = []
         self._is_visible = False
         self._afterwards: set[Callable[[str], None]] = set()
@@ -88,6 +89,13 @@ class Write:
         """`reads` see the changes."""
         self.send(self.statements(), *reads)
 
+    def flushed(self) -> "Write":
+        """Sends the changes so far. The write that it returns goes on in the same transaction, and sees them."""
+        self.transaction.run(*self.statements())
+        rest = Write(self.service, self.transaction, self._user_afterwards())
+        rest.now, rest._afterwards, rest.index.to_embed = self.now, self._afterwards, self.index.to_embed
+        return rest
+
     def send(self, statements: list[Statement], *reads: Statement | None) -> None:
         self.transaction.commit(*statements, *reads)
         for action in self._afterwards:
@@ -95,6 +103,7 @@ class Write:
 
     def statements(self) -> list[Statement]:
         self._check_room()
+        self.memories.note_untied(self.ties.find(self.memories.changes, self.memories.changed))
         changes = self.memories.changes
         for before, after in changes:
             self.index.change_memory(before, after)
@@ -102,7 +111,7 @@ class Write:
             *self.memories.statements(self.user_id),
             *self.messages.statements(self.user_id),
             *self.index.statements(self.user_id),
-            *inherited_restrictions(self.transaction, self.user, changes, self.memories.as_they_stand(), self.now),
+            *self.ties.statements(changes),
             *([add_tombstones(self.user_id, self.tombstones)] if self.tombstones else ()),
             *self._further,
             save_user(self._user_afterwards()),
@@ -110,9 +119,10 @@ class Write:
 
     def _user_afterwards(self) -> User:
         user, messages = self.user, self.messages
-        is_visible = self._is_visible or messages.inserted or messages.removed or self.memories.are_visible
+        is_visible = self._is_visible or bool(messages.inserted or messages.removed)
+        is_visible = is_visible or self.memories.are_visible or self.ties.are_visible
         return user.but(
-            revision=user.revision + bool(is_visible),
+            revision=user.revision + is_visible,
             next_position=self.index.next_position,
             has_messages=user.has_messages or bool(messages.inserted),
             embedded_through=min([user.embedded_through, *self.index.to_embed]),

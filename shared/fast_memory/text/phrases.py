@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from fast_memory.text.sentences import Span
 from fast_memory.text.terms import NUMBER_END, spans, terms
 
 BLANK = "[…]"
@@ -10,7 +11,6 @@ FEWEST_DIGITS = 5
 _PHONE_DIGITS = 10
 
 _Terms = tuple[str, ...]
-Cut = tuple[int, int]
 
 
 def words_of(text: str) -> _Terms:
@@ -54,7 +54,7 @@ class Phrases:
                         if _same_number(digits, run):
                             yield found[index][0], found[last][1], phrase
 
-    def cuts(self, text: str) -> list[Cut]:
+    def cuts(self, text: str) -> list[Span]:
         return [(start, end) for start, end, _ in self.find(text)]
 
 
@@ -65,7 +65,7 @@ def _same_number(digits: str, run: str) -> bool:
     return digits.endswith(run) or (run.endswith(digits[1 - _PHONE_DIGITS :]) and len(run) <= len(digits) + 4)
 
 
-def blank(text: str, cuts: Iterable[Cut]) -> str:
+def blank(text: str, cuts: Iterable[Span]) -> str:
     pieces, done = [], 0
     for start, end in sorted(cuts):
         if start >= done:
@@ -74,7 +74,7 @@ def blank(text: str, cuts: Iterable[Cut]) -> str:
     return "".join([*pieces, text[done:]])
 
 
-def cut_quote(quote: str, message: str, cuts: list[Cut]) -> str:
+def cut_quote(quote: str, message: str, cuts: list[Span]) -> str:
     """The quote as it will stand in its message once that is blanked, so that a later forget still finds it there."""
     for start, end in Phrases([quote]).cuts(message)[:1]:
         if inside := [(max(a, start) - start, min(b, end) - start) for a, b in cuts if a < end and b > start]:

@@ -87,11 +87,11 @@ def test_a_sensitive_message_is_not_shown_for_its_neighbours_sake(api, model):
     assert recalled(api, "cello") == ["I took up the cello", "My teacher is strict"]
 
 
-def test_a_replaced_value_ranks_below_the_current_one(api):
+def test_a_replaced_value_is_left_out(api):
     talk(api, "I live in Toronto")
     api.remember("Lives in Toronto", key="home.city", value="Toronto")
     api.remember("Moved house, and is living in Berlin these days", key="home.city", value="Berlin")
-    assert ["Berlin" in text for text in recalled(api, "Where do I live?")] == [True, False]
+    assert ["Berlin" in text for text in recalled(api, "Where do I live?")] == [True]
 
 
 def test_without_embeddings_a_topic_lifts_a_fact(api):

@@ -31,12 +31,12 @@ class Corpus:
         records = np.frombuffer(traits, _TRAITS)
         keys = records["group"].astype(np.int64) << 31 | records["position"]
         order = keys.argsort()
+        if allowed is not None:
+            order = order[np.isin(owners(records)[order], allowed)]
         in_series, in_conversations = keys[order].searchsorted((1 << 31, CONVERSATION << 31))
         if in_conversations - in_series > series_readings:
             readings = _latest(records, order[in_series:in_conversations], series_readings)
             order = np.concatenate((order[:in_series], readings, order[in_conversations:]))
-        if allowed is not None:
-            order = order[np.isin(owners(records)[order], allowed)]
         if left_out:
             order = order[np.isin(owners(records)[order], list(left_out), invert=True)]
         self.traits = records.take(order)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 from pydantic_core import to_json
@@ -16,7 +17,7 @@ _sql = SqlFile(__file__)
 
 
 def searchable_text(memory: Memory) -> tuple[str, str]:
-    extras = (memory.key, memory.value, memory.subject, memory.category)
+    extras = (memory.key, memory.value, memory.subject, *memory.aliases, memory.category)
     return memory.content, " ".join(str(extra) for extra in extras if extra is not None)
 
 
@@ -26,12 +27,22 @@ def _passage_of(memory: Memory) -> Passage:
         memory.position,
         content=content,
         extra_text=extra_text,
-        observed_at=memory.observed_at,
+        observed_at=memory.dated_at,
         importance=memory.importance,
-        first=memory.pinned or memory.kind == "instruction",
+        first=not memory.is_past and (memory.pinned or memory.kind == "instruction"),
         sensitive=memory.sensitive,
         series=digest(memory.key, memory.subject, memory.agent_id) if memory.series else None,
     )
+
+
+def _is_indexed(memory: Memory) -> bool:
+    is_corrected_reading = memory.series and memory.is_past
+    return memory.status != "flagged" and not is_corrected_reading
+
+
+def _reach(memory: Memory) -> tuple[str | None, datetime | None]:
+    """Whose it is, and until when. A past version is in the index as one that has expired."""
+    return memory.agent_id, memory.ended_at if memory.is_past else memory.expires_at
 
 
 class IndexChanges:
@@ -48,18 +59,16 @@ class IndexChanges:
         return self.next_position - count
 
     def change_memory(self, before: Memory | None, after: Memory | None) -> None:
-        """Only an active memory is indexed."""
-        before, after = (memory if memory and memory.status == "active" else None for memory in (before, after))
+        before, after = (memory if memory and _is_indexed(memory) else None for memory in (before, after))
         if before and after and before.position == after.position:
             passage = _passage_of(after)
-            scope = (after.agent_id, after.expires_at)
-            if (passage, scope) != (_passage_of(before), (before.agent_id, before.expires_at)):
-                self._describe(passage, 0, *scope)
+            if (passage, _reach(after)) != (_passage_of(before), _reach(before)):
+                self._describe(passage, 0, *_reach(after))
             return
         if before:
             self.remove([before.position])
         if after:
-            self._add(_passage_of(after), 0, after.content, after.agent_id, after.expires_at)
+            self._add(_passage_of(after), 0, after.content, *_reach(after))
 
     def add_message(self, message: Message, position: int, most_parts: int | None = None) -> int:
         """Returns how many positions it takes. A rewritten message must stay within those that it had."""

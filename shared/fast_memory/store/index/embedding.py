@@ -9,8 +9,9 @@ from pydantic_core import to_json
 from fast_memory import deadline, observability
 from fast_memory.adapters.statements import Read, Rows, SqlFile, Statement
 from fast_memory.errors import EmbeddingsRefused, Unavailable
+from fast_memory.records.base import Record
 from fast_memory.records.ids import digest
-from fast_memory.records.rows import Record, User
+from fast_memory.records.rows import User
 from fast_memory.records.times import utc_now
 from fast_memory.replies import Degraded
 from fast_memory.service import Service

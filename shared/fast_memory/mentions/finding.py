@@ -1,0 +1,202 @@
+"""Finds a fact's ties in a run of messages. The closer a sentence is to the source, the less it needs to show."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from fast_memory.mentions.reading import Clause, read_clauses
+from fast_memory.mentions.wording import Mention, Strength, Wording
+from fast_memory.records.rows import Memory, Message
+from fast_memory.records.ties import DOUBTFUL, Tie, TieKind
+from fast_memory.text.comparing import is_against
+from fast_memory.text.phrases import Phrases
+from fast_memory.text.sentences import Span, clauses, merged, overlaps, sentences, trimmed, without
+from fast_memory.text.terms import terms
+
+_FILLERS = frozenset(terms("now still currently actually yes ok okay noted got sure right"))
+_PAST = re.compile(r"(?<=\bi )\w+ed\b|(?<=\byou )\w+ed\b|\b(?:was|were|had|used to|once)\b")
+NEXT_MESSAGES = 6  # after a source, in which a sentence can be its echo
+
+
+def as_tie(fact: Memory, kind: TieKind, span: Span) -> Tie:
+    return Tie(memory_id=fact.id, kind=kind, starts=span[0], ends=span[1], **passed_on(fact))
+
+
+def passed_on(fact: Memory) -> dict[str, Any]:
+    """What the fact's ties take from it."""
+    return {
+        "fact_key": fact.fact_key,
+        "outdated_at": fact.outdated_at,
+        "sensitive": fact.sensitive,
+        "flagged": fact.status == "flagged" or fact.erase_at is not None,
+        "agent_id": fact.agent_id,
+    }
+
+
+def find_quote(quote: str, message: str) -> list[Span]:
+    if found := Phrases([quote]).cuts(message):
+        whole = message.find(quote.strip())
+        return [*found, (whole, whole + len(quote.strip()))] if whole >= 0 else found
+    return [match.span() for match in re.finditer(re.escape(quote.strip()), message)] if quote.strip() else []
+
+
+class Finder:
+    """Give it one conversation's messages in order."""
+
+    def __init__(self, wording: Wording, *, everywhere: bool = False) -> None:
+        """`everywhere`: also tie what is no source or echo. That is needed only to withhold a fact or to forget it."""
+        self._wording, self._fact = wording, wording.fact
+        self._everywhere = self._fact.reaches_far or (everywhere and not self._fact.is_only_its_sentences)
+        self._since_source = NEXT_MESSAGES + 1
+        self._question: Message | None = None  # the user's last message
+        self._questions_ties: list[Tie] = []
+        self._previous: Message | None = None
+
+    def pass_over(self, message: Message) -> None:
+        """For a message whose ties are known."""
+        self._advance(message, [tie for tie in message.ties if tie.memory_id == self._fact.id])
+
+    def read(
+        self, message: Message, *, other_quotes: Sequence[str] = (), was_shown: bool = False, came_with: bool = False
+    ) -> list[tuple[Message, Tie]]:
+        """`was_shown`: it is a reply whose prompt held the fact. `came_with`: one request brought them both."""
+        sources = self._sources(message, other_quotes)
+        found = [(message, as_tie(self._fact, "source", span)) for span in sources]
+        if sources:
+            found += self._question_answered(message, sources)
+            self._since_source = 0
+        if self._since_source <= NEXT_MESSAGES or was_shown or came_with or self._everywhere:
+            for clause in read_clauses(self._wording, message):
+                if not any(overlaps(clause.span, source) for source in sources):
+                    tied = self._judge(clause, message, was_shown, came_with)
+                    found += [(message, as_tie(self._fact, *tied))] if tied else []
+        if message.role == "assistant" and self._answers_source:  # it often goes on about the fact in other words
+            found.append((message, as_tie(self._fact, "reply", (0, len(message.content)))))
+        self._advance(message, [tie for tied, tie in found if tied is message])
+        return found
+
+    def read_alone(self, message: Message) -> Iterator[tuple[Message, Tie]]:
+        """For a message that was found by its words, whatever came before it."""
+        for clause in read_clauses(self._wording, message) if self._everywhere else ():
+            if tied := self._judge_elsewhere(clause, message):
+                yield message, as_tie(self._fact, *tied)
+
+    @property
+    def _answers_source(self) -> bool:
+        return any(tie.kind in ("source", "request") for tie in self._questions_ties)
+
+    def _advance(self, message: Message, ties: list[Tie]) -> None:
+        is_source = any(tie.kind in ("source", "request") for tie in ties)
+        self._since_source = 1 if is_source else self._since_source + 1
+        self._previous = message
+        if message.role == "user":
+            self._question, self._questions_ties = message, ties
+
+    def _sources(self, message: Message, other_quotes: Sequence[str]) -> list[Span]:
+        quotes = {source.quote for source in self._fact.sources if source.message_name == message.full_id}
+        found = merged(span for quote in quotes for span in find_quote(quote, message.content))
+        if not found:
+            return []
+        others = (span for quote in set(other_quotes) - quotes for span in find_quote(quote, message.content))
+        return _widened(message.content, found, others)
+
+    def _question_answered(self, answer: Message, sources: list[Span]) -> list[tuple[Message, Tie]]:
+        """A bare "yes" has its meaning from the question, which is then a source too."""
+        question = self._previous
+        said = " ".join(answer.content[start:end] for start, end in sources)
+        if question is None or question.role != "assistant" or self._wording.topic_in(said) or len(terms(said)) > 3:
+            return []
+        asking = [span for span in sentences(question.content) if is_question(question.content[slice(*span)])]
+        named = [clause.span for clause in read_clauses(self._wording, question)]
+        return [
+            (question, as_tie(self._fact, "source", span))
+            for span in asking
+            if any(overlaps(span, clause) for clause in named)
+        ]
+
+    def _judge(self, clause: Clause, message: Message, was_shown: bool, came_with: bool) -> tuple[TieKind, Span] | None:
+        mention, is_near = clause.mention, self._since_source <= NEXT_MESSAGES
+        strength = mention.strength if mention else 0
+        if came_with and message.role == "user" and mention and clause.about != "other":
+            if clause.states or (clause.about == "same" and self._is_like_the_fact(clause, message)):
+                return "source", clause.span
+            if strength >= Strength.WORD:
+                return "elsewhere", clause.span
+        if is_near or was_shown:
+            if clause.states and self._is_like_the_fact(clause, message):
+                return "echo", clause.span
+            if message.role == "assistant" and (kind := self._judge_reply(clause, was_shown)):
+                return kind, clause.span
+            if clause.states or (strength >= Strength.NAME and clause.about != "other"):
+                return "elsewhere", clause.span
+        return self._judge_elsewhere(clause, message) if self._everywhere else None
+
+    def _judge_reply(self, clause: Clause, was_shown: bool) -> TieKind | None:
+        if clause.about == "other" and not (self._fact.subject and self._answers_source):
+            return None
+        question, mention = self._question, clause.mention
+        is_direct = any(tie.kind not in DOUBTFUL for tie in self._questions_ties)
+        # If the user used the word for something else, that is what the reply is about.
+        besides = list(self._clauses_besides(question)) if question else []
+        if mention:
+            is_theirs = any(other.mention for other in besides) and not (is_direct and clause.about == "same")
+            is_clear = mention.strength >= Strength.WORD or is_direct or (was_shown and self._is_as_written(mention))
+            return "aside" if is_clear and not is_theirs else None
+        theirs = {word for other in besides for word in other.topic}
+        named = {word for word in clause.topic - theirs if word in self._wording.own_words or not word.isascii()}
+        is_held = self._fact.status == "flagged"
+        return "aside" if is_direct and named and (clause.about == "same" or is_held) else None
+
+    def _judge_elsewhere(self, clause: Clause, message: Message) -> tuple[TieKind, Span] | None:
+        mention = clause.mention
+        if self._says_it_again(clause, message):
+            return "echo", clause.span
+        if mention and mention.strength == Strength.IDENTIFIER:
+            return "elsewhere", (mention.start, mention.end)
+        if clause.states:
+            return "elsewhere", clause.span
+        if mention and mention.strength == Strength.UNUSUAL and not (clause.about == "other" and clause.topic):
+            return "elsewhere", (mention.start, mention.end)
+        if mention is None or clause.about == "other":
+            return None
+        least = Strength.WORD if self._fact.sensitive else Strength.NAME
+        return ("maybe", clause.span) if mention.strength >= least and self._fact.is_restricted else None
+
+    def _clauses_besides(self, question: Message) -> Iterator[Clause]:
+        tied = [tie.span for tie in self._questions_ties]
+        for clause in read_clauses(self._wording, question):
+            if not any(overlaps(clause.span, span) for span in tied):
+                yield clause
+
+    def _says_it_again(self, clause: Clause, message: Message) -> bool:
+        """Far from any source, only a plain statement is sure to be the fact itself: "I live in Oslo"."""
+        if not (self._fact.outdated_at and clause.states and clause.about == "same"):
+            return False
+        return len(self._besides(clause, message)) <= 1 and self._is_like_the_fact(clause, message)
+
+    def _besides(self, clause: Clause, message: Message) -> set[str]:
+        own = terms(f"{self._fact.content} {self._fact.quote or ''}")
+        return set(terms(message.content[slice(*clause.span)])).difference(own, clause.topic, _FILLERS)
+
+    def _is_like_the_fact(self, clause: Clause, message: Message) -> bool:
+        """It stops being true when the fact does: it is no question, denial or story, and says little else."""
+        said, own = message.content[slice(*clause.span)], f"{self._fact.content} {self._fact.quote}".lower()
+        tells_a_story = any(word not in own for word in _PAST.findall(said.lower()))
+        if is_question(said) or tells_a_story or is_against(said) != is_against(self._fact.content):
+            return False
+        return bool(clause.topic) or not self._besides(clause, message)
+
+    def _is_as_written(self, mention: Mention) -> bool:
+        return any(len(value) == mention.end - mention.start for value in self._wording.values)
+
+
+def is_question(sentence: str) -> bool:
+    return sentence.rstrip().endswith(("?", "？", "؟"))
+
+
+def _widened(text: str, quotes: list[Span], other_quotes: Iterable[Span]) -> list[Span]:
+    """Each quote with the rest of its clauses, up to any words from which another fact was drawn."""
+    whole = [clause for sentence in sentences(text) for clause in clauses(text, sentence)]
+    touched = [clause for clause in whole if any(overlaps(clause, quote) for quote in quotes)]
+    pieces = merged([*quotes, *without(touched, other_quotes)])
+    return [trimmed(text, *piece) for piece in pieces if any(overlaps(piece, quote) for quote in quotes)]

@@ -1,0 +1,44 @@
+"""The messages in which a fact's ties may lie, and the facts that new messages may repeat."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+from pydantic_core import to_json
+
+from fast_memory.adapters.statements import Read, SqlFile
+from fast_memory.mentions.finding import NEXT_MESSAGES
+from fast_memory.mentions.wording import Wording
+from fast_memory.records.rows import BLOCK_SIZE, Memory, Message, MessageName, User
+from fast_memory.records.scope import Scope
+
+_sql = SqlFile(__file__)
+
+
+def read_around(user_id: str, names: Iterable[MessageName]) -> Read[list[Message]]:
+    """Each of these messages, with the one before it and the next few."""
+    rows = to_json([{"session_id": session_id, "message_id": message_id} for session_id, message_id in names])
+    return _sql("around", **Scope.everything(user_id).parameters, rows=rows, following=NEXT_MESSAGES).all(Message)
+
+
+def read_mentioning(user: User, exact_terms: Iterable[str], stems: Iterable[str] = ()) -> Read[list[Message]]:
+    """Through the index, every message that has one of these terms, or a term that starts with one of the stems."""
+    wanted = {"terms": sorted(exact_terms), "stems": sorted(stems), "last_block": user.next_position // BLOCK_SIZE}
+    return _sql("mentioning", **Scope.everything(user.user_id).parameters, **wanted).all(Message)
+
+
+def read_possible_mentions(user: User, wordings: Sequence[Wording]) -> Read[list[Message]]:
+    exact_terms = {term for wording in wordings for term in wording.exact_terms}
+    return read_mentioning(user, exact_terms, {stem for wording in wordings for stem in wording.stems})
+
+
+def read_tied(user_id: str, memory_ids: Iterable[str], fact_keys: Iterable[str] = ()) -> Read[list[Message]]:
+    wanted = {"ids": list(memory_ids), "fact_keys": list(fact_keys)}
+    return _sql("tied", **Scope.everything(user_id).parameters, **wanted).all(Message)
+
+
+def read_facts_at_hand(
+    user_id: str, session_id: str, cues: Iterable[str], shown: Iterable[str], since: datetime
+) -> Read[list[Memory]]:
+    """Those that the last messages stated, those shown, and by the cues those that are restricted or end later."""
+    wanted = {"recent": NEXT_MESSAGES, "cues": list(cues), "ids": list(shown), "since": since}
+    return _sql("facts_at_hand", user_id=user_id, session_id=session_id, **wanted).all(Memory)

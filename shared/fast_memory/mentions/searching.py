@@ -1,0 +1,86 @@
+"""Finds the ties of many facts in many messages, reading only those that may have one."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby
+
+from fast_memory.mentions.finding import NEXT_MESSAGES, Finder, as_tie
+from fast_memory.mentions.reading import read_clauses
+from fast_memory.mentions.wording import Wording, cues_in
+from fast_memory.records.rows import Memory, Message, MessageName
+from fast_memory.records.ties import Tie
+from fast_memory.text.terms import terms
+
+
+def ties_near_sources(facts: Sequence[Memory], messages: list[Message]) -> Iterator[tuple[Message, Tie]]:
+    """`messages` has each source with its neighbours."""
+    ordered = sorted(messages, key=_place)
+    places = {message.full_id: place for place, message in enumerate(ordered)}
+    quotes = defaultdict(list)
+    for cited in (source for fact in facts for source in fact.sources):
+        quotes[cited.message_name].append(cited.quote)
+    for fact in facts:
+        stating = sorted({places[s.message_name] for s in fact.sources if s.message_name in places})
+        wording = Wording(fact) if stating else None
+        for place in stating:
+            assert wording
+            source, finder = ordered[place], Finder(wording)
+            run = [
+                m for m in ordered[max(0, place - 1) : place + NEXT_MESSAGES + 1] if m.session_id == source.session_id
+            ]
+            for message in run:
+                if message.position < source.position:
+                    finder.pass_over(message.but(ties=[]))
+                else:
+                    yield from finder.read(message, other_quotes=quotes[message.full_id])
+
+
+def ties_of_requests(
+    wordings: Sequence[Wording], messages: list[Message], asking: Collection[MessageName]
+) -> Iterator[tuple[Message, Tie]]:
+    """In a request to forget and the replies to it, any word of the fact is the fact."""
+    for _, conversation in groupby(sorted(messages, key=_place), key=lambda message: message.session_id):
+        is_asked = False
+        for message in conversation:
+            is_asked = message.full_id in asking or (is_asked and message.role == "assistant")
+            for wording in wordings if is_asked else ():
+                for clause in read_clauses(wording, message):
+                    if clause.about != "other" and (clause.mention or clause.states or clause.about == "same"):
+                        yield message, as_tie(wording.fact, "elsewhere", clause.span)
+
+
+def _place(message: Message) -> tuple[str, int]:
+    return message.session_id, message.position
+
+
+def ties_elsewhere(wordings: Sequence[Wording], messages: list[Message]) -> Iterator[tuple[Message, Tie]]:
+    for wording, message in possible_mentions(wordings, messages):
+        yield from Finder(wording, everywhere=True).read_alone(message)
+
+
+def possible_mentions(wordings: Sequence[Wording], messages: list[Message]) -> Iterator[tuple[Wording, Message]]:
+    """As the index would pair them."""
+    places = defaultdict(set)
+    for place, message in enumerate(messages if wordings else ()):
+        for term in terms(message.content):
+            places[term].add(place)
+    vocabulary = sorted(places)
+    for wording in wordings:
+        inflected = (
+            term
+            for stem in wording.stems
+            for term in vocabulary[bisect_right(vocabulary, stem) : bisect_right(vocabulary, stem + "\U0010ffff")]
+        )
+        for place in sorted(
+            {place for term in (*wording.exact_terms, *wording.stems, *inflected) for place in places[term]}
+        ):
+            yield wording, messages[place]
+
+
+def places_by_cue(messages: list[Message]) -> dict[str, list[int]]:
+    places = defaultdict(list)
+    for place, message in enumerate(messages):
+        for cue in cues_in(message.content):
+            places[cue].append(place)
+    return places

@@ -1,0 +1,222 @@
+"""The words by which a text would repeat one fact: its value, its topic, and whom it is about."""
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import NamedTuple
+
+from fast_memory.records.rows import Memory
+from fast_memory.text.familiar import is_familiar
+from fast_memory.text.inflection import same_word
+from fast_memory.text.phrases import FEWEST_DIGITS, Phrases, words_of
+from fast_memory.text.sentences import Span
+from fast_memory.text.terms import spans, terms
+
+Word = tuple[int, int, str]
+
+_IDENTIFIER = re.compile(
+    r"(?<![\w.+-])[\w.+-]{1,64}@[\w.-]{1,255}\w|(?!\d{4}-\d\d-\d\d)(?<![\d-])\d(?:[ .()-]{0,2}\d){6,18}"
+)
+# Values that answer a question or take a stance. What they are about is in the memory's content.
+_STANCES = frozenset(
+    terms("yes no none true false ok okay unknown like dislike love hate enjoy prefer avoid allergic intolerant")
+)
+_SHORTEST_STEM = 3
+_CUE_LETTERS = 4
+_RARE_LETTERS = 7  # an unfamiliar word this long is a name in all but its capital
+_WEIGHTY_LETTERS = 5
+
+
+class Strength(IntEnum):
+    SPELLING = 1  # "apples" for Apple: it shows something only where nothing else could be meant
+    WORD = 2
+    NAME = 3  # a familiar name, written as one
+    UNUSUAL = 4
+    IDENTIFIER = 5  # a long number or an address
+
+
+class Mention(NamedTuple):
+    strength: Strength
+    start: int
+    end: int
+
+
+def cues_in(text: str) -> set[str]:
+    """A text that repeats a fact has that fact's `cue` among these."""
+    return {cue for term in terms(text) for cue in (_cue(term), _cue(term)[:_SHORTEST_STEM])}
+
+
+class Wording:
+    def __init__(self, fact: Memory) -> None:
+        self.fact = fact
+        self.names = set(terms(" ".join([fact.subject or "", *fact.aliases])))
+        self.values = _values_of(fact, self.names)
+        self._phrases = Phrases(self.values)
+        self._identifiers = set(filter(_identifies, self.values))
+        # Each word of the value, and whether it is written as a name.
+        self._value_words = {
+            term: value[start].isupper()
+            for value in self.values
+            for start, _, term in spans(value)
+            if terms(term) or len(value) == len(term)
+        }
+        self._head = max(self._value_words, key=self._weight, default=None)
+        self.own_words = set(words_of(fact.content))
+        self.topic = _telling(fact.content) - self._value_words.keys() - self.names - _telling(" ".join(self.values))
+        self.is_all_value = not self.topic  # "Has diabetes"
+        said = " ".join([*(source.quote for source in fact.sources), fact.quote or ""])
+        # The quote's words count only where content and quote differ in their forms, as "vive" and "vivo" do.
+        self.topic |= {word for word in _telling(said) if any(_alike(word, other) for other in self.topic)}
+        self.topic |= {word for word in terms(fact.key or "") if word not in self._value_words} - self.names
+        self._statements = Phrases(self._verbatim())
+
+    @property
+    def cue(self) -> str | None:
+        indexed = [word for word in (self._head, *sorted(self.topic, key=len, reverse=True)) if word and terms(word)]
+        return _cue(indexed[0]) if indexed else None
+
+    @property
+    def value_cues(self) -> set[str]:
+        return {_cue(term) for term in self.exact_terms} | ({self.cue} if self.cue else set())
+
+    @property
+    def cues(self) -> set[str]:
+        return {_cue(word)[:_SHORTEST_STEM] for word in (*self._value_words, *self.topic)} | self.value_cues
+
+    @property
+    def exact_terms(self) -> set[str]:
+        """With `stems`, what to look up in the index to find every message that may hold the value."""
+        return self._phrases.anchors | self._statements.anchors or set(self.topic)
+
+    @property
+    def stems(self) -> set[str]:
+        """How the value's main word starts, whatever its ending."""
+        head = self._head
+        if not (head and head.isalpha() and len(head) >= _SHORTEST_STEM):
+            return set()
+        return {
+            head if head.isascii() and len(head) <= _WEIGHTY_LETTERS else head[: max(_SHORTEST_STEM, len(head) - 2)]
+        }
+
+    def mentions_in(self, text: str, words: list[Word]) -> list[Mention]:
+        """Of the value, whole or by its main word. `text` is one sentence, and `words` its `spans`."""
+        found = [
+            Mention(
+                Strength.IDENTIFIER if value in self._identifiers else self._strength(text, words, start, end),
+                start,
+                end,
+            )
+            for start, end, value in self._phrases.find(text)
+        ]
+        if found or not self._head or self._identifiers or not self._head.isalpha() or _is_unspaced(self._head):
+            return found or self._part_of_unspaced(text)
+        for start, end, term in words:
+            if same_word(term, self._head):
+                strength = self._strength(text, words, start, end)
+                is_enough = len(self._value_words) == 1 or len(self._head) >= _WEIGHTY_LETTERS
+                found.append(Mention(strength if is_enough else Strength.SPELLING, start, end))
+        return found
+
+    def is_in(self, text: str) -> bool:
+        """Whether the text has the value's words, whatever it means by them."""
+        return bool(self.mentions_in(text, spans(text)))
+
+    def topic_in(self, text: str) -> set[str]:
+        return {word for word in _telling(text) if word in self.topic or any(_alike(word, t) for t in self.topic)}
+
+    def repeats_in(self, text: str) -> list[Span]:
+        """Where the text has the fact's content or its quote, word for word."""
+        return self._statements.cuts(text)
+
+    def _verbatim(self) -> Iterator[str]:
+        # A quote such as "yes, since May" means something else in any other message.
+        about = self.topic | self._value_words.keys()
+        for text in {self.fact.content, self.fact.quote or "", *(source.quote for source in self.fact.sources)}:
+            if len(words_of(text)) > 2 and len(_telling(text)) > 1 and not about.isdisjoint(terms(text)):
+                yield text
+
+    def _weight(self, term: str) -> tuple[bool, bool, int]:
+        return term.isalpha(), len(self._value_words) > 1 and not is_familiar(term), len(term)
+
+    def _strength(self, text: str, words: list[Word], start: int, end: int) -> Strength:
+        written, head = text[start:end], self._head or ""
+        if not any(map(str.isalpha, written)):
+            return Strength.SPELLING
+        if written.lower() == written.upper():  # a script without capitals
+            return Strength.SPELLING if len(written) == 1 else Strength.WORD
+        is_name, is_rare = self._value_words.get(head), not is_familiar(head) and bool(terms(head))
+        if is_rare and (is_name or len(head) >= _RARE_LETTERS) and len(head) > _SHORTEST_STEM:
+            return Strength.UNUSUAL
+        if not is_name:
+            return Strength.WORD
+        if written.islower():
+            return Strength.WORD if len(written.split()) > 1 else Strength.SPELLING
+        if written.isupper() or len(written.split()) > 1:
+            return Strength.NAME
+        # A capital shows nothing at the start of a sentence, or as a part of a longer name.
+        before = [word for word in words if word[1] <= start][1:][-1:]
+        after = [word for word in words if word[0] >= end][:1]
+        beside = [(a, b) for a, b, _ in before + after if min(abs(a - end), abs(start - b)) <= 1]
+        is_part_of_a_name = any(text[a].isupper() and b - a > 1 for a, b in beside)
+        return Strength.SPELLING if start == words[0][0] or is_part_of_a_name else Strength.NAME
+
+    def _part_of_unspaced(self, text: str) -> list[Mention]:
+        """A long value in a script without spaces is often named by its end, as "二型糖尿病" is by "糖尿病"."""
+        for value in self.values:
+            if len(value) > _SHORTEST_STEM and _is_unspaced(end := value[-_SHORTEST_STEM:]) and end in text:
+                return [Mention(Strength.WORD, text.index(end), text.index(end) + len(end))]
+        return []
+
+
+def _values_of(fact: Memory, names: set[str]) -> set[str]:
+    """Its value. If it has none that tells anything, the most telling part of its content stands in."""
+    if fact.value is not None and (value := str(fact.value).removesuffix(".0")) and _is_telling(value):
+        return {value}
+    if identifiers := _IDENTIFIER.findall(fact.content):
+        return set(identifiers)
+    in_key = set(terms(fact.key or ""))
+    words = [
+        (term in in_key, place > 0 and fact.content[start].isupper(), len(term), fact.content[start:end])
+        for place, (start, end, term) in enumerate(spans(fact.content))
+        if terms(term) and term not in _STANCES | names and not term.isdecimal()
+    ]
+    if words and _is_unspaced(max(words)[-1]):
+        return {"".join(word[-1] for word in words[-2:])}
+    return {max(words)[-1]} if words else set()
+
+
+def _is_telling(value: str) -> bool:
+    words = set(words_of(value))
+    return bool(words - _STANCES) and (bool(terms(value)) or value[0].isupper())
+
+
+def _identifies(value: str) -> bool:
+    words = words_of(value)
+    digits = sum(len(word) for word in words if word.isdecimal())
+    if "@" in value or "".join(words).isdecimal():
+        return "@" in value or (digits >= FEWEST_DIGITS and not re.fullmatch(r"\d{4}-\d\d(-\d\d)?", value))
+    # A street address, a number plate or a booking code: digits with a name or with capitals.
+    capitals = sum(map(str.isupper, value))
+    return digits > 0 and len(value) > FEWEST_DIGITS and (capitals > 1 or (capitals == 1 and len(value) > 10))
+
+
+def _telling(text: str) -> set[str]:
+    found = terms(text)
+    # In a script without spaces, most characters mean little except as a pair.
+    return {term for term in found if len(term) > 1 or (_is_unspaced(term) and len(found) < 12)}
+
+
+def _alike(one: str, other: str) -> bool:
+    """Forms of one word, as far as a topic needs: "vive" and "vivo" differ only in their last letter."""
+    shared = max(_SHORTEST_STEM, len(one) - 1, len(other) - 1, 4 * (len(one) != len(other)))
+    return one[:2] == other[:2] and (one[:shared] == other[:shared] or same_word(one, other))
+
+
+def _is_unspaced(word: str) -> bool:
+    return len(spans(word * 2)) > 1 and word.isalpha()
+
+
+def _cue(term: str) -> str:
+    if term.isdecimal():
+        return term[-2:]  # a number is grouped in many ways, and its last digits stay together
+    return term[0] if not term.isascii() and _is_unspaced(term[0]) else term[:_CUE_LETTERS]

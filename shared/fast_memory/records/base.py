@@ -1,0 +1,13 @@
+"""What all stored rows have in common."""
+
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Record(BaseModel):
+    # Unknown columns are ignored, so that this code still runs on the next release's schema.
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    def but(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)

@@ -1,0 +1,65 @@
+"""What an extraction means for the messages that it read, beyond the ties of the facts that it stored."""
+
+from collections import defaultdict
+
+from fast_memory.adapters.statements import SqlFile
+from fast_memory.facts.resolution import FORGOTTEN, Decision
+from fast_memory.facts.slots import Proposed
+from fast_memory.mentions.reads import read_around
+from fast_memory.mentions.searching import ties_near_sources
+from fast_memory.mentions.view import blanked
+from fast_memory.records.ids import new_id
+from fast_memory.records.rows import Memory, Message
+from fast_memory.records.ties import DOUBTFUL
+from fast_memory.store.write import Write
+from fast_memory.text.terms import terms
+
+_sql = SqlFile(__file__)
+
+
+def tidy_sources(write: Write, batch: list[Message], checked: Proposed, decisions: list[Decision]) -> Write:
+    """Returns the write to go on with."""
+    if positions := [message.position for message in only_restating(batch, decisions)]:
+        write.add(_sql("hide_passages", user_id=write.user_id, positions=positions, now=write.now))
+    unwanted, drops_sensitive = [], write.service.profile.sensitive == "drop"
+    for item, decision in zip(checked, decisions, strict=True):
+        proposed = item.proposed if isinstance(item, Decision) else item.memory
+        if not isinstance(proposed, Memory):
+            continue
+        if decision.reason == FORGOTTEN or (proposed.sensitive and drops_sensitive):
+            unwanted.append(proposed)
+        elif proposed.sensitive and not (decision.memory and decision.memory.sensitive):
+            write.ties.find_afresh(proposed.but(id=new_id()))  # it is sensitive whether or not a fact came of it
+    return _without(write.flushed(), unwanted) if unwanted else write
+
+
+def _without(write: Write, facts: list[Memory]) -> Write:
+    """Blanks the sentences that state or echo these facts, which are not kept."""
+    names = {source.message_name for fact in facts for source in fact.sources}
+    cuts = defaultdict(list)
+    messages = write.transaction.get(read_around(write.user_id, names))
+    for message, tie in ties_near_sources(facts, messages):
+        if tie.kind not in DOUBTFUL:
+            cuts[message.position].append(tie.span)
+    for message in messages:
+        if message.position in cuts:
+            write.messages.rewrite(blanked(message, cuts[message.position]))
+    return write
+
+
+def only_restating(messages: list[Message], decisions: list[Decision]) -> list[Message]:
+    """The messages that say nothing but what was known. As episodes they would change the context and add nothing."""
+    known = [decision.memory for decision in decisions if decision.outcome == "unchanged" and decision.memory]
+    news = {
+        source.message_id
+        for decision in decisions
+        if decision.outcome != "unchanged" and decision.memory
+        for source in decision.memory.sources
+    }
+    said: dict[str, set[str]] = defaultdict(set)
+    for memory in known:
+        # Its first quote vouches for a later message, but not for its own.
+        stored = set(terms(f"{memory.content} {memory.key} {memory.value}"))
+        for place, source in enumerate(memory.sources):
+            said[source.message_id] |= stored.union(terms(memory.sources[0].quote) if place else ())
+    return [m for m in messages if m.id in said and m.id not in news and said[m.id].issuperset(terms(m.content))]

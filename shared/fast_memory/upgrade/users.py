@@ -1,0 +1,63 @@
+"""Upgrades one user's rows at a time, in steps that any process can carry on.
+
+A migration does as much as its time allows, and the schedule the rest. Until then the user is served without history or
+outdated marks, and a forget upgrades them first.
+"""
+
+from contextlib import suppress
+
+from fast_memory import deadline
+from fast_memory.adapters.statements import Rows, SqlFile
+from fast_memory.errors import NoSuchUser
+from fast_memory.facts.admission import screen
+from fast_memory.records.rows import FORMAT, Memory
+from fast_memory.service import Service
+from fast_memory.store.write import Write, changing
+
+_sql = SqlFile(__file__)
+_across_users = SqlFile(__file__, "across_users")
+STEP = 300  # memories
+_SECONDS_FOR_A_STEP = 3
+
+
+def upgrade_users(service: Service) -> bool:
+    """False if time ran out first."""
+    while user_ids := service.database.get(_across_users("behind", format=FORMAT).reading(Rows.values)):
+        if not all(upgrade_user(service, user_id) for user_id in user_ids):
+            return False
+    return True
+
+
+def upgrade_user(service: Service, user_id: str) -> bool:
+    """False if time ran out first."""
+    with suppress(NoSuchUser):
+        while deadline.remaining() > _SECONDS_FOR_A_STEP:
+            with changing(service, user_id) as write:
+                if write.user.format >= FORMAT:
+                    break
+                _tie_and_date(write)
+                write.add(visible=True)
+                write.commit()
+        else:
+            return False
+    return True
+
+
+def _tie_and_date(write: Write) -> None:
+    """From format 1, which had no ties and did not index or date its history."""
+    user_id, through = write.user_id, write.user.upgraded_through
+    first = [_sql(name, user_id=user_id) for name in ("clear_marks", "date_history")] if through < 0 else []
+    page = _sql("page", user_id=user_id, after=through, limit=STEP).all(Memory)
+    write.transaction.run(*first, page)
+    for memory in write.memories.track(page.result):
+        if memory.is_past:
+            write.index.remove([memory.position])
+            write.index.change_memory(None, memory)
+            screened = screen(memory, write.service.profile)  # history was imported unscreened
+            memory = memory.but(flag_reason=screened.flag_reason if isinstance(screened, Memory) else screened.reason)
+        write.memories.save(memory)
+        write.ties.find_afresh(memory)
+    if len(page.result) == STEP:
+        write.user = write.user.but(upgraded_through=page.result[-1].position)
+    else:
+        write.user = write.user.but(format=FORMAT, upgraded_through=-1)
