@@ -7,6 +7,7 @@ from fast_memory.adapters.statements import Read, Rows, SqlFile, Statement
 from fast_memory.recall.ranking.query import Query
 from fast_memory.records.rows import BLOCK_SIZE
 from fast_memory.text.forms import SHORTEST_COMPOUND
+from fast_memory.text.grammars import COMPOUNDING_MARKERS
 from fast_memory.text.inflection import english_relatives
 
 _sql = SqlFile(__file__)
@@ -45,6 +46,7 @@ def _read_alike(user_id: str, query: Query, exact: list[str]) -> Statement:
         firsts=[*starts, *others],
         lasts=[*(start + _LAST_CHARACTER for start in starts), *others],
         patterns=[f"___%{core}%" for core in _outermost(core for word in query.words for core in word.cores)],
+        markers=COMPOUNDING_MARKERS,
         shortest=SHORTEST_COMPOUND,
     )
 

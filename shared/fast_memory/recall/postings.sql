@@ -10,17 +10,29 @@ SELECT (
 
 -- name: postings_alike
 -- Each term that lies in one of the ranges or fits one of the patterns, and a bytea as above. A term that does both
--- comes twice. OFFSET 0 keeps each range a lookup in the index. Patterns, if there are any, read the user's whole part of it.
+-- comes twice. A range is a lookup in the index, which OFFSET 0 keeps apart from the join. Patterns read all of a
+-- block's terms, so they are tried on the last two blocks, and on older ones only if they hold one of the :markers.
+WITH blocks AS (
+    SELECT block, block >= last - 1 AS is_recent
+    FROM (SELECT next_position / :block_size AS last FROM users WHERE user_id = :user_id) u, generate_series(0, last) AS block
+)
 SELECT p.term, string_agg(substr(array_send(p.positions), 21), '')
-FROM generate_series(0, (SELECT next_position / :block_size FROM users WHERE user_id = :user_id)) AS blocks (block),
-    unnest(CAST(:firsts AS text[]), CAST(:lasts AS text[])) AS wanted (first, last),
+FROM blocks, unnest(CAST(:firsts AS text[]), CAST(:lasts AS text[])) AS wanted (first, last),
     LATERAL (
         SELECT term, positions FROM postings
         WHERE user_id = :user_id AND block = blocks.block AND term BETWEEN wanted.first AND wanted.last OFFSET 0
     ) p
 GROUP BY p.term
 UNION ALL
-SELECT term, string_agg(substr(array_send(positions), 21), '') FROM postings
-WHERE user_id = :user_id AND cardinality(CAST(:patterns AS text[])) > 0
-    AND octet_length(term) >= :shortest AND term LIKE ANY (CAST(:patterns AS text[]))
-GROUP BY term;
+SELECT p.term, string_agg(substr(array_send(p.positions), 21), '')
+FROM (
+    SELECT block FROM blocks WHERE cardinality(CAST(:patterns AS text[])) > 0 AND (is_recent OR EXISTS (
+        SELECT FROM unnest(CAST(:markers AS text[])) AS marker, LATERAL (
+            SELECT FROM postings WHERE user_id = :user_id AND block = blocks.block AND term = marker LIMIT 1
+        ) marked
+    )) OFFSET 0
+) searched, LATERAL (
+    SELECT term, positions FROM postings WHERE user_id = :user_id AND block = searched.block
+        AND octet_length(term) >= :shortest AND term LIKE ANY (CAST(:patterns AS text[])) OFFSET 0
+) p
+GROUP BY p.term;

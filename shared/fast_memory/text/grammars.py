@@ -246,3 +246,6 @@ GRAMMARS = {
         ("টা টি গুলো গুলি রা েরা দের + র ের কে তে ে য়",),
     ),
 }
+
+# Terms of the commonest words of the languages with compounds. Hundreds of messages in one of them hold some.
+COMPOUNDING_MARKERS = ["und", "ich", "ist", "het", "een", "och", "jag", "og", "jeg", "olen", "etta", "hogy", "egy"]

@@ -11,6 +11,7 @@ from fast_memory.text.terms import fold, spans
 from fast_memory.text.time_words import TIME_WORDS, TimeWords
 
 _GAP = "|"  # any other word
+_GAPS = re.compile(r"\|(?: \|)+")
 _KANA = {"HIRAGANA": "CJK", "KATAKANA": "CJK"}
 
 _COUNT = r"(\d{1,3}|few)"
@@ -43,15 +44,15 @@ class _Translator:
         numbers = [str(number) for number in range(1, 13)]
         lists = ((numbers, table.numbers), (MONTHS, table.months), (SEASONS, table.seasons), (WEEKDAYS, table.weekdays))
         for names, listed in lists:
-            entries += map(list, zip(names, listed.split(","), strict=False))
+            entries += ([name, words] for name, words in zip(names, listed.split(","), strict=False) if words)
         self._english = {_words(phrase): english for english, phrases in entries for phrase in phrases.split("|")}
-        self._longest = max(map(len, self._english))
+        self._longest = {phrase[0]: len(phrase) for phrase in sorted(self._english, key=len)}  # by first word
         self._has_prepositions = "in" in self._english.values()
 
     def translate(self, words: tuple[str, ...]) -> str:
-        english = " ".join(self._word_by_word(words))
-        if not re.search("[a-z]", english):
+        if self._longest.keys().isdisjoint(words):
             return ""
+        english = _GAPS.sub(_GAP, " ".join(self._word_by_word(words)))
         for pattern, replacement in _REORDERINGS:
             english = re.sub(rf"\b(?:{pattern})\b", replacement, english)
         return english if self._has_prepositions else re.sub(_LONE_MONTH, r"in \1", english)
@@ -59,7 +60,7 @@ class _Translator:
     def _word_by_word(self, words: tuple[str, ...]) -> Iterator[str]:
         at = 0
         while at < len(words):
-            lengths = range(min(self._longest, len(words) - at), 0, -1)
+            lengths = range(min(self._longest.get(words[at], 0), len(words) - at), 0, -1)
             length = next((n for n in lengths if words[at : at + n] in self._english), 1)
             english = self._english.get(words[at : at + length], words[at] if words[at].isdecimal() else _GAP)
             if english != "skip":

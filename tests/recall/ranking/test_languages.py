@@ -57,8 +57,9 @@ def test_a_sensitive_memory_is_found_by_a_relative_of_its_key_and_not_by_functio
 
 
 def test_forms_are_found_in_every_block_and_for_their_user_alone(api):
-    api.say("Две собаки", "Krankenversicherung", session_id="first", extract="never")
-    api.say(*map(str, range(BLOCK_SIZE)), session_id="filler", extract="never")
+    api.say("Две собаки", "Krankenversicherung", "Ja und nein", session_id="first", extract="never")
+    for _ in range(2):
+        api.say(*map(str, range(BLOCK_SIZE)), session_id="filler", extract="never")
     api.say("Гуляю с собакой", "Autoversicherung", session_id="last", extract="never")
     api.say("Привет", user_id="ben", extract="never")
     assert set(recalled(api, "собака", limit=2)) == {"Две собаки", "Гуляю с собакой"}
