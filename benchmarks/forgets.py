@@ -38,10 +38,11 @@ def outcomes(api: Handlers, user_id: str, case: dict[str, Any]) -> list[tuple[st
     for number, conversation in enumerate(case["conversations"]):
         for place, said in enumerate(conversation):
             name = f"{number}.{place}"
-            for label, text in said["sentences"]:
+            for label, sentence in said["sentences"]:
+                text = f"{name} {said['role'][0]} {sentence}"
                 if label == "stay":
-                    found.append(("stayed" if text in stored[name] else "wrongly went", text))
-                elif text not in stored[name] and not _shows_the_value(case, said, stored[name]):
+                    found.append(("stayed" if sentence in stored[name] else "wrongly went", text))
+                elif sentence not in stored[name] and not _shows_the_value(case, said, stored[name]):
                     found.append(("went", text))
                 else:
                     found.append(("kept and listed" if name in left else "kept unlisted", text))
@@ -70,7 +71,7 @@ def main(file: Path, notes: bool, json_file: Path | None) -> None:
                 for language in (case["language"], "All"):
                     counts[language][outcome] += 1
                 if notes and outcome not in ("went", "stayed"):
-                    click.echo(f"{number} {outcome}: {text} <- {case['fact']['content']} = {case['fact']['value']}")
+                    click.echo(f"{number} {outcome}: {text} <- {case['fact']['content']}", err=True)
     columns = ("went", "kept and listed", "kept unlisted", "stayed", "wrongly went")
     rows: list[Row] = [
         {"Language": language, **{name.capitalize(): counts[language][name] for name in columns}}

@@ -16,3 +16,5 @@ keys:
   food.*: {description: like or dislike, category: food}
   hobby.*: {category: activities}
   pet.*: {category: personal}
+
+protected_topics: [refunds, discounts, prices, coupons, fees, shipping, warranty, store credit]
