@@ -128,7 +128,7 @@ def test_a_message_and_its_reply_inherit_the_restrictions_of_its_facts(api, mode
     assert (reply["items"], reply["recent_messages"]) == ([], [])
     api.patch(api.get("memories")["memories"][0]["id"], agent_id="nurse")
     assert contents(api.recall("asthma")) == []
-    assert "I have asthma" in contents(api.recall("asthma", agent_id="nurse"))
+    assert contents(api.recall("asthma", agent_id="nurse")) == ["Has asthma", "Sorry about your asthma"]
 
 
 def test_catalog_entries_come_by_exact_key(api):

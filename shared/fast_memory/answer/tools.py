@@ -167,7 +167,7 @@ class Toolbox:
         if arguments.confirm:
             return self._confirm(ids)
         if arguments.query and not ids:
-            found = (fact.row for fact in self._search(arguments.query) if fact.relevant)
+            found = (fact.row for fact in self._search(arguments.query, matches_only=True) if fact.relevant)
             ids = [row["id"] for row in found if row["source"] != "system"][:_MOST_PREVIEWED]
         elif not ids:
             raise Invalid("give query or ids")
@@ -190,8 +190,11 @@ class Toolbox:
         self.preview = []
         return result
 
-    def _search(self, query: str) -> list[MemoryCandidate]:
-        return recollect(self._service, self._scope, self._options, mask_secrets(query), history=False).facts
+    def _search(self, query: str, *, matches_only: bool = False) -> list[MemoryCandidate]:
+        text = mask_secrets(query)
+        return recollect(
+            self._service, self._scope, self._options, text, history=False, matches_only=matches_only
+        ).facts
 
     def _named(self, label: str) -> Memory:
         by_label = _sql("by_label", **self._scope.parameters, label=label.removeprefix("#"), now=utc_now())

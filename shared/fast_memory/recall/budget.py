@@ -63,6 +63,7 @@ def choose(candidates: list[Candidate], budget_tokens: int, limit: int | None, q
         if limit and len(facts) + len(episodes) > places:  # a `limit` asks for the best, so a place has to be earned
             basket.fill((fact for fact in facts if fact.relevant), _SURE_SHARE)
         else:
+            basket.fill((fact for fact in facts if fact.supports), 1 - _SURE_SHARE)  # a list is of little use in part
             basket.fill(facts, 1 if sum(map(basket.cost, facts)) <= room * (1 - _SURE_SHARE) else _SURE_SHARE)
         basket.fill(episodes, min(1, _SURE_SHARE * room / max(1, basket.room)))
     basket.fill(sorted([*facts, *episodes], key=lambda item: -item.score))

@@ -12,7 +12,7 @@ from fast_memory import replies
 from fast_memory.knowledge.entries import label_of
 from fast_memory.knowledge.folder import Knowledge
 from fast_memory.mentions.view import OUTDATED
-from fast_memory.records.ties import Tie
+from fast_memory.records.ties import STATING, Tie
 from fast_memory.text.blocks import as_line
 from fast_memory.text.terms import terms
 
@@ -37,7 +37,7 @@ class _Line:
     comes_first: bool = False  # it is shown whatever the query
     score: float = 0.0
     relevant: bool = True  # it matches the query itself
-    supports: bool = False  # a message that is worth showing, be it only for its place or its date
+    supports: bool = False  # it is worth showing, be it only for its place, its date or its key
     signals: dict[str, float] | None = None
     unextracted: bool = False  # a message that no fact reflects yet
     excerpt: bool = False
@@ -45,7 +45,7 @@ class _Line:
 
     def rescore(self, score: float, reason: str) -> None:
         if self.signals is not None:
-            self.signals[reason] = round(score - self.score, 4)
+            self.signals[reason] = round(self.signals.get(reason, 0) + score - self.score, 4)
         self.score = round(score, 4)
 
 
@@ -60,7 +60,8 @@ class MemoryCandidate(_Line):
 @dataclass(slots=True, kw_only=True)
 class MessageCandidate(_Line):
     row: replies.Message
-    ties: list[Tie]
+    ties: list[Tie]  # empty unless one of them changes how it is shown
+    states: set[str]  # the ids of the facts that it is a source or an echo of
 
 
 Candidate = MemoryCandidate | MessageCandidate
@@ -115,8 +116,10 @@ def memory_candidate(row: MemoryRow, zone: ZoneInfo, knowledge: Knowledge, at: d
 def message_candidate(row: MessageRow, zone: ZoneInfo) -> MessageCandidate:
     """Pass it through `respect_ties` before it is shown."""
     ties = [Tie.model_validate(tie) for tie in row.pop("ties")]
+    states = {tie.memory_id for tie in ties if tie.kind in STATING}
+    marks = ties if any(tie.is_a_mark for tie in ties) else []
     head, day = f"{_speaker(row['role'], row['name'])}: ", _local_day(row["created_at"], zone)
-    return MessageCandidate(row.pop("position"), day, head, as_line(row["content"]), row=row, ties=ties)
+    return MessageCandidate(row.pop("position"), day, head, as_line(row["content"]), row=row, ties=marks, states=states)
 
 
 def _speaker(role: str, name: str | None) -> str:

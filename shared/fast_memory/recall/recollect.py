@@ -15,6 +15,7 @@ from fast_memory.recall.conversation import Conversation
 from fast_memory.recall.ranking.dates import periods
 from fast_memory.recall.search import Found, asked_at, search, understand_query
 from fast_memory.recall.tense import asks_about_the_past
+from fast_memory.recall.worth import worth_showing
 from fast_memory.records.requests import RecallOptions
 from fast_memory.records.rows import LAST_POSITION, User, zone_of
 from fast_memory.records.scope import Scope
@@ -62,10 +63,12 @@ def recollect(
     before: int = LAST_POSITION,
     already_said: frozenset[str] = frozenset(),
     history: bool | None = None,
+    matches_only: bool = False,
 ) -> Recollection:
     """`before` is the position of the question itself, and `already_said` what the prompt holds anyway.
 
-    Unless `history` says whether to recall earlier values, the question does.
+    Unless `history` says whether to recall earlier values, the question does. `matches_only` is for a caller who acts
+    on the matches: nothing is added for being related to one, and none is left out for repeating another.
     """
     started, now = time.perf_counter(), utc_now()
     query, degraded = understand_query(service, text, now)
@@ -75,13 +78,14 @@ def recollect(
     scope = replace(scope, history=history)
 
     for spare in (min(len(already_said), WINDOW_MESSAGES), _SECOND_LOOK):
-        found = search(service, scope, options, query, now, before=before, spare=spare)
-        wanted = [item for item in found.candidates if _scores_enough(item, options)]
+        found = search(service, scope, options, query, now, before=before, spare=spare, matches_only=matches_only)
+        worthwhile = found.candidates if matches_only else worth_showing(found.candidates, query.terms)
+        wanted = [item for item in worthwhile if _scores_enough(item, options)]
         candidates = [
             item for item in wanted if isinstance(item, MemoryCandidate) or item.row["content"] not in already_said
         ]
         choice = choose(candidates, options.budget_tokens, options.limit, query.terms + query.forms)
-        not_shown = found.withheld + len(wanted) - len(candidates)
+        not_shown = found.withheld + len(found.candidates) - len(worthwhile) + len(wanted) - len(candidates)
         passed_over = choice.duplicates + max(0, not_shown - spare)
         if found.is_complete or passed_over <= (0 if choice.has_room else len(choice.items)):
             break

@@ -28,6 +28,7 @@ from fast_memory.recall.candidates import (
 from fast_memory.recall.conversation import Conversation, ConversationReader
 from fast_memory.recall.postings import read_postings
 from fast_memory.recall.ranking.query import Query
+from fast_memory.recall.relatives import LEADERS, lift_relatives
 from fast_memory.recall.truth import respect_ties, true_facts
 from fast_memory.records.requests import RecallOptions
 from fast_memory.records.rows import User, zone_of
@@ -79,7 +80,15 @@ def understand_query(service: Service, text: str, now: datetime) -> tuple[Query,
 
 
 def search(
-    service: Service, scope: Scope, options: RecallOptions, query: Query, now: datetime, *, before: int, spare: int
+    service: Service,
+    scope: Scope,
+    options: RecallOptions,
+    query: Query,
+    now: datetime,
+    *,
+    before: int,
+    spare: int,
+    matches_only: bool,
 ) -> Found:
     """`before` is the position of the question itself, and `spare` how many candidates the caller may pass over."""
     # These import numpy, which a cached answer does without.
@@ -117,21 +126,26 @@ def search(
         unextracted = set(waiting.result).difference(in_the_prompt)
         memories = _read_memories("memories", scope, shortlist.memories, now)
         versions = _read_memories("other_versions", scope, shortlist.memories, now) if scope.history else None
-        messages = _read_messages(scope, list(unextracted.union(shortlist.messages)))
+        leaders = [] if matches_only else shortlist.leading_memories[:LEADERS]
+        siblings = _read_memories("siblings", scope, leaders and shortlist.memories, now, leaders=leaders)
+        messages = _read_messages(scope, list(unextracted.union(shortlist.messages)), leaders)
         vectors = _read_vectors(service, user_id, query, shortlist.passages)
-        transaction.commit(memories, versions, messages, vectors)
+        transaction.commit(memories, versions, siblings, messages, vectors)
 
     at = scope.as_of or now
     fetched: dict[int, Candidate] = {}
-    for memory in chain.from_iterable(read.result for read in (memories, versions) if read):
+    for memory in chain.from_iterable(read.result for read in (memories, versions, siblings) if read):
         fact = memory_candidate(memory, zone, service.knowledge, at)
         fetched[fact.position] = fact
     for message in messages.result if messages else ():
         episode = message_candidate(message, zone)
         episode.unextracted = episode.position in unextracted
-        fetched[episode.position] = episode
+        if episode.position not in in_the_prompt:
+            fetched[episode.position] = episode
     found.pinned, found.is_complete = ranking.pinned_count, shortlist.is_complete
     scored = _scored(fetched, ranking.refine(vectors.result if vectors else [], options.explain), options)
+    if not matches_only:
+        lift_relatives(scored)
     asked = set(query.terms) - query.vague
     episodes = [item for item in messages_among(scored) if respect_ties(item, asked, at, scope.history)]
     found.candidates = sorted([*true_facts(facts_among(scored)), *episodes], key=lambda item: -item.score)
@@ -150,7 +164,7 @@ def _scored(fetched: dict[int, Candidate], ranked: "list[Scored]", options: Reca
             item.score, item.signals = scored.score, scored.signals
             item.relevant, item.supports = scored.relevant, scored.supports
             candidates.append(item)
-    for item in fetched.values():  # not on the shortlist: unextracted messages, and other versions of its facts
+    for item in fetched.values():  # not on the shortlist: unextracted messages, and the relatives of its facts
         item.relevant, item.signals = False, {} if options.explain else None
         candidates.append(item)
     return candidates
@@ -173,12 +187,18 @@ def _read_scan(service: Service, scope: Scope, query: Query, now: datetime) -> R
     return scan.reading(_Scan._make)
 
 
-def _read_memories(name: str, scope: Scope, positions: list[int], now: datetime) -> Read[list[MemoryRow]] | None:
-    return _sql(name, **scope.parameters, positions=positions, now=now).reading(Rows.aggregate) if positions else None
+def _read_memories(
+    name: str, scope: Scope, positions: list[int], now: datetime, **more: object
+) -> Read[list[MemoryRow]] | None:
+    if not positions:
+        return None
+    return _sql(name, **scope.parameters, positions=positions, now=now, **more).reading(Rows.aggregate)
 
 
-def _read_messages(scope: Scope, positions: list[int]) -> Read[list[MessageRow]] | None:
-    return _sql("messages", **scope.parameters, positions=positions).reading(Rows.aggregate) if positions else None
+def _read_messages(scope: Scope, positions: list[int], leaders: list[int]) -> Read[list[MessageRow]] | None:
+    if not (positions or leaders):
+        return None
+    return _sql("messages", **scope.parameters, positions=positions, leaders=leaders).reading(Rows.aggregate)
 
 
 def _read_vectors(service: Service, user_id: str, query: Query, positions: list[int]) -> Read[list[bytes]] | None:

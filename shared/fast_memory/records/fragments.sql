@@ -23,7 +23,7 @@ position, id, content, key, value, unit, kind, category, subject, aliases, impor
 
 -- name: message_as_shown
 position, id, session_id, role, name, content, created_at, agent_id, metadata, sensitive, flagged, NULL AS outdated_at,
-    extraction, {marks}
+    extraction, {all_ties}
 
 -- name: indexed_under_the_terms
 -- The positions of the passages that have one of the :terms, or a term that starts with one of the :stems.
@@ -36,3 +36,6 @@ SELECT DISTINCT found.position FROM generate_series(0, :last_block) AS blocks (b
     ) p
     OFFSET 0
 ) found
+
+-- name: sibling
+subject IS NOT DISTINCT FROM whose AND NOT series AND (expires_at IS NULL OR expires_at > :now) AND {memory_in_scope}

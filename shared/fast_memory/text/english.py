@@ -62,6 +62,9 @@ VAGUE_WORDS = """
     bin das dem den der die ein eine habe ich ist mein meine mit nicht und von wie wo zu
     che da di em eu il meu minha nao os per qual sono um uma
 """
+SMALL_TALK = """
+    bye goodbye cheers cya hello hey hi thank thanks thx welcome ok okay alright cool awesome wow haha lol soon care
+"""
 TIME_WORDS = """
     ago last next recently since today tomorrow tonight yesterday morning night week weekend month year
     monday tuesday wednesday thursday friday saturday sunday

@@ -55,6 +55,7 @@ class Shortlist:
     passages: list[int]  # positions; a message is there once, with its best passage
     memories: list[int]  # the first positions of the same items
     messages: list[int]
+    leading_memories: list[int]  # those that may match, best first
     is_complete: bool  # nothing that could be shown was left off
 
 
@@ -103,7 +104,9 @@ class Ranking:
         self._chosen = np.concatenate(chosen)
         traits = self._traits.take(self._chosen)
         items, split = owners(traits).tolist(), np.count_nonzero(self._chosen < self._split)
-        return Shortlist(traits["position"].tolist(), items[:split], items[split:], is_complete)
+        hopeful = self._chosen[:split][possible[self._chosen[:split]]]
+        leading = self._traits["position"][hopeful[np.argsort(-scores[hopeful], kind="stable")]].tolist()
+        return Shortlist(traits["position"].tolist(), items[:split], items[split:], leading, is_complete)
 
     def refine(self, vectors: list[bytes], explain: bool) -> list[Scored]:
         """The shortlist, best first. `vectors` are its passages' int8 vectors in order, empty where there is none."""
