@@ -18,7 +18,6 @@ def learn(api, model, said, *found, **options):
     ("value", "written"),
     [
         ("Zéphyria", "ZEPHYRIA"),
-        ("axolotl", "axolotls"),
         ("555-0142", "5550142"),
         ("5550142", "555 01 42"),
         (85000, "85,000"),

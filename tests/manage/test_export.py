@@ -71,3 +71,13 @@ def test_messages_of_many_conversations_are_marked_where_their_value_was_replace
     years = (2023, 2021)
     api.post("import", records=[said | {"session_id": str(y), "created_at": f"{y}-01-01T00:00:00Z"} for y in years])
     assert [m["outdated_at"] for m in api.get("messages")["messages"]] == [None, "2022-01-01T00:00:00+00:00"]
+
+
+def test_a_grown_message_a_cleared_category_and_the_users_age_come_back(api, clock):
+    api.say("x" * (256 * 1024 - 20) + " my PIN is 1234 ok", extract="never")
+    api.patch(api.remember("Lives in Oslo", key="home.city")["memory"]["id"], category=None)
+    before = api.get("export")["records"]
+    api.forget(all=True)
+    clock.shift(86_400)
+    assert api.post("import", records=before).body["refused"] == []
+    assert api.get("export")["records"] == before and len(before[1]["content"]) > 256 * 1024

@@ -81,3 +81,58 @@ def test_a_speakers_name_is_guarded_like_their_words(api, model):
 def test_nothing_may_stand_beside_a_system_memory(api, learn, fields, options):
     api.remember("Is on the basic tier", key="tier", source="system")
     assert learn("I am platinum", {"content": "Is platinum", "key": "tier"} | fields, **options) == ["rejected"]
+
+
+HIV = {"content": "Has HIV", "key": "health.hiv", "value": "HIV", "sensitive": True}
+
+
+@pytest.mark.parametrize("session", ["default", "other"])
+def test_a_later_sentence_with_a_sensitive_value_is_withheld_and_its_neighbour_is_not(api, learn, session):
+    learn("I have HIV", HIV)
+    api.say("What about lunch?", assistant("Soup is good."), "And dinner?", session_id=session, extract="never")
+    api.say(assistant("With HIV, eat plenty of protein. Lentils are cheap."), session_id=session, extract="never")
+    closed = str(api.recall("HIV protein lentils", include_sensitive=False, session_id=session))
+    assert "HIV" not in closed and "Lentils are cheap" in closed
+    assert "plenty of protein" in api.recall("HIV protein")["context"]
+    assert "HIV" not in api.recall("cheap lentils")["context"]
+
+
+@pytest.mark.parametrize("restriction", [{"sensitive": True}, {"agent_id": "doctor"}])
+def test_a_message_that_is_sent_with_a_restricted_memory_shares_it_until_it_is_lifted(api, restriction):
+    said = [user("I take sertraline. I keep bees.")]
+    (result,) = api.post("remember", memories=[DRUG | restriction], messages=said, extract="never").body["results"]
+    assert not is_open(api, "sertraline") and is_open(api, "bees")
+    api.patch(result["memory"]["id"], sensitive=False, agent_id=None)
+    assert "I take sertraline" in api.recall("sertraline", include_sensitive=False)["context"]
+
+
+def test_a_reply_that_is_built_from_a_listed_sensitive_fact_is_sensitive(api, model):
+    api.remember(**DRUG, sensitive=True)
+    model.script("answer", calls("list_memories", query="drug"), "An antidepressant is on file.")
+    api.answer("What do you hold on me?", session_id="s")
+    assert [message["sensitive"] for message in api.get("messages")["messages"]] == [False, True]
+
+
+@pytest.mark.parametrize("verdict", ["approve", "reject"])
+def test_a_guard_holds_the_sentence_and_a_review_leaves_nothing_hidden(api, model, learn, verdict):
+    allergy = {"quote": "I'm allergic to peanuts", "content": "Is allergic to peanuts", "key": "allergy.peanut"}
+    outcomes = learn("I'm allergic to peanuts. Also, I'm entitled to a student discount.", allergy)
+    api.say(assistant("Noted. Have a good day."), extract="never")
+
+    def window():
+        return " ".join(message["content"] for message in api.recall("hi", session_id="default")["recent_messages"])
+
+    assert outcomes == ["flagged", "created"] and "discount" not in text_of(model.requests["extraction"][0])
+    assert "peanuts" in window() and "discount" not in window()
+    (held,) = api.get("memories", status="flagged")["memories"]
+    api.patch(held["id"], status="active") if verdict == "approve" else api.forget(ids=[held["id"]])
+    assert "peanuts" in window() and "good day" in window() and ("discount" in window()) == (verdict == "approve")
+    assert not any(message["flagged"] for message in api.get("messages")["messages"])
+
+
+def test_an_export_keeps_restrictions_whose_fact_is_gone(api, learn, clock):
+    learn("I have HIV. I keep bees.", HIV | {"quote": "I have HIV", "until": "2030-06-13"})
+    clock.shift(5 * 86_400)
+    api.expire()
+    api.post("import", user_id="ben", records=api.get("export")["records"])
+    assert not is_open(api, "HIV", user_id="ben") and is_open(api, "bees", user_id="ben")

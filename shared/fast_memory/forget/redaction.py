@@ -76,9 +76,15 @@ class _Redaction:
             afterwards.append(plan.blanked[-1][1] if stretches else self._messages[position])
         wordings = list(self._wordings.values())
         left = {m.position: m for wording, m in possible_mentions(wordings, afterwards) if wording.is_in(m.content)}
+        left |= {m.position: m for m in afterwards if self._may_hint_at_it(m)}
         plan.left = [left[position] for position in sorted(left, reverse=True)]
         self._requote(cuts)
         plan.summaries = [summary.session_id for summary in self._summaries if self._is_affected(summary)]
+
+    def _may_hint_at_it(self, message: Message) -> bool:
+        """It replies to a source, and nothing in it was found to be about the fact."""
+        ties = (tie for tie in message.ties if tie.kind == "reply" and tie.memory_id in self._ids)
+        return message.position not in self._ties and any(ties) and bool(terms(message.content))
 
     def _find_ties(self, asked_in: Sequence[MessageName]) -> None:
         write, plan, wordings = self._write, self._plan, list(self._wordings.values())
@@ -143,6 +149,7 @@ class _Redaction:
     def _cuts(self, message: Message) -> list[Span]:
         cuts = self._quoted_in(message)
         kept = [tie for tie in message.ties if tie.kind == "source" and tie.memory_id in self._others]
+        kept = [tie for tie in kept if not self._others[tie.memory_id].is_only_its_sentences]
         for tie in self._ties.get(message.position, ()):
             sharing = [self._others[other.memory_id] for other in kept if overlaps(other.span, tie.span)]
             if tie.kind in ("source", "request") or not sharing:

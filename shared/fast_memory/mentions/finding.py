@@ -5,15 +5,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from fast_memory.mentions.reading import Clause, read_clauses
-from fast_memory.mentions.wording import Mention, Strength, Wording
+from fast_memory.mentions.wording import Strength, Wording
 from fast_memory.records.rows import Memory, Message
 from fast_memory.records.ties import DOUBTFUL, Tie, TieKind
 from fast_memory.text.comparing import is_against
+from fast_memory.text.forgetting import sounds_like_a_request_to_forget
+from fast_memory.text.inflection import same_word
+from fast_memory.text.persons import is_grammar, person_at
 from fast_memory.text.phrases import Phrases
 from fast_memory.text.sentences import Span, clauses, merged, overlaps, sentences, trimmed, without
-from fast_memory.text.terms import terms
+from fast_memory.text.terms import spans, terms
 
 _FILLERS = frozenset(terms("now still currently actually yes ok okay noted got sure right"))
+_FEWEST_RESPONSE_TERMS = 2
 _PAST = re.compile(r"(?<=\bi )\w+ed\b|(?<=\byou )\w+ed\b|\b(?:was|were|had|used to|once)\b")
 NEXT_MESSAGES = 6  # after a source, in which a sentence can be its echo
 
@@ -70,7 +74,11 @@ class Finder:
                 if not any(overlaps(clause.span, source) for source in sources):
                     tied = self._judge(clause, message, was_shown, came_with)
                     found += [(message, as_tie(self._fact, *tied))] if tied else []
+        if message.role == "user" and self._since_source <= NEXT_MESSAGES and not sources:
+            found += [(message, as_tie(self._fact, "elsewhere", span)) for span in _requests_in(message.content)]
         if message.role == "assistant" and self._answers_source:  # it often goes on about the fact in other words
+            if not found and self._previous is self._question and (response := self._response_in(message)):
+                found.append((message, as_tie(self._fact, "aside", response)))
             found.append((message, as_tie(self._fact, "reply", (0, len(message.content)))))
         self._advance(message, [tie for tied, tie in found if tied is message])
         return found
@@ -114,6 +122,22 @@ class Finder:
             if any(overlaps(span, clause) for clause in named)
         ]
 
+    def _response_in(self, reply: Message) -> Span | None:
+        """A reply opens by responding to the news, often in other words: "I'm sorry your marriage is ending"."""
+        assert self._question
+        asked = self._question.content
+        besides = " ".join(asked[a:b] for a, b in without([(0, len(asked))], (t.span for t in self._questions_ties)))
+        first, *rest = sentences(reply.content) or [(0, 0)]
+        said = reply.content[slice(*first)]
+        words, other_words = set(terms(said)) - _FILLERS, [word for word in terms(besides) if not is_grammar(word)]
+        if len(words) < _FEWEST_RESPONSE_TERMS or any(same_word(one, other) for one in words for other in other_words):
+            return None
+        if is_question(said):  # it may well turn to something new
+            return None
+        is_personal = any(person_at(said, word) in ("listener", "third") for word in spans(said))
+        # If the user also said something else, another sentence has to be left to answer that.
+        return first if (rest or not other_words) and (is_personal or not other_words) else None
+
     def _judge(self, clause: Clause, message: Message, was_shown: bool, came_with: bool) -> tuple[TieKind, Span] | None:
         mention, is_near = clause.mention, self._since_source <= NEXT_MESSAGES
         strength = mention.strength if mention else 0
@@ -132,7 +156,7 @@ class Finder:
         return self._judge_elsewhere(clause, message) if self._everywhere else None
 
     def _judge_reply(self, clause: Clause, was_shown: bool) -> TieKind | None:
-        if clause.about == "other" and not (self._fact.subject and self._answers_source):
+        if clause.about == "other" and not self._answers_source:
             return None
         question, mention = self._question, clause.mention
         is_direct = any(tie.kind not in DOUBTFUL for tie in self._questions_ties)
@@ -140,7 +164,7 @@ class Finder:
         besides = list(self._clauses_besides(question)) if question else []
         if mention:
             is_theirs = any(other.mention for other in besides) and not (is_direct and clause.about == "same")
-            is_clear = mention.strength >= Strength.WORD or is_direct or (was_shown and self._is_as_written(mention))
+            is_clear = mention.strength >= Strength.WORD or (mention.strength and (is_direct or was_shown))
             return "aside" if is_clear and not is_theirs else None
         theirs = {word for other in besides for word in other.topic}
         named = {word for word in clause.topic - theirs if word in self._wording.own_words or not word.isascii()}
@@ -186,8 +210,14 @@ class Finder:
             return False
         return bool(clause.topic) or not self._besides(clause, message)
 
-    def _is_as_written(self, mention: Mention) -> bool:
-        return any(len(value) == mention.end - mention.start for value in self._wording.values)
+
+def _requests_in(text: str) -> Iterator[Span]:
+    """Soon after its source, "forget my diagnosis" means the fact, whatever it calls it."""
+    for start, end in sentences(text):
+        said = text[start:end]
+        is_personal = any(person_at(said, word) == "speaker" or word[2] == "that" for word in spans(said))
+        if sounds_like_a_request_to_forget(said) and is_personal and len(clauses(text, (start, end))) <= 2:
+            yield start, end
 
 
 def is_question(sentence: str) -> bool:

@@ -5,18 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from fast_memory.mentions.wording import Mention, Strength, Word, Wording, cues_in
+from fast_memory.mentions.wording import Mention, Strength, Wording, cues_in
 from fast_memory.records.rows import Message
-from fast_memory.text.familiar import is_familiar
-from fast_memory.text.persons import Person, person_at
+from fast_memory.text.persons import is_grammar, is_possessive, person_at
+from fast_memory.text.phrases import words_of
 from fast_memory.text.sentences import Span, clauses, overlaps, sentences
 from fast_memory.text.terms import spans, terms
 
 About = Literal["same", "other", "unknown"]
 
-_POSSESSIVE = re.compile(
-    r"(?i)my|our|your|mein\w*|dein\w*|m[ao]n?|mes|t[aou]n?s?|votre|mis?|мо[йяеёию]\w*|ваш\w*|тво\w+|的"
-)
+_COPULAS = frozenset(words_of("am m is are re s was have has ve got still now being with"))
 
 
 @dataclass(frozen=True)
@@ -45,79 +43,127 @@ class _Sentence:
     def clauses(self) -> Iterator[Clause]:
         text, wording, offset = self._text, self._wording, self._offset
         mentions, repeats = wording.mentions_in(text, self._words), wording.repeats_in(text)
-        for start, end in clauses(text, (0, len(text))):
-            mention = max((found for found in mentions if start <= found.start < end), default=None)
-            repeat = next((found for found in repeats if overlaps(found, (start, end))), None)
+        parts = clauses(text, (0, len(text)))
+        for place, (start, end) in enumerate(parts):
+            inside = [found for found in mentions if start <= found.start < end]
+            mention = max(inside, default=None)
             end = max(end, mention.end) if mention else end
-            beside = text[start : mention.start] + " " + text[mention.end : end] if mention else text[start:end]
+            beside = f"{text[start : mention.start]} {text[mention.end : end]}" if mention else text[start:end]
+            if mention and not words_of(beside) and place + 1 < len(parts):  # "Mark, my husband, ..."
+                end = parts[place + 1][1]
+                beside = text[mention.end : end]
             topic = wording.topic_in(beside)
-            if not (mention or topic or repeat):
+            is_repeat = any(overlaps(found, (start, end)) for found in repeats)
+            if not (mention or topic or is_repeat):
                 continue
-            about = self._about(mention.start if mention else end, start, end, topic)
-            states = about != "other" and (
-                bool(repeat) or (mention is not None and self._states(mention, topic, about))
-            )
+            about = self._about(mention.start if mention else end, start, end)
+            if mention and about == "same":
+                states = is_repeat or self._states(mention, topic)
+            else:
+                states = about != "other" and (
+                    self._is_quoted(repeats, start, end) or self._is_a_reading(mention, topic)
+                )
             # What identifies by itself is tied alone, wherever it stands.
-            strong = [found for found in mentions if start <= found.start < end and found.strength >= Strength.UNUSUAL]
-            each: Sequence[Mention | None] = strong or [mention]
+            each: Sequence[Mention | None] = [one for one in inside if one.strength >= Strength.UNUSUAL] or [mention]
             for found in each:
                 placed = found and found._replace(start=found.start + offset, end=found.end + offset)
                 yield Clause((start + offset, end + offset), placed, topic, about, states)
 
-    def _states(self, mention: Mention, topic: set[str], about: About) -> bool:
-        written = self._text[mention.start : mention.end]
-        if written[:1].isdecimal() and topic:  # a number beside its topic is no coincidence, whoever says it
-            return about == "same" or any(not word.isascii() or not is_familiar(word) for word in topic)
-        if about != "same":
-            return False
-        if topic:
-            return not self._is_in_a_longer_name(mention)
-        is_clear = mention.strength >= Strength.WORD
-        return is_clear and (self._wording.is_all_value or self._is_possessed(mention))
-
-    def _is_in_a_longer_name(self, mention: Mention) -> bool:
-        return re.match(r" [A-Z][a-z]", self._text[mention.end :]) is not None and mention.strength < Strength.NAME
-
-    def _is_possessed(self, mention: Mention) -> bool:
-        before = [self._text[start:end] for start, end, _ in self._words if end <= mention.start]
-        return bool(before and _POSSESSIVE.fullmatch(before[-1]))
-
-    def _about(self, at: int, start: int, end: int, topic: set[str]) -> About:
-        """By the last person that the sentence names before `at`, or else by the first after it in the clause."""
-        before = [word for word in self._words if word[1] <= at]
-        after = [word for word in self._words if word[0] >= at and word[1] <= end]
-        # "A present for my mother" is about the mother, so after the value a relation outweighs its "my".
-        later = [about for word in after if (about := self._named_by(word))]
-        for word in reversed(before):
-            if about := self._named_by(word):
-                return about
-        if later:
-            return "other" if "other" in later else "same"
-        # Many languages leave the pronoun out, and so do notes: "Vivo en Lima", "Works at Apple".
-        opening = next((term for first, _, term in self._words if first >= start and terms(term)), None)
-        opens_with_topic = opening is not None and any(word.startswith(opening) for word in topic)
-        return self._named_by_pronoun("speaker") or "same" if opens_with_topic else "unknown"
-
-    def _named_by(self, word: Word) -> About | None:
+    def _states(self, mention: Mention, topic: set[str]) -> bool:
+        """For a clause about the fact's own subject."""
         wording = self._wording
-        if word[2] in wording.names:
+        if mention.strength == Strength.ANOTHER_THING:
+            return False
+        if topic or self._has_the_quotes_frame(mention):
+            return True
+        if mention.strength < Strength.WORD:
+            return False
+        before = [word for word in self._words if word[1] <= mention.start][-1:]
+        is_possessed = any(is_possessive(self._text[start:end]) for start, end, _ in before)
+        names_the_subject = any(term in wording.names for *_, term in self._words)
+        is_unmistakable = mention.strength == Strength.RARE_WORD and mention.is_whole
+        return is_possessed or names_the_subject or is_unmistakable
+
+    def _has_the_quotes_frame(self, mention: Mention) -> bool:
+        """Where the value is all that the fact says, the word before it stands for the topic: "I am vegan"."""
+        before = [term for _, end, term in self._words if end <= mention.start][-1:]
+        known = self._wording.own_words | self._wording.said_words | _COPULAS
+        return self._wording.is_all_value and mention.is_whole and known.issuperset(before)
+
+    def _is_quoted(self, repeats: list[Span], start: int, end: int) -> bool:
+        """A repeat counts without a pronoun only if no other subject stands before it: not "The sofa weighs 94 kg"."""
+        opening = self._text[start:end]
+        return any(
+            overlaps(found, (start, end)) and (not terms(self._text[start : found[0]]) or re.search('["“«:]', opening))
+            for found in repeats
+        )
+
+    def _is_a_reading(self, mention: Mention | None, topic: set[str]) -> bool:
+        """A number beside a technical term is no coincidence, whoever says it: "An LDL of 141 is high"."""
+        is_number = mention is not None and self._text[mention.start].isdecimal()
+        return is_number and any(
+            self._text[a:b].isupper() and b - a > 1 and term in topic for a, b, term in self._words
+        )
+
+    def _about(self, at: int, start: int, end: int) -> About:
+        """By the last person that the sentence names before `at`, or else by the first after it."""
+        places = range(len(self._words))
+        before = [place for place in places if self._words[place][1] <= at]
+        if any(first == at and term in self._wording.names for first, _, term in self._words):
+            return "same"  # the value is the subject's own name
+        for place in reversed(before):
+            if about := self._named_by(place, at):
+                return about
+        # "A present for my mother" is about the mother, so after the value a relation outweighs its "my".
+        for last in (end, len(self._text)):
+            after = (place for place in places if at <= self._words[place][0] < last)
+            if later := [about for place in after if (about := self._named_by(place, None))]:
+                return "other" if "other" in later else "same" if "same" in later else "unknown"
+        # Many languages leave the pronoun out, and so do notes: "Vivo en Lima", "Works at Apple".
+        said = [term for first, _, term in self._words if start <= first < end]
+        opening = next((term for term in said if terms(term)), "")
+        opens_with_topic = any(word.startswith(opening) for word in self._wording.topic_in(self._text[start:end]))
+        is_first_person = not self._wording.first_person_forms.isdisjoint(said) and self._message.role == "user"
+        return self._subject_speaks() if (opening and opens_with_topic) or is_first_person else "unknown"
+
+    def _named_by(self, place: int, value_at: int | None) -> About | None:
+        wording, word = self._wording, self._words[place]
+        fact, term = wording.fact, word[2]
+        if term in wording.names:
             return "same"
         person = person_at(self._text, word)
         if person == "relation":
-            if word[2] in wording.own_words:
+            if term in wording.own_words:
                 return "same"
-            return (
-                "unknown" if wording.fact.subject and not (wording.fact.aliases or wording.fact.by_subject) else "other"
-            )
+            return "unknown" if fact.subject and not (fact.aliases or fact.by_subject) else "other"
         if person == "third":
-            return "same" if wording.fact.subject or word[2] in wording.own_words else "other"  # "Their town is"
-        return self._named_by_pronoun(person) if person else None
-
-    def _named_by_pronoun(self, person: Person) -> About | None:
-        """Only the user's "I" and the assistant's "you" name someone whom a fact can be about."""
-        message, fact = self._message, self._wording.fact
-        if person != ("speaker" if message.role == "user" else "listener"):
+            return "same" if fact.subject or term in wording.own_words else "other"  # "Their town is ..."
+        # Only the user's "I" and the assistant's "you" name someone whom a fact can be about.
+        if person != ("speaker" if self._message.role == "user" else "listener"):
             return None
+        if (
+            value_at is not None
+            and is_possessive(self._text[word[0] : word[1]])
+            and self._owns_another(place, value_at)
+        ):
+            return "unknown"
+        return self._subject_speaks()
+
+    def _owns_another(self, place: int, value_at: int) -> bool:
+        """In "our goat is pregnant" the subject is the goat. In "my new address is ..." it is the fact's own topic."""
+        owned = [term for start, _, term in self._words[place + 1 : place + 3] if start < value_at]
+        is_next_to_the_value = len(owned) < 2 and not any(map(is_grammar, owned))
+        return not (
+            is_next_to_the_value or self._wording.is_topic(owned[0]) or self._is_topical_noun(place + 2, value_at)
+        )
+
+    def _is_topical_noun(self, place: int, value_at: int) -> bool:
+        """The second word after "my" is its noun if a verb such as "is" follows. Otherwise it may be the verb."""
+        noun, following = [*self._words[place : place + 2], None, None][:2]
+        return bool(noun and self._wording.is_topic(noun[2]) and (following is None or following[2] in _COPULAS))
+
+    def _subject_speaks(self) -> About:
+        message, fact = self._message, self._wording.fact
         if fact.subject is None:
             return "same"
         if message.role == "assistant":

@@ -1,5 +1,6 @@
 """The words by which a text would repeat one fact: its value, its topic, and whom it is about."""
 
+import calendar
 import re
 from collections.abc import Iterator
 from enum import IntEnum
@@ -7,7 +8,8 @@ from typing import NamedTuple
 
 from fast_memory.records.rows import Memory
 from fast_memory.text.familiar import is_familiar
-from fast_memory.text.inflection import same_word
+from fast_memory.text.inflection import is_english, same_word
+from fast_memory.text.persons import is_grammar
 from fast_memory.text.phrases import FEWEST_DIGITS, Phrases, words_of
 from fast_memory.text.sentences import Span
 from fast_memory.text.terms import spans, terms
@@ -23,22 +25,27 @@ _STANCES = frozenset(
 )
 _SHORTEST_STEM = 3
 _CUE_LETTERS = 4
-_RARE_LETTERS = 7  # an unfamiliar word this long is a name in all but its capital
+_RARE_LETTERS = 7
+_GERMAN = re.compile(r"(?i)\b(?:der|das|eine?|ich|und|ist|mein\w*)\b")  # where every noun has a capital
+_CALENDAR = frozenset(words_of(" ".join([*calendar.month_name, *calendar.day_name])))  # capitals without being names
 _WEIGHTY_LETTERS = 5
 
 
 class Strength(IntEnum):
-    SPELLING = 1  # "apples" for Apple: it shows something only where nothing else could be meant
+    ANOTHER_THING = 0  # "apples" for Apple, or "Joaquin Phoenix" for Phoenix
+    SPELLING = 1  # it shows something only where nothing else could be meant
     WORD = 2
-    NAME = 3  # a familiar name, written as one
-    UNUSUAL = 4
-    IDENTIFIER = 5  # a long number or an address
+    RARE_WORD = 3
+    NAME = 4  # a familiar name, written as one
+    UNUSUAL = 5  # an unfamiliar name
+    IDENTIFIER = 6  # a long number or an address
 
 
 class Mention(NamedTuple):
     strength: Strength
     start: int
     end: int
+    is_whole: bool = True  # or else it is the value's main word alone
 
 
 def cues_in(text: str) -> set[str]:
@@ -51,8 +58,8 @@ class Wording:
         self.fact = fact
         self.names = set(terms(" ".join([fact.subject or "", *fact.aliases])))
         self.values = _values_of(fact, self.names)
-        self._phrases = Phrases(self.values)
-        self._identifiers = set(filter(_identifies, self.values))
+        self._phrases = Phrases([*self.values, *(form for value in self.values for form in _number_forms(value))])
+        self._identifiers = {value for value in self.values if _identifies(value, fact.content)}
         # Each word of the value, and whether it is written as a name.
         self._value_words = {
             term: value[start].isupper()
@@ -65,8 +72,12 @@ class Wording:
         self.topic = _telling(fact.content) - self._value_words.keys() - self.names - _telling(" ".join(self.values))
         self.is_all_value = not self.topic  # "Has diabetes"
         said = " ".join([*(source.quote for source in fact.sources), fact.quote or ""])
-        # The quote's words count only where content and quote differ in their forms, as "vive" and "vivo" do.
-        self.topic |= {word for word in _telling(said) if any(_alike(word, other) for other in self.topic)}
+        self.said_words = set(words_of(said))
+        # Where content and quote differ in a word's form, as "vive" and "vivo" do, the quote's says "I".
+        self.first_person_forms = {
+            word for word in _telling(said) - self.own_words if any(_alike(word, other) for other in self.topic)
+        }
+        self.topic |= self.first_person_forms
         self.topic |= {word for word in terms(fact.key or "") if word not in self._value_words} - self.names
         self._statements = Phrases(self._verbatim())
 
@@ -108,13 +119,21 @@ class Wording:
             )
             for start, end, value in self._phrases.find(text)
         ]
-        if found or not self._head or self._identifiers or not self._head.isalpha() or _is_unspaced(self._head):
-            return found or self._part_of_unspaced(text)
+        head = self._head
+        if found or not (head and head.isalpha()) or "@" in "".join(self.values):
+            return found
+        if _is_unspaced(head):
+            return self._part_of_unspaced(text)
+        numbers = [(start, end) for start, end, term in words if term.isdecimal() and term in self._value_words]
         for start, end, term in words:
-            if same_word(term, self._head):
-                strength = self._strength(text, words, start, end)
-                is_enough = len(self._value_words) == 1 or len(self._head) >= _WEIGHTY_LETTERS
-                found.append(Mention(strength if is_enough else Strength.SPELLING, start, end))
+            if not (same_word(term, head) or (self._value_words[head] and not head.isascii() and _alike(term, head))):
+                continue
+            if numbers and self._identifiers:  # an address, written another way
+                found.append(Mention(Strength.IDENTIFIER, min(start, numbers[0][0]), max(end, numbers[0][1])))
+            else:
+                is_whole, strength = len(self._value_words) == 1, self._strength(text, words, start, end)
+                is_enough = is_whole or len(head) >= _WEIGHTY_LETTERS
+                found.append(Mention(strength if is_enough else min(strength, Strength.SPELLING), start, end, is_whole))
         return found
 
     def is_in(self, text: str) -> bool:
@@ -122,7 +141,10 @@ class Wording:
         return bool(self.mentions_in(text, spans(text)))
 
     def topic_in(self, text: str) -> set[str]:
-        return {word for word in _telling(text) if word in self.topic or any(_alike(word, t) for t in self.topic)}
+        return {word for word in terms(text) if self.is_topic(word)}
+
+    def is_topic(self, term: str) -> bool:
+        return term in self.topic or (not is_grammar(term) and any(_alike(term, word) for word in self.topic))
 
     def repeats_in(self, text: str) -> list[Span]:
         """Where the text has the fact's content or its quote, word for word."""
@@ -140,31 +162,41 @@ class Wording:
 
     def _strength(self, text: str, words: list[Word], start: int, end: int) -> Strength:
         written, head = text[start:end], self._head or ""
-        if not any(map(str.isalpha, written)):
+        is_a_bare_number = written[0].isdecimal() and len(words_of(written)) < len(self._value_words)
+        if is_a_bare_number or not any(map(str.isalpha, written)):
             return Strength.SPELLING
         if written.lower() == written.upper():  # a script without capitals
             return Strength.SPELLING if len(written) == 1 else Strength.WORD
-        is_name, is_rare = self._value_words.get(head), not is_familiar(head) and bool(terms(head))
-        if is_rare and (is_name or len(head) >= _RARE_LETTERS) and len(head) > _SHORTEST_STEM:
+        is_rare = bool(terms(head)) and not any(map(is_familiar, {head, max(words_of(written), key=len)}))
+        if not self._value_words.get(head):
+            return Strength.RARE_WORD if is_rare and len(head) >= _RARE_LETTERS else Strength.WORD
+        if written.islower():  # from a writer who uses capitals, it is the ordinary word
+            if text.islower():
+                return Strength.UNUSUAL if is_rare and len(head) >= _RARE_LETTERS else Strength.SPELLING
+            return Strength.WORD if len(written.split()) > 1 else Strength.ANOTHER_THING
+        if len(written.split()) > 1:
+            return Strength.UNUSUAL if is_rare else Strength.NAME
+        if _GERMAN.search(text) or head in _CALENDAR:
+            return Strength.RARE_WORD if is_rare and len(head) >= _RARE_LETTERS else Strength.SPELLING
+        if is_rare and len(head) > _SHORTEST_STEM and (head.isascii() or len(head) >= _RARE_LETTERS):
             return Strength.UNUSUAL
-        if not is_name:
-            return Strength.WORD
-        if written.islower():
-            return Strength.WORD if len(written.split()) > 1 else Strength.SPELLING
-        if written.isupper() or len(written.split()) > 1:
-            return Strength.NAME
-        # A capital shows nothing at the start of a sentence, or as a part of a longer name.
-        before = [word for word in words if word[1] <= start][1:][-1:]
-        after = [word for word in words if word[0] >= end][:1]
-        beside = [(a, b) for a, b, _ in before + after if min(abs(a - end), abs(start - b)) <= 1]
-        is_part_of_a_name = any(text[a].isupper() and b - a > 1 for a, b in beside)
-        return Strength.SPELLING if start == words[0][0] or is_part_of_a_name else Strength.NAME
+        if self._is_part_of_a_name(text, words, start, end):
+            return Strength.ANOTHER_THING
+        return Strength.SPELLING if start == words[0][0] and not written.isupper() else Strength.NAME
+
+    def _is_part_of_a_name(self, text: str, words: list[Word], start: int, end: int) -> bool:
+        for first, last, term in words:
+            is_beside = text[last:start] == " " or text[end:first] == " "
+            opens_the_sentence = first == words[0][0] and (not term.isascii() or is_english(term) or not terms(term))
+            if is_beside and text[first].isupper() and last - first > 1 and not opens_the_sentence:
+                return term not in self.own_words
+        return False
 
     def _part_of_unspaced(self, text: str) -> list[Mention]:
         """A long value in a script without spaces is often named by its end, as "二型糖尿病" is by "糖尿病"."""
         for value in self.values:
             if len(value) > _SHORTEST_STEM and _is_unspaced(end := value[-_SHORTEST_STEM:]) and end in text:
-                return [Mention(Strength.WORD, text.index(end), text.index(end) + len(end))]
+                return [Mention(Strength.WORD, text.index(end), text.index(end) + len(end), is_whole=False)]
         return []
 
 
@@ -190,25 +222,42 @@ def _is_telling(value: str) -> bool:
     return bool(words - _STANCES) and (bool(terms(value)) or value[0].isupper())
 
 
-def _identifies(value: str) -> bool:
+def _identifies(value: str, content: str) -> bool:
     words = words_of(value)
-    digits = sum(len(word) for word in words if word.isdecimal())
-    if "@" in value or "".join(words).isdecimal():
-        return "@" in value or (digits >= FEWEST_DIGITS and not re.fullmatch(r"\d{4}-\d\d(-\d\d)?", value))
+    digits = "".join(word for word in words if word.isdecimal())
+    if "@" in value:
+        return True
+    if "".join(words).isdecimal():
+        is_a_round_sum = digits.endswith("00") and value in content  # the rest of the content then has to show it
+        return len(digits) >= FEWEST_DIGITS and not (is_a_round_sum or re.fullmatch(r"\d{4}-\d\d(-\d\d)?", value))
     # A street address, a number plate or a booking code: digits with a name or with capitals.
     capitals = sum(map(str.isupper, value))
-    return digits > 0 and len(value) > FEWEST_DIGITS and (capitals > 1 or (capitals == 1 and len(value) > 10))
+    is_named = capitals > 1 or (capitals == 1 and len(value) >= 10) or re.search(r"[路街道巷].*\d+号", value)
+    return bool(digits and len(value) > FEWEST_DIGITS and is_named)
+
+
+def _number_forms(value: str) -> Iterator[str]:
+    """A sum or a measure without its unit, in the ways that it is written."""
+    if found := re.fullmatch(r"\W?(\d+(?:[,. ]\d{3})*) ?([^\d\s]{0,8})", value):
+        number = int(re.sub(r"\D", "", found[1]))
+        if number >= 10:
+            yield from (str(number), f"{number:,}")
+        if number >= 1_000 and number % 1_000 == 0:
+            yield f"{number // 1_000}k"
 
 
 def _telling(text: str) -> set[str]:
     found = terms(text)
     # In a script without spaces, most characters mean little except as a pair.
-    return {term for term in found if len(term) > 1 or (_is_unspaced(term) and len(found) < 12)}
+    kept = {term for term in found if len(term) > 1 or (_is_unspaced(term) and len(found) < 12)}
+    return {term for term in kept if not is_grammar(term)}
 
 
 def _alike(one: str, other: str) -> bool:
-    """Forms of one word, as far as a topic needs: "vive" and "vivo" differ only in their last letter."""
-    shared = max(_SHORTEST_STEM, len(one) - 1, len(other) - 1, 4 * (len(one) != len(other)))
+    """Of one family, as far as a topic needs: "vive" and "vivo", or "mudarse" and "mudanza"."""
+    shorter, longer = sorted((len(one), len(other)))
+    shared = _CUE_LETTERS if shorter > _WEIGHTY_LETTERS and not is_english(one) else longer - 1
+    shared = max(shared, _SHORTEST_STEM if shorter == longer else _CUE_LETTERS)
     return one[:2] == other[:2] and (one[:shared] == other[:shared] or same_word(one, other))
 
 

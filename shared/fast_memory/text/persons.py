@@ -1,9 +1,10 @@
 """The words that say whom a clause is about. The lists are model-written."""
 
+import re
 from functools import cache
 from typing import Literal
 
-from fast_memory.text.terms import spans
+from fast_memory.text.terms import spans, terms
 
 Person = Literal["speaker", "listener", "third", "relation"]
 
@@ -37,7 +38,34 @@ _RELATIONS = """
     брат брата сестра сестры жена жены муж мужа друг друга подруга бабушка дедушка коллега сосед соседка
     妈 母 爸 父 儿 哥 姐 弟 妹 妻 婆 爷 奶 叔 姨 舅 娘 息 兄 姉 友 猫 狗 犬
 """
-_RELATION_PAIRS = ("老公", "丈夫", "同事", "邻居", "孩子", "老板", "엄마", "아빠", "친구", "아들", "남편", "아내")
+_GRAMMAR = """
+    al como con de del el en es esta la las lo los para por que se su un una y a o
+    der die das den dem des ein eine einen einem einer ist sind bin hat habe im am an auf aus bei mit nach von zu
+    zum zur und au aux avec dans du est et le les pour sur une ai suis da di do na no nos em um uma il
+    per het een van op в во на с со к у о об из за по и а не что это 在 是 有 了 的 对 叫 今 年
+"""
+_POSSESSIVE = re.compile(
+    r"(?i)my|our|your|[md]ein\w*|unser\w*|ihr\w+|m[ao]n?|[mt]es|t[aou]n?s?|[nv]otre|mis?|nuestr\w+|meu|minha|mi[oa]|mijn"
+    r"|мо[йяеёию]\w*|[вн]аш\w*|тво\w+|的"
+)
+_RELATION_PAIRS = (
+    "老公",
+    "丈夫",
+    "同事",
+    "同学",
+    "老师",
+    "室友",
+    "房东",
+    "邻居",
+    "孩子",
+    "老板",
+    "엄마",
+    "아빠",
+    "친구",
+    "아들",
+    "남편",
+    "아내",
+)
 _NOT_RELATIONS = ("牛奶", "酸奶", "奶茶", "奶酪", "这儿", "那儿", "点儿", "会儿", "消息", "休息", "信息")
 
 
@@ -60,3 +88,17 @@ def _tables() -> tuple[dict[str, Person], dict[str, Person]]:
     lists: dict[Person, str] = {"speaker": _SPEAKER, "listener": _LISTENER, "third": _THIRD}
     pronouns = {word: person for person, words in lists.items() for word in words.split()}
     return pronouns, {term: "relation" for _, _, term in spans(_RELATIONS)}
+
+
+def is_possessive(word: str) -> bool:
+    return _POSSESSIVE.fullmatch(word) is not None
+
+
+def is_grammar(term: str) -> bool:
+    """Articles, prepositions and the like, which the index keeps for other languages than English."""
+    return term in _grammar_terms()
+
+
+@cache
+def _grammar_terms() -> frozenset[str]:
+    return frozenset(terms(" ".join([_GRAMMAR, _SPEAKER, _LISTENER, _THIRD])))
