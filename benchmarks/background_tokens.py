@@ -36,7 +36,10 @@ class TalkativeModel:
         data = request["messages"][-1]["content"]
         if wants_extraction(request):
             found = filter(None, map(_ABOUT_ONESELF.search, _USER_LINE.findall(data)))
-            work, reply = "Extraction", json.dumps({"facts": [_fact(match[0]) for match in found]})
+            work, reply = (
+                "Extraction",
+                _extraction(request["response_format"]["json_schema"]["schema"], [match[0] for match in found]),
+            )
         else:
             filler = " ".join(re.findall(r"[A-Za-z]+", data))
             work, reply = "Summaries", "".join(islice(cycle(filler), 4 * service().profile.budgets.summary))
@@ -45,6 +48,22 @@ class TalkativeModel:
         self.sent[work] += sum(map(count_tokens, [*schemas, *(message["content"] for message in request["messages"])]))
         self.received[work] += count_tokens(reply)
         return reply
+
+
+def _extraction(schema: Json, quotes: list[str]) -> str:
+    """With every field, as a strict schema makes a model write it."""
+    fact = _blank(schema["properties"]["facts"]["items"])
+    return json.dumps(_blank(schema) | {"facts": [fact | _fact(quote) for quote in quotes]})
+
+
+def _blank(schema: Json) -> Any:
+    if schema["type"] == "object":
+        return {name: _blank(part) for name, part in schema["properties"].items()}
+    return (
+        schema["enum"][0]
+        if "enum" in schema
+        else {"array": [], "number": 0.9, "boolean": False}.get(str(schema["type"]))
+    )
 
 
 def _fact(quote: str) -> Json:
@@ -90,7 +109,7 @@ def main(file: Path, users: int, alternate: bool, json_file: Path | None) -> Non
         stats = [api.stats(case.user_id) for case in cases]
     facts = sum(held["memories"] for held in stats)
     if not facts or any(held["pending"] or held["failed"] for held in stats):
-        raise click.ClickException(f"the chats were not all distilled, so the count would be too low: {stats}")
+        raise click.ClickException(f"the chats were not all extracted, so the count would be too low: {stats}")
 
     def row(title: str, works: list[str]) -> Row:
         calls, sent, received = (sum(count[w] for w in works) for count in (model.calls, model.sent, model.received))
