@@ -78,3 +78,9 @@ def test_forgetting_a_state_takes_the_events_that_tell_it_and_no_others(api, lea
     learn("They laid me off", STRIPE | {"change": "ends", "content": "Was laid off by Stripe"})
     api.forget(ids=[api.get("memories", status="retired")["memories"][0]["id"]])
     assert api.contents(status="all") == ["Had a flat tyre"]
+
+
+@pytest.mark.parametrize(("value", "outcome"), [("cleared up", "retired"), ("Lima", "created")])
+def test_an_endings_value_may_be_the_news_but_not_another_name(api, learn, value, outcome):
+    learn("I have Covid", {"content": "Has Covid", "key": "k", "value": "Covid"})
+    assert learn(f"News: {value}", {"content": "It is over", "key": "k", "value": value, "change": "ends"}) == [outcome]

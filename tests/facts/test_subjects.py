@@ -69,3 +69,10 @@ def test_each_named_speaker_keeps_their_own(api, model):
 def test_the_only_speaker_is_the_user_to_a_forget(api, learn):
     learn(user("I live in Oslo", name="Ana Ruiz"), {"content": "Lives in Oslo", "key": "home.city"})
     assert api.forget(keys=["home.city"])["forgotten"]["memories"] == 1
+
+
+def test_the_user_is_no_subject_under_their_own_name(api, learn):
+    api.remember("Is called Odell Hart", key="name", value="Odell Hart")
+    api.remember("Lives in Toledo", key="home.city", value="Toledo")
+    assert learn("I live in Duluth", about("Odell", "Lives in Duluth", "home.city", "Duluth")) == ["updated"]
+    assert learn(user("I live in Lima", name="Odell"), about(None, "Lives in Lima", "home.city", "Lima")) == ["updated"]

@@ -24,6 +24,7 @@ class Observation:
     adjusts: frozenset[str] = frozenset()
     dated: bool = True  # false: it was said just now, so it is the latest whatever any clock says
     ends: bool = False  # the user says that this fact no longer holds
+    knows_what_ends: bool = False  # the model was shown that fact
     temporary: bool = False
     change: Change | None = None  # as the extracting model sees it
     news: Memory | None = None  # of an ending: the event that tells it
@@ -88,7 +89,7 @@ def _decide(slot: Slot, observation: Observation, now: datetime) -> tuple[Decisi
     if current and current.source == "system" and new.source != "system":
         return rejected(HELD_BY_SYSTEM, new), []
     if observation.ends:
-        return _end(slot, new, late, now)
+        return _end(slot, new, late, observation.knows_what_ends, now)
     change = compare(current, new, observation.change) if current else "new"
     if current and (change == "same" or (late and new.is_event)) and not outranks:
         return _restate(slot, current, new, frozenset() if late else observation.adjusts, now)
@@ -164,11 +165,13 @@ def names_another(ending: Memory, known: Memory) -> bool:
     )
 
 
-def _end(slot: Slot, ending: Memory, late: bool, now: datetime) -> tuple[Decision, list[Memory]]:
+def _end(slot: Slot, ending: Memory, late: bool, is_informed: bool, now: datetime) -> tuple[Decision, list[Memory]]:
     current = slot.current
     if current is None and ending.key and not late:  # the fact itself may yet arrive, from another conversation
         slot.closed_at = ending.observed_at
-    if current is None or names_another(ending, current):
+    # An informed model's value may be the news itself, as in "cleared up", so there only another name counts.
+    may_mean_another = not is_informed or (current and all(str(fact.value)[:1].isupper() for fact in (ending, current)))
+    if current is None or (may_mean_another and names_another(ending, current)):
         return Decision("unchanged", None, "there is no such fact to end"), []
     if late:
         return Decision("unchanged", current, "the fact was observed again after it was said to have ended"), []

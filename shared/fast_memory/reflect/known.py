@@ -28,6 +28,11 @@ class Known:
     subjects: Subjects = field(default_factory=lambda: Subjects([]))
     text: str = ""
 
+    @property
+    def users_names(self) -> list[str]:
+        names = [str(fact.value) for fact in self.facts if (fact.key, fact.subject) == ("name", None) and fact.value]
+        return names + [name.split()[0] for name in names if name.split()]
+
     def by_label(self, key: object) -> Memory | None:
         """A fact without a key is shown under its label, so that it too can be changed or ended."""
         return next((fact for fact in self.facts if fact.key is None and key == _label(fact)), None)

@@ -83,6 +83,7 @@ class Checker:
             memory=memory,
             adjusts=frozenset() if memory.is_event else frozenset({"expires_at"}),
             ends=ends,
+            knows_what_ends="change" in proposal and self.known.was_shown(memory),
             news=self._news(memory, fact, tells_it="change" in proposal) if ends else None,
             change=fact.change if fact.change != "ends" and is_informed else None,
             temporary=bool(memory.key and (fact.expires_at or fact.ttl_seconds) and memory.expires_at and not ends),
@@ -125,13 +126,12 @@ class Checker:
         return {"kind": "event", "happened_at": fields.get("happened_at") or last_day, "expires_at": None}
 
     def _subject(self, fact: Fact, message: Message) -> dict[str, Any]:
-        """A named speaker is their own subject, unless the name is just the user's id."""
-        speaker = message.name if message.name and plain(message.name) != plain(self.user.user_id) else None
-        name = fact.subject or speaker
-        if name is None or (speaker is None and plain(name) == plain(message.name or "")):
+        """A named speaker is their own subject. The user is none, whether called by their name or by their id."""
+        name = fact.subject or message.name
+        if name is None or plain(name) in map(plain, [self.user.user_id, *self.known.users_names]):
             return {"subject": None}
         subject = self.known.subjects.find(name)
-        is_the_speaker = speaker is not None and subject == self.known.subjects.find(speaker)
+        is_the_speaker = message.name is not None and subject == self.known.subjects.find(message.name)
         return {"subject": subject.name, "aliases": subject.aliases, "by_subject": is_the_speaker}
 
     def _admitted(self, proposed: Memory, *, ends: bool) -> Memory | Decision:
