@@ -96,11 +96,22 @@ Parameters:
     Type: String
     Default: ""
   BackupDays:
-    Description: How far back Aurora can be restored, and so how long its backups hold what was forgotten.
+    Description: How far back Aurora can be restored, and so how long its backups hold what was forgotten. The erasure log follows it.
     Type: Number
     Default: 7
     MinValue: 1
     MaxValue: 35
+  SnapshotDays:
+    Description: How long you keep snapshots or backups of your own. The erasure log is kept that long, if it is more than BackupDays.
+    Type: Number
+    Default: 0
+    MinValue: 0
+  ErasureLogTable:
+    Description: For a stack that replaces another after a restore, the other's output ErasureLog. Empty makes a new log.
+    Type: String
+    Default: ""
+    AllowedPattern: ([\w.-]{3,255})?
+    ConstraintDescription: must be the table's name, not its ARN
 
   OidcIssuer:
     Description: Accepts end users' tokens from this issuer.
@@ -190,6 +201,7 @@ Conditions:
     - !Equals [!Select [0, !Split [":", !Ref Model]], bedrock]
     - !Equals [!Select [0, !Split [":", !Ref BackgroundModel]], bedrock]
     - !Equals [!Select [0, !Split [":", !Ref EmbeddingModel]], bedrock]
+  MakesErasureLog: !Equals [!Ref ErasureLogTable, ""]
   HasKmsKey: !Not [!Equals [!Ref SecretsKmsKeyArn, ""]]
   HasBrowserOrigins: !Not [!Equals [!Ref BrowserOrigins, ""]]
   HasFunctionUrl: !Equals [!Ref FunctionUrl, "true"]
@@ -217,6 +229,9 @@ Globals:
         FAST_MEMORY_DATABASE_URL: !If [MakesAurora, !GetAtt Aurora.Outputs.Url, !Ref DatabaseUrl]
         FAST_MEMORY_DATABASE_IAM_AUTH: !If [UsesIamAuth, "true", "false"]
         FAST_MEMORY_CACHE_TABLE: !Ref CacheTable
+        FAST_MEMORY_ERASURE_LOG_TABLE: !If [MakesErasureLog, !Ref Erasures, !Ref ErasureLogTable]
+        FAST_MEMORY_BACKUP_DAYS: !Ref BackupDays
+        FAST_MEMORY_SNAPSHOT_DAYS: !Ref SnapshotDays
         FAST_MEMORY_QUEUE_URL: !Ref ReflectQueue
         FAST_MEMORY_MODEL: !Ref Model
         FAST_MEMORY_BACKGROUND_MODEL: !Ref BackgroundModel
@@ -281,6 +296,7 @@ Resources:
       Policies:
         - !Ref ReachDatabase
         - !Ref ReadServiceKey
+        - !Ref LogErasures
         - !If [HasModelKey, !Ref ReadModelKey, !Ref AWS::NoValue]
         - !If [UsesBedrock, !Ref CallBedrock, !Ref AWS::NoValue]
         - !Ref WakeReflect
@@ -306,6 +322,7 @@ Resources:
       Policies:
         - !Ref ReachDatabase
         - !Ref ReadServiceKey
+        - !Ref LogErasures
         - !If [HasModelKey, !Ref ReadModelKey, !Ref AWS::NoValue]
         - !If [UsesBedrock, !Ref CallBedrock, !Ref AWS::NoValue]
         - !Ref WakeReflect
@@ -333,6 +350,7 @@ Resources:
       Policies:
         - !Ref ReachDatabase
         - !Ref ReadServiceKey
+        - !Ref LogErasures
         - !If [HasModelKey, !Ref ReadModelKey, !Ref AWS::NoValue]  # to embed a forget's query
         - !If [UsesBedrock, !Ref CallBedrock, !Ref AWS::NoValue]
         - !Ref WakeReflect
@@ -425,6 +443,14 @@ Resources:
       Policies:
         - !Ref ReachDatabase
         - !Ref WakeReflect
+        - !Ref LogErasures
+        - Statement:
+            - Effect: Allow
+              Action: dynamodb:Scan  # for a replay
+              Resource: !If
+                - MakesErasureLog
+                - !GetAtt Erasures.Arn
+                - !Sub arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${ErasureLogTable}
       Events:
         Schedule:
           Type: ScheduleV2
@@ -497,6 +523,22 @@ Resources:
         - {AttributeName: sk, KeyType: RANGE}
       TimeToLiveSpecification: {AttributeName: expires, Enabled: true}
 
+  # What was forgotten, as hashes. It outlives the stack, as Aurora's last snapshot does.
+  Erasures:
+    Type: AWS::DynamoDB::Table
+    Condition: MakesErasureLog
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      AttributeDefinitions:
+        - {AttributeName: id, AttributeType: S}
+        - {AttributeName: part, AttributeType: "N"}
+      KeySchema:
+        - {AttributeName: id, KeyType: HASH}
+        - {AttributeName: part, KeyType: RANGE}
+      TimeToLiveSpecification: {AttributeName: expires, Enabled: true}
+
   ServiceKey:
     Type: AWS::SecretsManager::Secret
     Properties:
@@ -565,6 +607,19 @@ Resources:
               - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}:${AWS::AccountId}:application-inference-profile/*
               - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}:${AWS::AccountId}:project/default
 
+  LogErasures:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: dynamodb:PutItem
+            Resource: !If
+              - MakesErasureLog
+              - !GetAtt Erasures.Arn
+              - !Sub arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${ErasureLogTable}
+
   WakeReflect:
     Type: AWS::IAM::ManagedPolicy
     Properties:
@@ -621,6 +676,12 @@ Outputs:
     Condition: MakesAurora
     Description: The cluster's identifier, for snapshots and restores.
     Value: !GetAtt Aurora.Outputs.ClusterId
+  ErasureLog:
+    Description: The table of erasures, to replay after a restore.
+    Value: !If [MakesErasureLog, !Ref Erasures, !Ref ErasureLogTable]
+  ReplayFunction:
+    Description: The function that replays it.
+    Value: !Ref ExpireFunction
   LogGroup:
     Description: Every function's logs.
     Value: !Ref FunctionLogs

@@ -79,6 +79,7 @@ def api(database_url, cache_environment, model, monkeypatch, tmp_path):
         **cache_environment,
         FAST_MEMORY_API_KEY=KEY,
         FAST_MEMORY_DATABASE_URL=database_url,
+        FAST_MEMORY_ERASURE_LOG_DIR=tmp_path / "erasures",
         OPENAI_BASE_URL=model.url,
         FAST_MEMORY_KNOWLEDGE_DIR=bundled("knowledge") / "examples" / "shop",
     )

@@ -23,6 +23,7 @@ _MODULES = {
     "export": "transfer",
     "expire": "maintenance",
     "migrate": "maintenance",
+    "replay": "maintenance",
     "eval": "evaluate",
     "mcp": "mcp",
 }

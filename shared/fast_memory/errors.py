@@ -91,6 +91,10 @@ class CacheUnavailable(Unavailable):
     code = "cache_unavailable"
 
 
+class ErasureLogUnavailable(Unavailable):
+    code = "erasure_log_unavailable"
+
+
 class ModelUnavailable(Unavailable):
     code = "model_unavailable"
 

@@ -9,7 +9,7 @@ Source = Literal["user", "system", "extracted", "import"]
 Status = Literal["active", "superseded", "retired", "flagged"]
 Outcome = Literal["created", "updated", "unchanged", "historical", "retired", "flagged", "rejected"]
 Role = Literal["user", "assistant"]
-Degraded = Literal["cache", "embeddings", "model"]
+Degraded = Literal["cache", "embeddings", "erasure_log", "model"]
 
 
 class Memory(TypedDict):

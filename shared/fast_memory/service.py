@@ -8,6 +8,7 @@ from fast_memory.adapters.bedrock_embeddings import BedrockEmbedder
 from fast_memory.adapters.cache import Cache
 from fast_memory.adapters.chat_model import ChatModel
 from fast_memory.adapters.embeddings import Embedder, OpenAIEmbedder, RemoteEmbedder
+from fast_memory.adapters.erasure_log import ErasureLog, erasure_log
 from fast_memory.adapters.local_embeddings import LOCAL_MODELS, LocalEmbedder
 from fast_memory.adapters.openai_model import OpenAIModel
 from fast_memory.adapters.postgres import Database
@@ -24,6 +25,7 @@ class Service:
     database: Database
     queue: Queue
     cache: Cache | None
+    erasure_log: ErasureLog | None
     model: ChatModel | None
     embedding_model: str | None
     embedder: Embedder | None
@@ -51,6 +53,7 @@ def service() -> Service:
         database=Database(partial(credentials.database_url, settings)),
         queue=SqsQueue(settings.queue_url),
         cache=Cache(settings.cache_table, settings.cache_ttl_seconds) if settings.cache_table else None,
+        erasure_log=erasure_log(settings),
         model=OpenAIModel(settings) if settings.has_model else None,
         embedding_model=embedding_model if embedder else None,
         embedder=embedder,

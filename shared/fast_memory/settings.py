@@ -36,6 +36,10 @@ class Settings(BaseModel):
     cache_table: str | None = None
     cache_ttl_seconds: int = Field(default=30 * 86_400, gt=0)
     queue_url: str | None = None
+    erasure_log_table: str | None = None
+    erasure_log_dir: Annotated[Path, AfterValidator(Path.expanduser)] | None = None
+    backup_days: int = Field(default=35, gt=0)
+    snapshot_days: int = Field(default=0, ge=0)
 
     model: str = "gpt-5.4-mini"
     background_model: str | None = None

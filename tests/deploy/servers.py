@@ -66,6 +66,10 @@ class Aws(Server):
     def secret(self, text):
         return self.client("secretsmanager").create_secret(Name=uuid4().hex, SecretString=text)["ARN"]
 
+    def table(self, properties):
+        fields = {name: value for name, value in properties.items() if name != "TimeToLiveSpecification"}
+        return self.client("dynamodb").create_table(TableName=uuid4().hex, **fields)["TableDescription"]["TableName"]
+
     def replace_secret(self, arn, text):
         self.client("secretsmanager").put_secret_value(SecretId=arn, SecretString=text)
 

@@ -43,8 +43,6 @@ def issuer():
 
 @pytest.fixture
 def stack(aws, empty_database_url, model, issuer):
-    table = Stack().properties("CacheTable")
-    del table["TimeToLiveSpecification"]
     return Stack(
         ServiceKey=aws.secret(KEY),
         DatabaseSecretArn=aws.secret(empty_database_url),
@@ -53,7 +51,8 @@ def stack(aws, empty_database_url, model, issuer):
         EmbeddingModel="fake-embedder",
         OidcIssuer=issuer.name,
         OidcAudience=Issuer.AUDIENCE,
-        CacheTable=aws.client("dynamodb").create_table(TableName=uuid4().hex, **table)["TableDescription"]["TableName"],
+        CacheTable=aws.table(Stack().properties("CacheTable")),
+        Erasures=aws.table(Stack().properties("Erasures")),
         ReflectQueue=aws.client("sqs").create_queue(QueueName=uuid4().hex)["QueueUrl"],
     )
 
@@ -158,6 +157,10 @@ def test_every_function_does_its_job_within_its_role(request, how, stack, aws, c
     assert deployed.request("POST", "/v1/forget", query="Porto")["matches"]
     assert deployed.send(sample("forget"))["forgotten"]["memories"] == 1
     assert "Porto" not in deployed.send(sample("answer"))["answer"]
+
+    deployed.request("POST", "/v1/remember", messages=[{"role": "user", "content": "Forget what I said about tea."}])
+    replayed = deployed.invoke("expire", {"replay_erasures": True})
+    assert replayed == {"entries": 3, "replayed": 0, "complete": True, "after": ""}
 
     assert deployed.calls.keys() == stack.functions.keys()
     for function, calls in deployed.calls.items():

@@ -1,4 +1,4 @@
-"""`expire` and `migrate`. Neither has a route, so they work on the database itself."""
+"""`expire`, `migrate` and `replay`. None has a route, so they work on the database itself."""
 
 from typing import TYPE_CHECKING
 
@@ -59,3 +59,26 @@ def migrate_command(as_json: bool) -> None:
         print_json({"applied": applied})
     else:
         click.echo("\n".join(f"Applied {name}" for name in applied) or "The schema is up to date.")
+
+
+@click.command("replay", short_help="After a restore, forget again what was forgotten.")
+@json_option
+def replay_command(as_json: bool) -> None:
+    """Replay the erasure log on a restored database, and make the cached answers unreadable.
+
+    Works on FAST_MEMORY_DATABASE_URL, or else on the local data. The log is FAST_MEMORY_ERASURE_LOG_TABLE or
+    FAST_MEMORY_ERASURE_LOG_DIR, or else the local one. It is safe to run again.
+    """
+    from fast_memory.forget.replay import replay_erasures
+    from fast_memory.store.migrate import migrate
+    from fast_memory_cli.local.home import Home
+    from fast_memory_cli.local.runtime import configured_service
+
+    with configured_service(Home.from_environment()) as running:
+        migrate(running.database)
+        report = replay_erasures(running)
+    if as_json:
+        print_json(report)
+    else:
+        entries = counted(report["entries"], "entry", "entries")
+        click.echo(f"The log has {entries}. Replayed the {report['replayed']:,} that the database had missed.")

@@ -24,6 +24,7 @@ class Home:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.postgres = folder / "postgres"
+        self.erasures = folder / "erasures"
         self.key_file = folder / "api-key"
         self._address_file = folder / "serve.json"
 

@@ -84,6 +84,8 @@ def configured_service(home: Home) -> Iterator[Service]:
     settings = Settings.from_environment()
     with ExitStack() as stack:
         stack.enter_context(changed(local_defaults(settings)))
+        if not (settings.erasure_log_table or settings.erasure_log_dir):
+            stack.enter_context(changed({"FAST_MEMORY_ERASURE_LOG_DIR": str(home.erasures)}))
         if not (settings.database_url or settings.database_secret):
             home.create()
             url = stack.enter_context(shared_postgres(home.postgres))
@@ -132,6 +134,8 @@ def _cache() -> Iterator[None]:
     settings = Settings.from_environment()
     with ExitStack() as stack:
         if not settings.cache_table:
+            if settings.erasure_log_table:  # its calls would go to the stand-in too
+                raise ConfigurationError("FAST_MEMORY_ERASURE_LOG_TABLE: set FAST_MEMORY_CACHE_TABLE too")
             from fast_memory_cli.local.dynamodb import local_dynamodb
 
             stack.enter_context(changed(for_stand_in(settings, stack.enter_context(local_dynamodb()))))
@@ -161,6 +165,7 @@ def _throwaway_stores() -> Iterator[None]:
         changed(
             without("FAST_MEMORY_DATABASE_", "FAST_MEMORY_CACHE_TABLE") | {"FAST_MEMORY_DATABASE_URL": postgres.url}
         ),
+        changed(without("FAST_MEMORY_ERASURE_LOG_") | {"FAST_MEMORY_ERASURE_LOG_DIR": f"{folder}/erasures"}),
         _cache(),
     ):
         yield

@@ -19,9 +19,16 @@ _PREFIX = f"{RESERVED}forgotten:"
 
 
 def bar_from_pending(user_id: str, fact_keys: Iterable[str], facts: Iterable[Memory], now: datetime) -> Statement:
+    return add_bars(user_id, bars_against(fact_keys, facts), now)
+
+
+def bars_against(fact_keys: Iterable[str], facts: Iterable[Memory]) -> list[str]:
     """Whole keys, and the values of single facts."""
-    ids = [*(_PREFIX + key for key in fact_keys), *map(_of_value, facts)]
-    return _sql("bar", user_id=user_id, ids=list(set(ids)), now=now)
+    return list({*(_PREFIX + key for key in fact_keys), *map(_of_value, facts)})
+
+
+def add_bars(user_id: str, bars: list[str], now: datetime) -> Statement:
+    return _sql("bar", user_id=user_id, ids=bars, now=now)
 
 
 def lift_bars(user_id: str) -> Statement:
@@ -32,7 +39,7 @@ class ForgottenKeys:
     """Let `reads` travel with the lock."""
 
     def __init__(self, user_id: str, proposed: Proposed) -> None:
-        ids = [name for item in proposed if isinstance(item, Observation) for name in _bars(item.memory)]
+        ids = [name for item in proposed if isinstance(item, Observation) for name in bars_of(item.memory)]
         self._barred = read_tombstones(user_id, ids)
         self.reads = [self._barred] if ids else []
 
@@ -43,11 +50,11 @@ class ForgottenKeys:
         ]
 
     def _is_barred(self, fact: Memory) -> bool:
-        times = filter(None, map(self._barred.result.get, _bars(fact)))
+        times = filter(None, map(self._barred.result.get, bars_of(fact)))
         return any(fact.observed_at <= forgotten_at for forgotten_at in times)
 
 
-def _bars(fact: Memory) -> list[str]:
+def bars_of(fact: Memory) -> list[str]:
     return [_of_value(fact), *([_PREFIX + fact.fact_key] if fact.fact_key else ())]
 
 

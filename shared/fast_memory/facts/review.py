@@ -9,7 +9,9 @@ from fast_memory.adapters.statements import Read, SqlFile, Statement
 from fast_memory.facts.admission import screen
 from fast_memory.facts.resolution import Decision, Observation
 from fast_memory.facts.slots import store_facts
+from fast_memory.records.erasures import Hashes
 from fast_memory.records.rows import ONLY_SENTENCES, Memory, Source
+from fast_memory.store.erasures import log_erasure
 from fast_memory.store.write import Write
 
 _sql = SqlFile(__file__)
@@ -41,6 +43,7 @@ def approve(write: Write, flagged: Memory, changes: dict[str, Any]) -> Decision:
 def restore(write: Write, hidden: Memory, changes: dict[str, Any]) -> Decision:
     """Takes back a request to forget, for this fact and the history that the request hid."""
     assert hidden.erase_at
+    log_erasure(write, kind="restore", settles=[Hashes(write.user_id).id(hidden.id)], erase_at=hidden.erase_at)
     same_request = write.memories.track(write.transaction.get(read_to_be_erased(write.user_id, hidden.erase_at)))
     still_hidden = {memory.fact_key for memory in same_request if not memory.is_past and memory.id != hidden.id}
     for version in same_request:

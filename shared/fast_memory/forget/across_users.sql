@@ -24,3 +24,14 @@ GROUP BY user_id HAVING count(*) > :cap LIMIT :limit;
 SELECT json_build_array(user_id, json_agg(id)) FROM (
     SELECT user_id, id FROM memories WHERE erase_at <= :now LIMIT :limit
 ) due GROUP BY user_id;
+
+-- name: unlogged
+SELECT entry FROM unlogged_erasures LIMIT :limit;
+
+-- name: users
+SELECT to_json(user_id) FROM users WHERE user_id > :after ORDER BY user_id LIMIT :limit;
+
+-- name: replace_secrets
+-- The cache may hold answers from after a backup, under revisions that will be used again.
+UPDATE users SET secret = replace(CAST(gen_random_uuid() AS text) || CAST(gen_random_uuid() AS text), '-', '')
+WHERE user_id = ANY(:user_ids);

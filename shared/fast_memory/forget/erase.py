@@ -4,15 +4,17 @@ from collections import Counter
 from typing import cast
 
 from fast_memory import deadline
-from fast_memory.adapters.statements import Rows, SqlFile
+from fast_memory.adapters.statements import Rows, SqlFile, Statement
 from fast_memory.errors import NoSuchUser, Unavailable
 from fast_memory.forget.cache import purge_cache
 from fast_memory.manage.browse import list_memories, list_messages
 from fast_memory.records.caller import Caller
+from fast_memory.records.ids import digest
 from fast_memory.records.requests import MemoryQuery, MessageQuery
-from fast_memory.records.rows import BLOCK_SIZE, Memory
+from fast_memory.records.rows import BLOCK_SIZE, Memory, User
 from fast_memory.replies import Degraded, Forgotten, Receipt
 from fast_memory.service import Service
+from fast_memory.store.erasures import log_erasure
 from fast_memory.store.write import Write, changing
 from fast_memory.text.terms import clear_caches
 
@@ -21,7 +23,7 @@ STEP = 100 * BLOCK_SIZE
 _SECONDS_FOR_A_STEP = 8
 
 
-def erase(service: Service, caller: Caller, dry_run: bool) -> Forgotten:
+def erase(service: Service, caller: Caller, dry_run: bool, *, is_replay: bool = False) -> Forgotten:
     if dry_run:
         return _preview(service, caller)
     user_id, counts = caller.user_id, Counter(memories=0, versions=0, messages=0, summaries=0)
@@ -34,14 +36,17 @@ def erase(service: Service, caller: Caller, dry_run: bool) -> Forgotten:
         try:
             with changing(service, user_id, system) as write:
                 user = write.user
+                if below is None and not is_replay:
+                    log_erasure(write, kind="erase", keeps_system=not caller.is_owner)
                 end = user.next_position if below is None else below
                 below = max(0, end - 1) // STEP * STEP
                 counts.update(_erase_from(write, below, system.result if system else []))
         except NoSuchUser:
             break
         had_cache |= user.has_cache
-        if not below:
-            degraded = purge_cache(service.cache, user.but(has_cache=had_cache))
+        degraded += write.degraded
+        if not (below or is_replay):
+            degraded += purge_cache(service.cache, user.but(has_cache=had_cache))
     clear_caches()
     return {"forgotten": cast(Receipt, dict(counts)), "left": [], "dry_run": False, "degraded": degraded}
 
@@ -58,15 +63,22 @@ def _erase_from(write: Write, position: int, system_memories: list[Memory]) -> C
         write.transaction.run(*deletes)
         for memory in kept:
             write.memories.save(memory.but(sources=[], quote=None))
+        if position == 0:
+            write.add(next_generation(write.user))
         write.replace_secret()
         write.commit()
     else:
-        write.transaction.commit(*deletes)
+        write.send([*deletes, *write.further])
     counts = Counter[str]()
     for delete in deletes:
         counts.update(delete.result)
     counts.subtract("versions" if memory.is_past else "memories" for memory in kept)
     return counts
+
+
+def next_generation(user: User) -> Statement:
+    """For a user whose row stays. It follows from the last, so that a replay arrives at the same one."""
+    return _sql("next_generation", user_id=user.user_id, generation=digest(user.generation))
 
 
 def _preview(service: Service, caller: Caller) -> Forgotten:

@@ -29,3 +29,6 @@ SELECT json_build_object(
 
 -- name: system_memories
 SELECT to_json(m) FROM memories m WHERE user_id = :user_id AND source = 'system' ORDER BY position;
+
+-- name: next_generation
+UPDATE users SET generation = :generation WHERE user_id = :user_id;

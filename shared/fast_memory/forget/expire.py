@@ -14,6 +14,7 @@ from fast_memory import deadline, observability
 from fast_memory.adapters.statements import Rows, SqlFile
 from fast_memory.errors import NoSuchUser
 from fast_memory.forget.forget import delete_empty_conversations, forget
+from fast_memory.forget.log import catch_up_log
 from fast_memory.knowledge.profile import Retention
 from fast_memory.records.caller import Caller
 from fast_memory.records.requests import ForgetRequest
@@ -40,6 +41,8 @@ class _Rule(NamedTuple):
 
 def expire(service: Service) -> Expired:
     report: Expired = {"memories": 0, "versions": 0, "messages": 0, "evicted": 0, "woken": 0, "complete": False}
+    with deadline.within(deadline.remaining() / 4):
+        is_logged = catch_up_log(service)
     with deadline.within(deadline.remaining() / 2):
         report["woken"] = wake_due_users(service)
     with deadline.within(deadline.remaining() / 2):
@@ -48,6 +51,7 @@ def expire(service: Service) -> Expired:
         _erase_what_was_asked(service, report)
         and all(_apply(service, rule, report) for rule in _rules(service.profile.retention, utc_now()))
         and is_upgraded
+        and is_logged
     )
     observability.note(**report)
     return report

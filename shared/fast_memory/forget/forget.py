@@ -16,6 +16,7 @@ from fast_memory.facts.admission import is_harmless
 from fast_memory.facts.review import release_sources
 from fast_memory.forget.cache import purge_cache
 from fast_memory.forget.erase import erase
+from fast_memory.forget.log import log_forget
 from fast_memory.forget.plan import Plan
 from fast_memory.forget.redaction import plan_redaction
 from fast_memory.forget.targets import Targets, find_by_query
@@ -75,8 +76,10 @@ def _plan_and_carry_out(
                     caller.must_be_owner("forget a system memory")
                 plan_redaction(write, plan, asked_in)
                 if not request.dry_run:
-                    _carry_out(write, plan)
-                return plan, purge_cache(service.cache, user) if write.user.secret != user.secret else []
+                    log_forget(write, plan)
+                    carry_out(write, plan)
+                uncleared = purge_cache(service.cache, user) if write.user.secret != user.secret else []
+                return plan, uncleared + write.degraded
     except NoSuchUser:
         return Plan(), []
     if not upgrade_user(service, caller.user_id):
@@ -84,13 +87,12 @@ def _plan_and_carry_out(
     return _plan_and_carry_out(service, caller, request, asked_in)
 
 
-def _carry_out(write: Write, plan: Plan) -> None:
+def carry_out(write: Write, plan: Plan) -> None:
     user_id = write.user_id
     if write.user.has_messages:
-        facts = [memory for memory in plan.memories if not memory.is_only_its_sentences]
-        write.add(bar_from_pending(user_id, plan.fact_keys, facts, write.now))
+        write.add(bar_from_pending(user_id, plan.fact_keys, plan.facts, write.now))
     if not plan.changes_anything:
-        if plan.fact_keys:
+        if plan.fact_keys or write.tombstones:
             write.commit()
         return
     for memory in plan.memories:

@@ -4,11 +4,12 @@ The words may match more than the user meant, so until then the owner can restor
 """
 
 from collections.abc import Iterable
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from fast_memory.adapters.statements import SqlFile
 from fast_memory.conversations.requests_to_forget import ForgetWish, wishes_to_forget
+from fast_memory.forget.log import log_hidden
 from fast_memory.forget.targets import with_earlier_versions
 from fast_memory.limits import MAX_CONTENT_CHARS, MAX_MESSAGE_BYTES, clip
 from fast_memory.mentions.finding import as_tie
@@ -46,7 +47,9 @@ def honour_requests(write: Write, messages: Iterable[Message]) -> Honoured:
         for wish in wishes_to_forget(message.content) if message.role == "user" else ():
             write = write.flushed()
             found = _Request(write, message, wish).hide() or bool(found)
-    return Honoured(write, None if found is None else forget_notice(found))
+    if found is None:
+        return Honoured(write, None)
+    return Honoured(log_hidden(write, write.now + _GRACE), forget_notice(found))
 
 
 class _Request:
@@ -61,15 +64,12 @@ class _Request:
         write, request = self._write, self._message
         facts, sentences_said = self._matching() if self._words else self._just_said()
         for fact in facts:
-            hidden = fact.but(erase_at=self._erase_at, updated_at=write.now)
-            if not fact.is_past:  # out of its slot, so that the user can state it anew
-                hidden = hidden.but(status="flagged", flag_reason=ASKED_TO_FORGET, slot=digest("to erase", fact.id))
-            write.memories.save(hidden)
+            hide_fact(write, fact, self._erase_at)
 
         # The other sentences go with the first fact, or with a stand-in by which the owner can review them.
         current = [write.memories.changed[fact.id] for fact in facts if not fact.is_past]
-        holder = next(filter(None, current), None) or self._stand_in()
-        stated = [self._as_if_stated(holder, *said) for said in [*sentences_said, (request, self._wish.span)]]
+        holder = next(filter(None, current), None) or stand_in(write, request, self._wish.span, self._erase_at)
+        stated = [_as_if_stated(holder, *said) for said in [*sentences_said, (request, self._wish.span)]]
         around = read_around(write.user_id, {fact.sources[0].message_name for fact in stated})
         for message, tie in ties_near_sources(stated, write.transaction.get(around)):
             write.ties.add(message, as_tie(holder, "reply" if tie.kind in DOUBTFUL else "request", tie.span))
@@ -128,26 +128,34 @@ class _Request:
         found = sum(word in held or any(same_word(word, other) for other in held) for word in self._words)
         return found >= _ENOUGH * len(self._words)
 
-    def _stand_in(self) -> Memory:
-        request, now = self._message, self._write.now
-        sentence = request.content[slice(*self._wish.span)]
-        times = dict.fromkeys(("observed_at", "last_observed_at", "created_at", "updated_at"), now)
-        held = {"status": "flagged", "flag_reason": ONLY_SENTENCES, "erase_at": self._erase_at, "slot": new_id()}
-        stand_in = Memory.model_validate(times | held | {"content": sentence, "source": "extracted"})
-        stand_in = self._as_if_stated(stand_in, request, self._wish.span)
-        self._write.memories.save(stand_in)
-        return stand_in
 
-    def _as_if_stated(self, holder: Memory, message: Message, span: Span) -> Memory:
-        """A fact in the sentence's own words, by which to find its echoes."""
-        sentence = clip(message.content[slice(*span)], MAX_CONTENT_CHARS)
-        source = Source(session_id=message.session_id, message_id=message.id, quote=sentence)
-        words = {
-            "content": sentence,
-            "quote": sentence,
-            "sources": [source],
-            "key": None,
-            "value": None,
-            "subject": None,
-        }
-        return holder.but(**words, flag_reason=ONLY_SENTENCES)
+def hide_fact(write: Write, fact: Memory, erase_at: datetime) -> Memory:
+    hidden = fact.but(erase_at=erase_at, updated_at=write.now)
+    if not fact.is_past:  # out of its slot, so that the user can state it anew
+        hidden = hidden.but(status="flagged", flag_reason=ASKED_TO_FORGET, slot=digest("to erase", fact.id))
+    write.memories.save(hidden)
+    return hidden
+
+
+def stand_in(write: Write, message: Message, span: Span, erase_at: datetime, **fields: object) -> Memory:
+    times = dict.fromkeys(("observed_at", "last_observed_at", "created_at", "updated_at"), write.now)
+    held = {"status": "flagged", "flag_reason": ONLY_SENTENCES, "erase_at": erase_at, "slot": new_id()}
+    memory = Memory.model_validate(times | held | {"content": "", "source": "extracted"} | fields)
+    memory = _as_if_stated(memory, message, span)
+    write.memories.save(memory)
+    return memory
+
+
+def _as_if_stated(holder: Memory, message: Message, span: Span) -> Memory:
+    """A fact in the sentence's own words, by which to find its echoes."""
+    sentence = clip(message.content[slice(*span)], MAX_CONTENT_CHARS)
+    source = Source(session_id=message.session_id, message_id=message.id, quote=sentence)
+    words = {
+        "content": sentence,
+        "quote": sentence,
+        "sources": [source],
+        "key": None,
+        "value": None,
+        "subject": None,
+    }
+    return holder.but(**words, flag_reason=ONLY_SENTENCES)

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 
 from fast_memory import replies
-from fast_memory.records.rows import Memory, Message
+from fast_memory.records.rows import Memory, Message, MessageName
+from fast_memory.text.sentences import Span
 
 
 @dataclass
@@ -16,6 +17,7 @@ class Plan:
     fact_keys: list[str] = field(default_factory=list)
 
     blanked: list[tuple[Message, Message]] = field(default_factory=list)  # before and after
+    cuts: dict[MessageName, list[Span]] = field(default_factory=dict)  # what is blanked in each
     requoted: dict[str, Memory] = field(default_factory=dict)
     summaries: list[str] = field(default_factory=list)
     left: list[Message] = field(default_factory=list)
@@ -23,6 +25,10 @@ class Plan:
     @property
     def changes_anything(self) -> bool:
         return bool(self.memories or self.messages or self.blanked or self.requoted or self.summaries)
+
+    @property
+    def facts(self) -> list[Memory]:
+        return [memory for memory in self.memories if not memory.is_only_its_sentences]
 
     @property
     def memory_ids(self) -> set[str]:

@@ -72,6 +72,7 @@ class _Redaction:
         for position, message in sorted(self._messages.items()):
             if stretches := self._cuts(message):
                 cuts[message.full_id] = message.content, stretches
+                plan.cuts[message.full_id] = stretches
                 plan.blanked.append((message, blanked(message, stretches)))
             afterwards.append(plan.blanked[-1][1] if stretches else self._messages[position])
         wordings = list(self._wordings.values())

@@ -46,7 +46,7 @@ class Targets:
         else:
             plan = _by_ids(write, self.read.result, set(request.ids or ()))
         if plan.messages or plan.session_id:
-            _add_facts_drawn_from_messages(write, plan)
+            add_facts_drawn_from_messages(write, plan)
         return plan
 
 
@@ -99,7 +99,7 @@ def _belonging_to(write: Write, memories: list[Memory], named: set[str]) -> list
     ]
 
 
-def _add_facts_drawn_from_messages(write: Write, plan: Plan) -> None:
+def add_facts_drawn_from_messages(write: Write, plan: Plan) -> None:
     sessions = list({plan.session_id} if plan.session_id else {message.session_id for message in plan.messages})
     positions = [message.position for message in plan.messages]
     drawn = _sql("drawn_from", user_id=write.user_id, positions=positions, session_ids=sessions).all(Memory)

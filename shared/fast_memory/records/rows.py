@@ -37,6 +37,7 @@ class User(Record):
     embedded_through: int = 0
     format: int = FORMAT
     upgraded_through: int = -1
+    generation: str | None = None
     created_at: Moment | None = None
     next_expiry: Moment | None = None
 

@@ -56,7 +56,7 @@ def remember(service: Service, caller: Caller, request: RememberRequest, idempot
             if key:
                 write.add(key.save(write.user, outcome.to_store()))
         embedded = commit_and_embed(write, backlog)
-    pending, degraded = max(0, backlog.result.pending - embedded.passages), [*embedded.degraded]
+    pending, degraded = max(0, backlog.result.pending - embedded.passages), [*embedded.degraded, *write.degraded]
 
     if outcome.extract_now:
         extracted = extract_now(service, user_id, session_id, work_is_due=outcome.work_is_due)

@@ -14,6 +14,7 @@ from fast_memory.limits import MAX_MEMORIES
 from fast_memory.mentions.changes import TieChanges
 from fast_memory.records.rows import User
 from fast_memory.records.times import utc_now
+from fast_memory.replies import Degraded
 from fast_memory.service import Service
 from fast_memory.store.index.changes import IndexChanges
 from fast_memory.store.memories import MemoryChanges, count_memories
@@ -68,13 +69,14 @@ class Write:
         self.memories = MemoryChanges(self.index, self.tombstones)
         self.ties = TieChanges(transaction, user, self.now)
         self.messages = MessageChanges(self.index, self.tombstones, self.ties)
-        self._further: list[Statement] = []
+        self.degraded: list[Degraded] = []  # what was down after the commit
+        self.further: list[Statement] = []
         self._is_visible = False
         self._afterwards: set[Callable[[str], None]] = set()
 
     def add(self, *statements: Statement, visible: bool = False) -> None:
         """Statements to run after the rows are written. `visible`: they change what a model may be shown."""
-        self._further += statements
+        self.further += statements
         self._is_visible |= visible
 
     def after_commit(self, action: Callable[[str], None]) -> None:
@@ -94,6 +96,7 @@ class Write:
         self.transaction.run(*self.statements())
         rest = Write(self.service, self.transaction, self._user_afterwards())
         rest.now, rest._afterwards, rest.index.to_embed = self.now, self._afterwards, self.index.to_embed
+        rest.degraded = self.degraded
         return rest
 
     def send(self, statements: list[Statement], *reads: Statement | None) -> None:
@@ -113,7 +116,7 @@ class Write:
             *self.index.statements(self.user_id),
             *self.ties.statements(changes),
             *([add_tombstones(self.user_id, self.tombstones)] if self.tombstones else ()),
-            *self._further,
+            *self.further,
             save_user(self._user_afterwards()),
         ]
 
