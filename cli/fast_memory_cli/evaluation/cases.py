@@ -55,7 +55,7 @@ class Ask(Input):
     type: Name | None = None
     evidence: list[Name] = Field(default_factory=list)
     must_not: list[Annotated[str, AfterValidator(_comparable)]] = Field(default_factory=list)
-    answer: Any = None  # for the reader; recall is scored, not answers
+    answer: Any = None  # what --answer judges against
 
 
 class Case(Input):
@@ -88,7 +88,7 @@ class Case(Input):
         return self
 
 
-def read_cases(path: Path) -> list[Case]:
+def read_cases(path: Path, *, for_answers: bool = False) -> list[Case]:
     """Checks the whole file, so that a fault on its last line is found before anything is stored."""
     cases: dict[str, Case] = {}
     opener = gzip.open if path.suffix.lower() == ".gz" else open
@@ -105,7 +105,10 @@ def read_cases(path: Path) -> list[Case]:
         raise Invalid(f"{path.name} is not UTF-8 text: save it as UTF-8, or name it .gz if it is gzipped") from None
     except (OSError, EOFError, zlib.error) as error:
         raise Invalid(f"cannot read {path.name}: {error}") from None
-    if not any(ask.evidence or ask.must_not for case in cases.values() for ask in case.questions):
+    asks = [ask for case in cases.values() for ask in case.questions]
+    if for_answers and all(ask.answer is None for ask in asks):
+        raise Invalid(f"{path.name} has no question with an answer, so --answer has nothing to judge")
+    if not for_answers and not any(ask.evidence or ask.must_not for ask in asks):
         raise Invalid(f"{path.name} has no question with evidence or must_not, so there is nothing to score")
     return list(cases.values())
 

@@ -1,4 +1,4 @@
-"""From recall's replies to figures. Evidence is found when its whole text is there."""
+"""From recall's replies to figures. Evidence is found when its whole text is there, or a fact drawn from it."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,7 +9,10 @@ from typing import TypedDict
 from fast_memory.client.options import RecallOptions
 from fast_memory.limits import MAX_BUDGET_TOKENS
 from fast_memory.replies import Recalled
+from fast_memory_cli.evaluation.answering import Verdict
 from fast_memory_cli.evaluation.cases import Ask, Case, letters_and_digits
+
+Sources = Mapping[str, set[str]]  # the ids of the messages that each fact was drawn from, by its id
 
 TOP_10 = "top_10"
 DEFAULT_BUDGET = "tokens_500"
@@ -35,10 +38,12 @@ class Score:
     false_retrievals: list[str]
     degraded: list[str]
     latency_ms: float
+    verdict: Verdict | None = None
 
 
 class Summary(TypedDict):
     questions: int
+    accuracy: float | None
     recall: dict[str, float | None]
     precision: dict[str, float | None]
     tokens: dict[str, float | None]
@@ -46,7 +51,7 @@ class Summary(TypedDict):
     latency_ms: dict[str, float]
 
 
-def score(case: Case, ask: Ask, replies: Mapping[str, Recalled], latency_ms: float) -> Score:
+def score(case: Case, ask: Ask, replies: Mapping[str, Recalled], latency_ms: float, sources: Sources) -> Score:
     evidence = {name: letters_and_digits(case.texts[name]) for name in ask.evidence}
     recall, precision, missed = {}, {}, {}
     everything = []
@@ -55,10 +60,16 @@ def score(case: Case, ask: Ask, replies: Mapping[str, Recalled], latency_ms: flo
         context = letters_and_digits(reply["context"])
         everything += [context, *items]
         searched = items if cut == TOP_10 else [context]
-        missed[cut] = [name for name, text in evidence.items() if not _within(text, searched)]
+        drawn_from = [set() if item["excerpt"] else sources.get(item["id"], set()) for item in reply["items"]]
+        credited = set().union(*drawn_from)
+        missed[cut] = [name for name, text in evidence.items() if not (name in credited or _within(text, searched))]
         if evidence:
             recall[cut] = 1 - len(missed[cut]) / len(evidence)
-            precision[cut] = _mean(any(text in item for text in evidence.values()) for item in items) or 0.0
+            holds_evidence = (
+                any(name in messages or text in item for name, text in evidence.items())
+                for item, messages in zip(items, drawn_from, strict=True)
+            )
+            precision[cut] = _mean(holds_evidence) or 0.0
     return Score(
         user_id=case.user_id,
         question=ask.question,
@@ -77,6 +88,7 @@ def summarise(scores: Sequence[Score]) -> Summary:
     latencies = [score.latency_ms for score in scores]
     return {
         "questions": len(scores),
+        "accuracy": _mean(bool(score.verdict.is_correct) for score in scores if score.verdict),
         "recall": {cut: _mean(score.recall[cut] for score in scores if score.recall) for cut in CUTS},
         "precision": {cut: _mean(score.precision[cut] for score in scores if score.precision) for cut in CUTS},
         "tokens": {cut: _mean(score.tokens[cut] for score in scores) for cut in CUTS},
