@@ -182,7 +182,9 @@ class Issuer(Server):
         return {name: value for name, value in claims.items() if value is not None}
 
     def token(self, key=0, kid=None, **changes):
-        return jwt.encode(self.claims(**changes), self.KEYS[key], "RS256", {"kid": kid or str(key)})
+        return jwt.encode(
+            self.claims(**changes), jwt.Key.load(self.KEYS[key], "RS256"), "RS256", {"kid": kid or str(key)}
+        )
 
     def respond(self, method, path, headers, body):
         self.requests += 1

@@ -62,10 +62,11 @@ def test_only_the_part_of_a_message_that_has_ended_is_outdated(api, learn, clock
 
 
 def test_lifting_an_expiry_keeps_its_sentence_current(api, learn, clock):
-    learn("I am in Chicago", {"content": "Is in Chicago", "key": "stay", "value": "Chicago", "until": "2030-06-14"})
+    said = "I am in Chicago for the robotics fair"
+    learn(said, {"content": "Is in Chicago", "key": "stay", "value": "Chicago", "until": "2030-06-14"})
     api.patch(api.get("memories")["memories"][0]["id"], expires_at=None)
     clock.shift(9 * DAY)
-    assert outdated(api) == [] and "user: I am in Chicago" in api.recall("Chicago")["context"]
+    assert outdated(api) == [] and f"user: {said}" in api.recall("Chicago")["context"]
 
 
 @pytest.mark.parametrize("reply", ["So you live in Porto.", "Porto is a lovely city!"])
