@@ -225,6 +225,8 @@ Globals:
     Environment:
       Variables:
         FAST_MEMORY_API_KEY_SECRET: !Ref ServiceKey
+        FAST_MEMORY_SUPPORT_KEY_SECRET: !Ref SupportKey
+        FAST_MEMORY_READER_KEY_SECRET: !Ref ReaderKey
         FAST_MEMORY_DATABASE_SECRET: !Ref DatabaseSecretArn
         FAST_MEMORY_DATABASE_URL: !If [MakesAurora, !GetAtt Aurora.Outputs.Url, !Ref DatabaseUrl]
         FAST_MEMORY_DATABASE_IAM_AUTH: !If [UsesIamAuth, "true", "false"]
@@ -339,6 +341,7 @@ Resources:
         Import: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /v1/import}}
         Users: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /v1/admin/users}}
         Flagged: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /v1/admin/flagged}}
+        Access: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /v1/access}}
         Health: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /v1/health}}
 
   ForgetFunction:
@@ -545,6 +548,18 @@ Resources:
       Description: The fast-memory service key. During a rotation it holds two keys, separated by a comma.
       GenerateSecretString: {PasswordLength: 48, ExcludePunctuation: true}
 
+  SupportKey:
+    Type: AWS::SecretsManager::Secret
+    Properties:
+      Description: The fast-memory support key, which reads, edits, reviews and forgets single items.
+      GenerateSecretString: {PasswordLength: 48, ExcludePunctuation: true}
+
+  ReaderKey:
+    Type: AWS::SecretsManager::Secret
+    Properties:
+      Description: The fast-memory reader key, which lists and recalls.
+      GenerateSecretString: {PasswordLength: 48, ExcludePunctuation: true}
+
   # ---- What the functions' roles are made of ----
 
   ReachDatabase:
@@ -581,6 +596,8 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref ServiceKey}
+          - {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref SupportKey}
+          - {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref ReaderKey}
 
   ReadModelKey:
     Type: AWS::IAM::ManagedPolicy
@@ -668,6 +685,12 @@ Outputs:
   ServiceKeyArn:
     Description: The secret that holds the service key.
     Value: !Ref ServiceKey
+  SupportKeyArn:
+    Description: The secret that holds the support key.
+    Value: !Ref SupportKey
+  ReaderKeyArn:
+    Description: The secret that holds the reader key.
+    Value: !Ref ReaderKey
   LongCallUrl:
     Condition: HasFunctionUrl
     Description: Answers and chat without API Gateway's 30 seconds.

@@ -83,15 +83,19 @@ def post_import(call: Call, body: ImportRequest) -> replies.Imported:
 @app.operation("GET", "/v1/admin/users")
 def get_users(call: Call, query: requests.AdminQuery) -> replies.UserPage:
     """The users whose id starts with `prefix`."""
-    call.credential.must_be_owner()
     return browse.list_users(call.service, query)
 
 
 @app.operation("GET", "/v1/admin/flagged")
 def get_flagged(call: Call, query: requests.AdminQuery) -> replies.FlaggedPage:
     """The memories that wait for review, of users whose id starts with `prefix`."""
-    call.credential.must_be_owner()
     return browse.list_flagged(call.service, query)
+
+
+@app.operation("GET", "/v1/access")
+def get_access(call: Call) -> replies.Access:
+    """The role of the key or token that is sent, and what it may do."""
+    return call.credential.public()
 
 
 @app.get("/v1/health")

@@ -9,6 +9,24 @@ Source = Literal["user", "system", "extracted", "import"]
 Status = Literal["active", "superseded", "retired", "flagged"]
 Outcome = Literal["created", "updated", "unchanged", "historical", "retired", "flagged", "rejected"]
 Role = Literal["user", "assistant"]
+AccessRole = Literal["service", "support", "reader", "user"]
+Action = Literal[
+    "read",
+    "recall",
+    "list_users",
+    "answer",
+    "remember",
+    "edit",
+    "review",
+    "retry",
+    "forget",
+    "forget_many",
+    "erase",
+    "export",
+    "import",
+    "write_system",
+    "publish",
+]
 Degraded = Literal["cache", "embeddings", "erasure_log", "model"]
 
 
@@ -219,6 +237,12 @@ class FlaggedMemory(Memory):
 class FlaggedPage(TypedDict):
     memories: list[FlaggedMemory]
     next_cursor: str | None
+
+
+class Access(TypedDict):
+    role: AccessRole
+    actions: list[Action]
+    user_id: str | None  # a token's subject
 
 
 class ToolList(TypedDict):

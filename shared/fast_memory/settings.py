@@ -21,12 +21,21 @@ def _only_options(options: dict[str, Any]) -> dict[str, Any]:
     return options
 
 
+def split_keys(listed: str | None) -> list[str]:
+    """During a rotation a setting or a secret holds two keys, separated by a comma."""
+    return [key.strip() for key in (listed or "").split(",") if key.strip()]
+
+
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, alias_generator=lambda name: f"FAST_MEMORY_{name.upper()}")
 
     # Each credential is given either directly or as the ARN of a secret in Secrets Manager.
     api_key: str | None = Field(default=None, repr=False)
     api_key_secret: str | None = None
+    support_key: str | None = Field(default=None, repr=False)
+    support_key_secret: str | None = None
+    reader_key: str | None = Field(default=None, repr=False)
+    reader_key_secret: str | None = None
     database_url: str | None = Field(default=None, repr=False)
     database_secret: str | None = None
     model_key: str | None = Field(default=None, alias="OPENAI_API_KEY", repr=False)
@@ -63,6 +72,15 @@ class Settings(BaseModel):
     def _oidc_is_whole(self) -> "Settings":
         if bool(self.oidc_issuer) != bool(self.oidc_audience):
             raise ConfigurationError("set both FAST_MEMORY_OIDC_ISSUER and FAST_MEMORY_OIDC_AUDIENCE, or neither")
+        return self
+
+    @model_validator(mode="after")
+    def _a_key_has_one_role(self) -> "Settings":
+        keys = [key for listed in (self.api_key, self.support_key, self.reader_key) for key in set(split_keys(listed))]
+        if len(set(keys)) < len(keys):
+            raise ConfigurationError(
+                "FAST_MEMORY_API_KEY, FAST_MEMORY_SUPPORT_KEY and FAST_MEMORY_READER_KEY must hold different keys"
+            )
         return self
 
     @model_validator(mode="after")
@@ -105,7 +123,8 @@ class Settings(BaseModel):
     @property
     def uses_aws_account(self) -> bool:
         """Apart from the cache table and the queue."""
-        has_secret = bool(self.api_key_secret or self.database_secret or self.model_key_secret)
+        key_secrets = (self.api_key_secret, self.support_key_secret, self.reader_key_secret)
+        has_secret = any((*key_secrets, self.database_secret, self.model_key_secret))
         return has_secret or self.database_iam_auth or any(name.startswith(BEDROCK) for name in self._models)
 
     @property

@@ -16,7 +16,7 @@ BODIES = {
     "/v1/import": {"records": [{"type": "memory", "content": "Has a cat"}]},
     "/v1/forget": {"keys": ["instrument"]},
 }
-SHARED = ("/v1/models", "/v1/tools", "/v1/knowledge/<key>")
+SHARED = ("/v1/access", "/v1/models", "/v1/tools", "/v1/knowledge/<key>")
 
 
 @pytest.fixture

@@ -20,7 +20,7 @@ def curl(commands):
         program, url, dash_h, header, dash_d, body = words[start : start + 6]
         assert (program, dash_h, dash_d) == ("curl", "-H", "-d")
         headers = dict([header.split(": ")]) | {"Content-Type": "application/x-www-form-urlencoded"}
-        reply = urllib3.request("POST", url, body=body, headers=headers).json()
+        reply = urllib3.request("POST", url, body=body, headers=headers, timeout=30).json()
     return reply
 
 

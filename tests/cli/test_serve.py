@@ -30,6 +30,15 @@ def contents(client, user_id):
     return sorted(memory["content"] for memory in client.memories(user_id))
 
 
+def test_it_makes_a_key_for_each_role_unless_the_owner_brings_the_service_key(served, with_model):
+    for role in ("reader", "support"):
+        key = (served.home / f"{role}-key").read_text().strip()
+        assert key in (served.home / "serve.log").read_text()
+        with Client(served.url, key) as client:
+            assert client.access()["role"] == role
+    assert not list(with_model.home.glob("*-key"))
+
+
 def test_it_shows_the_key_that_it_made_and_keeps_it_private(served):
     assert f"{served.url}/ui#key={served.api_key}" in (served.home / "serve.log").read_text()
     assert [(served.home / name).stat().st_mode & 0o777 for name in ("api-key", "serve.json")] == [0o600, 0o600]

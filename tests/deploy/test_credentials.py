@@ -35,6 +35,18 @@ def test_the_service_key_rotates_with_no_moment_at_which_a_client_is_refused(api
     assert statuses(api, "old", "new") == [401, 200]
 
 
+def test_a_roles_key_rotates_in_the_same_way_and_emptying_its_secret_closes_that_role_alone(api, aws, clock):
+    support = aws.secret("old")
+    api.configure(FAST_MEMORY_SUPPORT_KEY_SECRET=support, FAST_MEMORY_READER_KEY_SECRET=aws.secret("reads"))
+    assert statuses(api, "old", "new", "reads") == [200, 401, 200]
+    aws.replace_secret(support, "new,old")
+    clock.shift(5)
+    assert [api.request("GET", "/v1/access", bearer=key).body["role"] for key in ("new", "old")] == ["support"] * 2
+    aws.replace_secret(support, " ")
+    clock.shift(301)
+    assert statuses(api, "old", "new", "reads") == [401, 401, 200]
+
+
 def test_wrong_keys_do_not_each_cost_a_call_to_secrets_manager(api, aws, key_secret):
     aws.calls.clear()
     assert statuses(api, "old", *"abcdefgh") == [200] + [401] * 8

@@ -45,6 +45,8 @@ def issuer():
 def stack(aws, empty_database_url, model, issuer):
     return Stack(
         ServiceKey=aws.secret(KEY),
+        SupportKey=aws.secret("the-support-key"),
+        ReaderKey=aws.secret("the-reader-key"),
         DatabaseSecretArn=aws.secret(empty_database_url),
         ModelKeySecretArn=aws.secret("the-model-key"),
         ModelUrl=model.url,

@@ -37,6 +37,7 @@ def test_each_variable_is_a_setting_and_each_setting_is_set_or_left_to_its_defau
     assert {name for alias, name in settings.items() if alias not in variables} == {
         *("cache_ttl_seconds", "temperature", "max_output_tokens", "model_calls_per_hour"),
         *("embedding_url", "embedding_key", "knowledge_dir", "erasure_log_dir"),
+        *("support_key", "reader_key"),
     }
     assert TEMPLATE["Parameters"]["Model"]["Default"] == Settings().model
 

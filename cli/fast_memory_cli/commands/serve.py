@@ -37,7 +37,7 @@ def serve_command(port: int, host: str) -> None:
         with public_service(home, host, port) as (service, address):
             click.secho(f"fast-memory is ready at {address.url}", bold=True)
             for label, text in _describe(service, address, home, given).items():
-                click.echo(one_line(f"  {label:<12}{text}"))
+                click.echo(one_line(f"  {label:<13}{text}"))
             if not host.startswith(("127.", "::1", "localhost")):
                 note(f"Listening on {host} without TLS: the key and the memories cross the network in the clear.")
             note("Press Ctrl-C to stop.")
@@ -55,6 +55,8 @@ def _describe(service: "Service", address: "Address", home: "Home", given: set[s
     return {
         "Inspector": f"{address.url}/ui" + ("" if own_key else f"#key={quote(address.api_key)}"),
         "API key": own_key or address.api_key,
+        "Support key": setting("SUPPORT_KEY_SECRET", "SUPPORT_KEY") or service.settings.support_key or "none",
+        "Reader key": setting("READER_KEY_SECRET", "READER_KEY") or service.settings.reader_key or "none",
         "Data": setting("DATABASE_SECRET", "DATABASE_URL") or str(home.folder),
         "Cache": setting("CACHE_TABLE") or "in memory",
         "Knowledge": str(service.settings.knowledge_dir),

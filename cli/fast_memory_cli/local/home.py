@@ -25,7 +25,6 @@ class Home:
         self.folder = folder
         self.postgres = folder / "postgres"
         self.erasures = folder / "erasures"
-        self.key_file = folder / "api-key"
         self._address_file = folder / "serve.json"
 
     @classmethod
@@ -42,9 +41,9 @@ class Home:
                 f"cannot keep data in {self.folder}: {error.strerror}. Set FAST_MEMORY_HOME to a folder you can write."
             ) from None
 
-    def api_key(self) -> str:
-        """Made at first use."""
-        with locked(self.key_file) as file:
+    def key(self, name: str) -> str:
+        """The `api`, `support` or `reader` key, made at first use."""
+        with locked(self.folder / f"{name}-key") as file:
             if not (key := file.read().strip()):
                 key = f"fm-{secrets.token_urlsafe(32)}"
                 file.write(key + "\n")

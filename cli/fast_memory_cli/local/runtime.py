@@ -49,8 +49,7 @@ def public_service(home: Home, host: str, port: int) -> Iterator[tuple[Service, 
     with ExitStack() as stack:
         stack.enter_context(home.claim())
         listener = stack.enter_context(listen(host, port))
-        if not (settings.api_key or settings.api_key_secret):
-            stack.enter_context(changed({"FAST_MEMORY_API_KEY": home.api_key()}))
+        stack.enter_context(changed(_keys_of_the_home(home, settings)))
         stack.enter_context(_cache())
         running = stack.enter_context(configured_service(home))
         address = stack.enter_context(_handlers(running, listener, download_wait_seconds=0))
@@ -119,6 +118,18 @@ def _handlers(running: Service, listener: socket.socket, download_wait_seconds: 
         stack.callback(queue.drain, _GRACE_SECONDS)
         stack.enter_context(serving(listener, _respond, threads=_THREADS, most_body_bytes=MAX_BODY_BYTES))
         yield address
+
+
+def _keys_of_the_home(home: Home, settings: Settings) -> dict[str, str]:
+    """An owner who brings the service key gets no key that they did not set."""
+    if settings.api_key or settings.api_key_secret:
+        return {}
+    given = {
+        "api": None,
+        "support": settings.support_key or settings.support_key_secret,
+        "reader": settings.reader_key or settings.reader_key_secret,
+    }
+    return {f"FAST_MEMORY_{name.upper()}_KEY": home.key(name) for name, own in given.items() if not own}
 
 
 def _respond(request: Request) -> Reply:

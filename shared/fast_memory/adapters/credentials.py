@@ -1,24 +1,46 @@
-"""The service key, the database's URL and the model's key, given directly or read from Secrets Manager."""
+"""The callers' keys, the database's URL and the model's key, given directly or read from Secrets Manager."""
 
 import json
+from collections.abc import Iterator
 from functools import cache
 from urllib.parse import SplitResult, quote, unquote, urlsplit
 
+from fast_memory import observability
 from fast_memory.adapters.aws import aws_client
 from fast_memory.adapters.refreshing import Refreshing
 from fast_memory.errors import ConfigurationError, Unavailable
-from fast_memory.settings import Settings
+from fast_memory.replies import AccessRole
+from fast_memory.settings import Settings, split_keys
 
 POSTGRES_PORT = 5432
 
 
 def service_keys(settings: Settings, refresh: bool = False) -> list[str]:
-    """Every key that is valid now. During a rotation the setting or the secret holds two, separated by a comma."""
-    listed = _secret(settings.api_key_secret).get(refresh) if settings.api_key_secret else settings.api_key or ""
-    keys = [key.strip() for key in listed.split(",") if key.strip()]
+    """Every service key that is valid now."""
+    keys = _keys(settings.api_key, settings.api_key_secret, refresh)
     if not keys:
         raise ConfigurationError("there is no service key: set FAST_MEMORY_API_KEY or FAST_MEMORY_API_KEY_SECRET")
     return keys
+
+
+def keys_by_role(settings: Settings, refresh: bool) -> Iterator[tuple[AccessRole, list[str]]]:
+    """One role at a time, so that a request with the service key reads no other secret."""
+    yield "service", service_keys(settings, refresh)
+    yield "support", _optional_keys(settings.support_key, settings.support_key_secret, refresh)
+    yield "reader", _optional_keys(settings.reader_key, settings.reader_key_secret, refresh)
+
+
+def _keys(given: str | None, arn: str | None, refresh: bool) -> list[str]:
+    return split_keys(_secret(arn).get(refresh) if arn else given)
+
+
+def _optional_keys(given: str | None, arn: str | None, refresh: bool) -> list[str]:
+    """A secret that was emptied or deleted closes its role, and no other."""
+    try:
+        return _keys(given, arn, refresh)
+    except ConfigurationError as error:
+        observability.note(closed_role=str(error))
+        return []
 
 
 def model_key(settings: Settings) -> str | None:

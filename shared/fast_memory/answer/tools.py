@@ -182,7 +182,7 @@ class Toolbox:
         if previewed is None or previewed.turn_id == self._turn_id or not set(ids) <= set(previewed.ids):
             raise Conflict("nothing was deleted: preview it without confirm, show the user, and wait for their reply")
         asked_in = [(self._said.session_id, turn) for turn in (previewed.turn_id, self._turn_id)] if self._said else []
-        caller = Caller(self._scope.user_id, is_owner=False)
+        caller = Caller(self._scope.user_id, "user")
         reply = forget(self._service, caller, ForgetRequest(ids=ids or previewed.ids), asked_in)
         result = {name: value for name, value in reply.items() if name in ("forgotten", "degraded") and value}
         self.forgot.append({"name": "forget_memory", "result": result})

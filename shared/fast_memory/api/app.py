@@ -13,6 +13,7 @@ from fast_memory import deadline, observability
 from fast_memory.api.auth import authenticate
 from fast_memory.api.call import Call, checked_name, parse_body, parse_query
 from fast_memory.api.reply_size import as_json
+from fast_memory.api.routes import check_route
 from fast_memory.errors import BadRequest, FastMemoryError, NotFound, Unauthorized
 from fast_memory.service import service
 
@@ -55,7 +56,10 @@ class Api(APIGatewayHttpResolver):
                 observability.note(route=f"{method} {path}")
                 event = self.current_event.raw_event
                 sent = {name.lower(): value for name, value in (event.get("headers") or {}).items()}
-                call = Call(service(), authenticate(sent.get("authorization"), service().settings), sent)
+                credential = authenticate(sent.get("authorization"), service().settings)
+                observability.note(role=credential.role)
+                check_route(credential.role, f"{method} {path}")
+                call = Call(service(), credential, sent)
                 arguments: dict[str, Any] = {n: checked_name(n, unquote(v)) for n, v in path_parameters.items()}
                 if "query" in models:
                     arguments["query"] = parse_query(event, models["query"])

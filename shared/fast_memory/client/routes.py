@@ -136,6 +136,10 @@ class Client(Transport):
         body = {"user_id": user_id, "name": name, "arguments": arguments, "turn_id": turn_id, **options}
         return cast(replies.ToolUse, self._post("/v1/tools/call", body, repeatable=False))
 
+    def access(self) -> replies.Access:
+        """The role of this client's key or token, and what it may do."""
+        return cast(replies.Access, self.request("GET", "/v1/access"))
+
     def health(self) -> dict[str, Any]:
         return cast(dict[str, Any], self.request("GET", "/v1/health"))
 

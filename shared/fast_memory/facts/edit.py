@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from fast_memory import replies
+from fast_memory import observability, replies
 from fast_memory.errors import Conflict, Invalid, NoSuchUser, NotFound
 from fast_memory.facts.admission import given_fields, screen
 from fast_memory.facts.agreement import in_agreement
@@ -40,6 +40,7 @@ def edit(service: Service, caller: Caller, memory_id: str, request: MemoryEdit) 
             if decision.memory is None:
                 raise Invalid(f"not changed: {decision.reason}")
             commit_and_embed(write)
+            observability.note(memory_ids=[decision.memory.id])
             return decision.memory.public()
     raise NotFound(NO_SUCH_MEMORY)
 
@@ -47,11 +48,11 @@ def edit(service: Service, caller: Caller, memory_id: str, request: MemoryEdit) 
 def _apply(write: Write, caller: Caller, memory: Memory, versions: list[Memory], changes: dict[str, Any]) -> Decision:
     status = changes.pop("status", memory.status)
     if memory.source == "system":
-        caller.must_be_owner("change a system memory")
+        caller.must("write_system")
     if memory.is_past:
         raise Conflict(f"status: a {memory.status} version is history; remember it again to make it current")
     if memory.status == "flagged":
-        caller.must_be_owner("review a flagged memory")
+        caller.must("review")
         if status != "active":
             raise Conflict("status: approve a flagged memory with `active`, or forget it")
         return (restore if memory.erase_at else approve)(write, memory, changes)
@@ -59,10 +60,10 @@ def _apply(write: Write, caller: Caller, memory: Memory, versions: list[Memory],
         retired = memory.but(status="retired", last_observed_at=write.now, ended_at=write.now, updated_at=write.now)
         write.memories.save(retired)
         return Decision("retired", retired)
-    if not caller.is_owner and any(
+    if not caller.may("review") and any(
         changes.get(name, getattr(memory, name)) != getattr(memory, name) for name in _TEXTS
     ):
-        changes["flag_reason"] = None  # the owner approved other words
+        changes["flag_reason"] = None  # a reviewer approved other words
     return revise(write, memory, versions, changes)
 
 

@@ -63,7 +63,7 @@ def _erase_what_was_asked(service: Service, report: Expired) -> bool:
         for user_id, ids in due:
             if deadline.remaining() < _SECONDS_FOR_A_BATCH:
                 return False
-            receipt = forget(service, Caller(user_id, is_owner=True), ForgetRequest(ids=ids))["forgotten"]
+            receipt = forget(service, Caller(user_id, "service"), ForgetRequest(ids=ids))["forgotten"]
             report["memories"] += receipt["memories"]
             report["versions"] += receipt["versions"]
     return True

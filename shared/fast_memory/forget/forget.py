@@ -41,7 +41,10 @@ def forget(
     service: Service, caller: Caller, request: ForgetRequest, asked_in: Sequence[MessageName] = ()
 ) -> replies.Forgotten:
     """`asked_in` are the user's messages that asked for it, if it comes from a conversation."""
+    if request.session_id or len(request.ids or request.keys or ()) > 1:
+        caller.must("forget_many")
     if request.all:
+        caller.must("erase")
         return erase(service, caller, request.dry_run)
     episodes = None
     if request.query is not None:
@@ -73,7 +76,7 @@ def _plan_and_carry_out(
             if (user := write.user).format >= FORMAT:
                 plan = targets.plan(write)
                 if any(memory.source == "system" for memory in plan.memories):
-                    caller.must_be_owner("forget a system memory")
+                    caller.must("write_system")
                 plan_redaction(write, plan, asked_in)
                 if not request.dry_run:
                     log_forget(write, plan)

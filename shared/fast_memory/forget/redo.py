@@ -79,7 +79,7 @@ def restore_again(service: Service, user_id: str, entry: Erasure) -> bool:
 def erase_again(service: Service, user_id: str, entry: Erasure) -> None:
     which = {"user_id": user_id, "at": entry.at, "keeps_system": entry.keeps_system}
     if not service.database.get(_sql("has_come_back", **which).reading(Rows.value)):
-        erase(service, Caller(user_id, is_owner=not entry.keeps_system), dry_run=False, is_replay=True)
+        erase(service, Caller(user_id, "user" if entry.keeps_system else "service"), dry_run=False, is_replay=True)
         return
     after = -1
     while True:

@@ -31,7 +31,7 @@ _MOST_IDS_LOGGED = 50
 
 def remember(service: Service, caller: Caller, request: RememberRequest, idempotency_key: str | None) -> Remembered:
     if any(memory.source == "system" for memory in request.memories or ()):
-        caller.must_be_owner("store system memories")
+        caller.must("write_system")
     if any(message.role == "assistant" for message in request.messages or ()):
         caller.must_be_owner("store assistant messages")
     user_id, session_id = caller.user_id, request.session_id or DEFAULT_SESSION
