@@ -43,6 +43,11 @@ _RECALL = types.Tool(
         ["query"],
         query={"type": "string", "description": "The question or topic."},
         budget_tokens={"type": "integer", "description": "The most to return. The default is 500."},
+        effort={
+            "type": "string",
+            "enum": ["fast", "deep"],
+            "description": "deep is slower, and finds more for a list or a question that needs several facts.",
+        },
     ),
     annotations=_hints(read_only=True),
 )

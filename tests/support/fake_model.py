@@ -41,13 +41,13 @@ def text_of(request):
 def _kind(request):
     if "input" in request:
         return "embedding"
-    if request.get("response_format", {}).get("json_schema", {}).get("name") == "extraction":
-        return "extraction"
+    if (schema := request.get("response_format", {}).get("json_schema", {}).get("name")) in ("extraction", "searches"):
+        return schema
     return "summary" if str(request["messages"][0].get("content")).startswith("Write a summary") else "answer"
 
 
 class FakeModel:
-    """Requests are of four kinds: answer, extraction, summary and embedding.
+    """Requests are of five kinds: answer, extraction, searches, summary and embedding.
 
     A reply is text, `says(...)`, `calls(...)`, `Raw(...)`, or a function of the request that gives one of those, or
     None for the default. By default an answer or a summary repeats what it was shown outside the system message, as a

@@ -66,13 +66,20 @@ def remember_command(user_id: str, as_json: bool, url: str | None, **fields: Any
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="At most this many items.")
 @click.option("--category", "categories", multiple=True, help="Only this category. May be repeated.")
 @click.option("--agent", "agent_id", metavar="ID", help="Also recall this agent's own memories.")
+@click.option(
+    "--effort",
+    type=click.Choice(["fast", "deep"]),
+    default="fast",
+    show_default=True,
+    help="With deep, one model call turns the question into several searches.",
+)
 @click.option("--explain", is_flag=True, help="Show each item's score, and what it is made of.")
 @json_option
 @url_option
 def recall_command(
     query: str, user_id: str, categories: tuple[str, ...], as_json: bool, url: str | None, **options: Any
 ) -> None:
-    """Print the context that a model would be given for QUERY. No chat model is called.
+    """Print the context that a model would be given for QUERY. By default no chat model is called.
 
     \b
     fast-memory recall --user ana "Where should I eat tonight?"
@@ -93,6 +100,8 @@ def recall_command(
         note(f"The budget left out {counted(reply['pinned_overflow'], 'pinned memory', 'pinned memories')}.")
     if "embeddings" in reply["degraded"]:
         note("Embeddings were not available, so only keywords were matched.")
+    if "model" in reply["degraded"]:
+        note("No model wrote searches, so this is the fast result.")
 
 
 @click.command("list", short_help="List a user's memories.")

@@ -47,7 +47,9 @@ def run_cases(client: Client, cases: Sequence[Case], progress: Progress, options
             store(client, user_id, case, extract=options.extract)
             progress.advance(storing, len(case.items))
         wait_until_settled(client, user_ids, progress)
-        sources = {id: names for user_id in user_ids if options.extract for id, names in _sources(client, user_id)}
+        sources = {
+            id: names for user_id in user_ids if options.extract for id, names in sources_of_facts(client, user_id)
+        }
 
         scores = []
         asks = [(user_id, case, ask) for user_id, case in users for ask in case.questions]
@@ -102,7 +104,7 @@ def wait_until_settled(client: Client, user_ids: Sequence[str], progress: Progre
             )
 
 
-def _sources(client: Client, user_id: str) -> Iterator[tuple[str, set[str]]]:
+def sources_of_facts(client: Client, user_id: str) -> Iterator[tuple[str, set[str]]]:
     for record in client.export(user_id):
         if record["type"] == "memory" and record["sources"]:
             yield record["id"], {source["message_id"] for source in record["sources"]}

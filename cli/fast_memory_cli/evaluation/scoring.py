@@ -77,7 +77,7 @@ def score(case: Case, ask: Ask, replies: Mapping[str, Recalled], latency_ms: flo
         recall=recall,
         precision=precision,
         tokens={cut: reply["tokens"] for cut, reply in replies.items()},
-        missed=missed[TOP_10],
+        missed=missed.get(TOP_10, []),
         false_retrievals=[text for text in ask.must_not if _within(letters_and_digits(text), everything)],
         degraded=sorted({part for reply in replies.values() for part in reply["degraded"]}),
         latency_ms=latency_ms,

@@ -13,8 +13,9 @@ from fast_memory.guards.secrets import mask_secrets
 from fast_memory.knowledge.profile import Briefing, Profile
 from fast_memory.llm.calls import again_if_interrupted
 from fast_memory.recall.briefing import recollect_briefing
+from fast_memory.recall.deep import recollect_with_effort
 from fast_memory.recall.framing import memory_rules
-from fast_memory.recall.recollect import recollect, today
+from fast_memory.recall.recollect import today
 from fast_memory.records.caller import Caller
 from fast_memory.records.requests import AnswerRequest
 from fast_memory.records.rows import User
@@ -51,13 +52,13 @@ def answer(service: Service, caller: Caller, request: AnswerRequest, idempotency
         if briefing:
             recalled = recollect_briefing(service, scope, request, briefing)
         else:
-            recalled = recollect(service, scope, request, task.question)
+            recalled = recollect_with_effort(service, scope, request, task.question)
         if recalled.user is None:
             raise Interrupted
         reply = generate(service, recalled.user, recalled, task, cache)
         if not (reply["degraded"] or reply["truncated"]):
             cache.put(recalled.user, revision_key(recalled.user, recalled.today), reply)
-        return accounted(reply, cache)
+        return accounted(reply, cache, recalled.usage)
 
     return again_if_interrupted(attempt)
 

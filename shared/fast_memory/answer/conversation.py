@@ -20,8 +20,8 @@ from fast_memory.forget.in_conversation import honour_requests
 from fast_memory.llm.calls import again_if_interrupted
 from fast_memory.llm.instructions import instructions, paragraphs
 from fast_memory.recall.candidates import Candidate, draws_on_sensitive, facts_among
+from fast_memory.recall.deep import recollect_with_effort
 from fast_memory.recall.framing import forget_notice
-from fast_memory.recall.recollect import recollect
 from fast_memory.records.caller import Caller
 from fast_memory.records.ids import new_id
 from fast_memory.records.requests import AnswerRequest
@@ -119,7 +119,7 @@ class _Exchange:
         if user.result is None or not asked.result:  # the conversation, or the user, was forgotten meanwhile
             raise Interrupted
         (question,) = asked.result
-        recalled = recollect(service, scope, request, question.content, before=question.position)
+        recalled = recollect_with_effort(service, scope, request, question.content, before=question.position)
         tools.begin(user.result, question, recalled.conversation.forget_preview)
         task = Task(question.content, request.extra_context)
         if tools.forgot:
@@ -129,7 +129,7 @@ class _Exchange:
         reply = generate(service, user.result, recalled, task, self._cache)
         reply |= {"answer": tools.with_preview(reply["answer"]), "tool_calls": tools.forgot + reply["tool_calls"]}
         self._store_reply(user.result, question, reply, [*recalled.items, *tools.listed], tools)
-        return accounted(reply, self._cache)
+        return accounted(reply, self._cache, recalled.usage)
 
     def _store_reply(
         self, user: User, question: Message, reply: Answered, shown: list[Candidate], tools: Toolbox

@@ -85,16 +85,15 @@ def generate(service: Service, user: User, recalled: Recollection, task: Task, c
     return reply
 
 
-def accounted(reply: Answered, cache: AnswerCache) -> Answered:
-    """`usage` is what this request spent, which on a hit is nothing."""
+def accounted(reply: Answered, cache: AnswerCache, on_searches: Usage | None = None) -> Answered:
+    """`usage` is what this request spent: on a hit nothing, unless a model wrote its searches."""
     observability.count("CacheHit" if reply["cached"] else "CacheMiss")
     observability.note(memory_ids=reply["memory_ids"][:100])
     if reply["cached"]:
         observability.count("TokensSaved", reply["usage"]["total_tokens"])
-    return reply | {
-        "usage": NO_USAGE if reply["cached"] else reply["usage"],
-        "degraded": reply["degraded"] + cache.degraded,
-    }
+    spent = Counter(cast(dict[str, int], NO_USAGE if reply["cached"] else reply["usage"]))
+    spent.update(cast(dict[str, int], on_searches or {}))
+    return reply | {"usage": cast(Usage, dict(spent)), "degraded": reply["degraded"] + cache.degraded}
 
 
 def quote_back(recalled: Recollection) -> str:

@@ -62,6 +62,7 @@ class RecallOptions(TypedDict, total=False):
     at: datetime | str | None
     as_of: datetime | str | None
     explain: bool
+    effort: Literal["fast", "deep"]
 
 
 class AnswerOptions(RecallOptions, total=False):

@@ -5,11 +5,12 @@ from typing import Any, cast
 from fast_memory.conversations.requests_to_forget import wishes_to_forget
 from fast_memory.guards.secrets import mask_secrets
 from fast_memory.limits import count_tokens
+from fast_memory.llm.calls import again_if_interrupted
 from fast_memory.llm.instructions import paragraphs
 from fast_memory.mentions.view import public_message
 from fast_memory.recall.candidates import Candidate, MemoryCandidate
+from fast_memory.recall.deep import recollect_with_effort
 from fast_memory.recall.framing import forget_notice, memory_rules
-from fast_memory.recall.recollect import recollect
 from fast_memory.records.requests import RecallRequest
 from fast_memory.records.scope import Scope
 from fast_memory.replies import MemoryItem, MessageItem, Recalled
@@ -18,7 +19,8 @@ from fast_memory.service import Service
 
 def recall(service: Service, user_id: str, request: RecallRequest) -> Recalled:
     query = mask_secrets(request.query)
-    recollection = recollect(service, Scope.of_request(user_id, request), request, query)
+    scope = Scope.of_request(user_id, request)
+    recollection = again_if_interrupted(lambda: recollect_with_effort(service, scope, request, query))
     notice = forget_notice(found=None) if wishes_to_forget(query) else None
     reply: Recalled = {
         "context": recollection.context,

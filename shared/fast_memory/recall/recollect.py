@@ -1,8 +1,10 @@
 """Puts together what a model should be shown about a user, within a budget."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import partial
 
 from fast_memory import observability
 from fast_memory.conversations.schedule import ask_for_summary
@@ -12,15 +14,16 @@ from fast_memory.recall.budget import choose
 from fast_memory.recall.candidates import Candidate, MemoryCandidate, MessageCandidate, facts_among, messages_among
 from fast_memory.recall.context import render
 from fast_memory.recall.conversation import Conversation
+from fast_memory.recall.merging import merge
 from fast_memory.recall.ranking.dates import periods
-from fast_memory.recall.search import Found, asked_at, search, understand_query
+from fast_memory.recall.search import Found, asked_at, search, understand_queries
 from fast_memory.recall.tense import asks_about_the_past
 from fast_memory.recall.worth import worth_showing
 from fast_memory.records.requests import RecallOptions
 from fast_memory.records.rows import LAST_POSITION, User, zone_of
 from fast_memory.records.scope import Scope
 from fast_memory.records.times import in_zone, utc_now
-from fast_memory.replies import Degraded, Entry
+from fast_memory.replies import Degraded, Entry, Usage
 from fast_memory.service import Service
 from fast_memory.store.users import read_user
 
@@ -40,6 +43,7 @@ class Recollection:
     pinned_overflow: int
     conversation: Conversation
     degraded: list[Degraded] = field(default_factory=list)
+    usage: Usage | None = None  # of the model call that wrote its searches
 
     @property
     def facts(self) -> list[MemoryCandidate]:
@@ -64,30 +68,34 @@ def recollect(
     already_said: frozenset[str] = frozenset(),
     history: bool | None = None,
     matches_only: bool = False,
+    searches: Sequence[str] = (),
 ) -> Recollection:
     """`before` is the position of the question itself, and `already_said` what the prompt holds anyway.
 
     Unless `history` says whether to recall earlier values, the question does. `matches_only` is for a caller who acts
     on the matches: nothing is added for being related to one, and none is left out for repeating another.
+    The results of further `searches` share the budget.
     """
     started, now = time.perf_counter(), utc_now()
-    query, degraded = understand_query(service, text, now)
+    (query, *further), degraded = understand_queries(service, [text, *searches], now)
     scope = at_the_time_asked(service, scope, options)
     if history is None:
         history = asks_about_the_past(text[-_READ_FOR_TENSE:]) or _names_a_past_day(text, now)
     scope = replace(scope, history=history)
 
+    look_for = partial(search, service, scope, options, now=now, before=before, matches_only=matches_only)
     for spare in (min(len(already_said), WINDOW_MESSAGES), _SECOND_LOOK):
-        found = search(service, scope, options, query, now, before=before, spare=spare, matches_only=matches_only)
+        found = merge(look_for(query, spare=spare), [look_for(other, spare=0) for other in further])
+        words = [term for one in (query, *further) for term in (*one.terms, *one.forms)]
         worthwhile = found.candidates if matches_only else worth_showing(found.candidates, query.terms)
         wanted = [item for item in worthwhile if _scores_enough(item, options)]
         candidates = [
             item for item in wanted if isinstance(item, MemoryCandidate) or item.row["content"] not in already_said
         ]
-        choice = choose(candidates, options.budget_tokens, options.limit, query.terms + query.forms)
+        choice = choose(candidates, options.budget_tokens, options.limit, words)
         not_shown = found.withheld + len(found.candidates) - len(worthwhile) + len(wanted) - len(candidates)
         passed_over = choice.duplicates + max(0, not_shown - spare)
-        if found.is_complete or passed_over <= (0 if choice.has_room else len(choice.items)):
+        if further or found.is_complete or passed_over <= (0 if choice.has_room else len(choice.items)):
             break
 
     if options.session_id and found.conversation.wants_summary:

@@ -61,22 +61,27 @@ class Found:
     conversation: Conversation = field(default_factory=Conversation)
 
 
-def understand_query(service: Service, text: str, now: datetime) -> tuple[Query, list[Degraded]]:
+def understand_queries(service: Service, texts: list[str], now: datetime) -> tuple[list[Query], list[Degraded]]:
+    """In one call to the embedder."""
+    readable = [text for text in texts if _can_be_embedded(service, text)]
+    vectors: dict[str, bytes] = {}
+    degraded: list[Degraded] = []
+    if service.embedder and readable:
+        try:
+            with deadline.within(FOREGROUND_SECONDS):
+                embedded = service.embedder.embed([clip(text.strip(), _EMBEDDED_QUERY_BYTES) for text in readable])
+            vectors = dict(zip(readable, embedded, strict=True))
+        except Unavailable as error:
+            observability.note_error(error)
+            degraded = ["embeddings"]
+    return [Query(text, now, vectors.get(text)) for text in texts], degraded
+
+
+def _can_be_embedded(service: Service, text: str) -> bool:
     # The local model reads English. To it all texts in another script are alike, so a sensitive one would always match.
-    unreadable = (
-        service.embedding_model == "local"
-        and not text.isascii()
-        and len(_LATIN.findall(text[:400])) * 4 < len(text[:400])
-    )
-    if service.embedder is None or unreadable or not text.strip():
-        return Query(text, now), []
-    try:
-        with deadline.within(FOREGROUND_SECONDS):
-            (vector,) = service.embedder.embed([clip(text.strip(), _EMBEDDED_QUERY_BYTES)])
-    except Unavailable as error:
-        observability.note_error(error)
-        return Query(text, now), ["embeddings"]
-    return Query(text, now, vector), []
+    if service.embedding_model == "local" and not text.isascii():
+        return len(_LATIN.findall(text[:400])) * 4 >= len(text[:400])
+    return bool(text.strip())
 
 
 def search(

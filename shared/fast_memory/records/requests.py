@@ -133,6 +133,7 @@ class RecallOptions(ForUser):
     at: IsoTime | None = None
     as_of: _LaterTime = None
     explain: bool = False
+    effort: Annotated[Literal["fast", "deep"], Field(exclude_if=lambda effort: effort == "fast")] = "fast"
 
 
 class RecallRequest(RecallOptions):
