@@ -334,6 +334,12 @@ Resources:
         Memory: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/v1/memories/{id}"}}
         Edit: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: PATCH, Path: "/v1/memories/{id}"}}
         History: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/v1/memories/{id}/history"}}
+        Sentences: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/v1/memories/{id}/sentences"}}
+        SearchMemories: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /v1/memories/search}}
+        SearchMessages: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /v1/messages/search}}
+        Timeline: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /v1/timeline}}
+        Conversations: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /v1/conversations}}
+        User: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /v1/user}}
         Messages: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /v1/messages}}
         Stats: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /v1/stats}}
         Retry: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /v1/retry}}
@@ -371,6 +377,7 @@ Resources:
       MemorySize: 256
       Timeout: 10
       Events:
+        Root: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /}}
         Page: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /ui}}
         File: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/ui/{file}"}}
         OpenApi: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /openapi.json}}

@@ -34,6 +34,12 @@ HEADERS = {
 app = Api(public=True)
 
 
+@app.get("/", include_in_schema=False)
+def root() -> Response[str]:
+    # Relative, so that it holds behind a proxy that adds a prefix.
+    return Response(302, "text/plain", "", headers={"Location": "ui"})
+
+
 @app.get("/ui", include_in_schema=False)
 def page() -> Response[str]:
     return _send(STATIC_FILES["index.html"])
@@ -57,4 +63,6 @@ def _send(path: Path) -> Response[str]:
 
 
 def handler(event: dict[str, Any], context: Any) -> dict[str, Any]:
+    if event["rawPath"] == "/ui/":  # API Gateway allows no route that ends in a slash
+        return {"statusCode": 302, "headers": {"Location": "../ui"}, "body": ""}
     return app.resolve(event, context)

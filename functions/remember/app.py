@@ -7,9 +7,12 @@ from fast_memory.api.app import Api
 from fast_memory.api.call import Call
 from fast_memory.facts.edit import edit
 from fast_memory.manage import browse
+from fast_memory.manage.conversations import list_conversations, list_messages
 from fast_memory.manage.export import export
 from fast_memory.manage.import_records import ImportRequest
 from fast_memory.manage.importing import import_records
+from fast_memory.manage.search import search_memories, search_messages
+from fast_memory.manage.timeline import timeline
 from fast_memory.records import requests
 from fast_memory.reflect.worker import retry_failed
 from fast_memory.remember.remember import remember
@@ -48,10 +51,46 @@ def get_history(call: Call, id: str, query: requests.UserQuery) -> replies.Histo
     return browse.history(call.service, call.caller(query).user_id, id, query)
 
 
+@app.operation("GET", "/v1/memories/<id>/sentences")
+def get_sentences(call: Call, id: str, query: requests.UserQuery) -> replies.SentencePage:
+    """The sentences that are tied to a memory, oldest first."""
+    return browse.tied_sentences(call.service, call.caller(query).user_id, id, query)
+
+
+@app.operation("POST", "/v1/memories/search")
+def post_memory_search(call: Call, body: requests.MemorySearch) -> replies.MemoryPage:
+    """The memories that hold every word, or have this `#label`. Newest first."""
+    return search_memories(call.service, call.caller(body).user_id, body)
+
+
+@app.operation("GET", "/v1/timeline")
+def get_timeline(call: Call, query: requests.UserQuery) -> replies.Timeline:
+    """A user's events, and their facts that changed or ended. Newest first."""
+    return timeline(call.service, call.caller(query).user_id, query)
+
+
+@app.operation("GET", "/v1/conversations")
+def get_conversations(call: Call, query: requests.UserQuery) -> replies.ConversationPage:
+    """A user's conversations, the one last spoken in first."""
+    return list_conversations(call.service, call.caller(query).user_id, query)
+
+
 @app.operation("GET", "/v1/messages")
 def get_messages(call: Call, query: requests.MessageQuery) -> replies.MessagePage:
-    """A user's messages, oldest first."""
-    return browse.list_messages(call.service, call.caller(query).user_id, query)
+    """A user's messages, oldest first. One conversation can also be read backwards, or from a message."""
+    return list_messages(call.service, call.caller(query).user_id, query)
+
+
+@app.operation("POST", "/v1/messages/search")
+def post_message_search(call: Call, body: requests.Search) -> replies.MessagePage:
+    """The messages that hold every word. Newest first."""
+    return search_messages(call.service, call.caller(body).user_id, body)
+
+
+@app.operation("GET", "/v1/user")
+def get_user(call: Call, query: requests.ForUser) -> replies.User:
+    """The user's time zone, and since when they are known. A 404 if nothing was ever stored for them."""
+    return browse.get_user(call.service, call.caller(query).user_id)
 
 
 @app.operation("GET", "/v1/stats")

@@ -189,6 +189,45 @@ class MessagePage(TypedDict):
     next_cursor: str | None
 
 
+class Conversation(TypedDict):
+    session_id: str
+    messages: int
+    opening: str  # the start of its first message
+    started_at: str
+    last_message_at: str
+
+
+class ConversationPage(TypedDict):
+    conversations: list[Conversation]
+    next_cursor: str | None
+
+
+class Sentence(TypedDict):
+    text: str
+    kind: Literal["source", "echo", "aside", "elsewhere", "request", "reply", "maybe"]
+    session_id: str
+    message_id: str
+    role: Role
+    created_at: str
+
+
+class SentencePage(TypedDict):
+    sentences: list[Sentence]
+    next_cursor: str | None
+
+
+class TimelineEntry(TypedDict):
+    at: str
+    type: Literal["event", "changed", "ended"]
+    memory: Memory
+    earlier: Memory | None  # what a changed fact was before
+
+
+class Timeline(TypedDict):
+    entries: list[TimelineEntry]
+    next_cursor: str | None
+
+
 class History(TypedDict):
     versions: list[Memory]
     next_cursor: str | None
@@ -223,6 +262,7 @@ class Imported(TypedDict):
 class User(TypedDict):
     user_id: str
     created_at: str
+    timezone: str
 
 
 class UserPage(TypedDict):
@@ -232,6 +272,7 @@ class UserPage(TypedDict):
 
 class FlaggedMemory(Memory):
     user_id: str
+    timezone: str  # the user's
 
 
 class FlaggedPage(TypedDict):

@@ -13,6 +13,8 @@ BODIES = {
     "/v1/tools/call": {"name": "list_memories", "turn_id": "1"},
     "/v1/remember": {"memories": [{"content": "Keeps bees"}]},
     "/v1/retry": {},
+    "/v1/memories/search": {"query": "plays"},
+    "/v1/messages/search": {"query": "plays"},
     "/v1/import": {"records": [{"type": "memory", "content": "Has a cat"}]},
     "/v1/forget": {"keys": ["instrument"]},
 }

@@ -58,6 +58,8 @@ def _load(name: str) -> ModuleType:
 
 
 def function_for(path: str) -> str:
+    if path == "/":
+        return "inspector"
     return next((name for name, prefixes in _PREFIXES.items() if path.startswith(prefixes)), "remember")
 
 

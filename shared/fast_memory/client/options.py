@@ -75,8 +75,10 @@ class ForgetOptions(TypedDict, total=False):
     keys: Sequence[str] | None
     subject: str | None
     session_id: str | None
+    messages: Sequence[Mapping[str, str]] | None
     query: str | None
     all: bool
+    only_if_flagged: bool
     dry_run: bool
 
 

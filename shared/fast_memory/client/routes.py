@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, cast
+from typing import Any, Literal, cast
 from urllib.parse import quote
 from uuid import uuid4
 
@@ -62,7 +62,7 @@ class Client(Transport):
         return cast(replies.Answered, self._post("/v1/answer", body, headers))
 
     def forget(self, user_id: str | None, **target: Unpack[ForgetOptions]) -> replies.Forgotten:
-        """Erases by one of `ids`, `keys`, `session_id` and `all`. A `query` only previews."""
+        """Erases by one of `ids`, `keys`, `session_id` and `all`, or by `messages`. A `query` only previews."""
         # A repeat after a lost reply would count nothing, and so give a false receipt.
         return cast(replies.Forgotten, self._post("/v1/forget", {"user_id": user_id, **target}, repeatable=False))
 
@@ -79,6 +79,28 @@ class Client(Transport):
 
     def messages(self, user_id: str | None, *, session_id: str | None = None) -> Iterator[replies.Message]:
         return self._pages("/v1/messages", "messages", user_id=user_id, session_id=session_id, limit=1_000)
+
+    def conversations(self, user_id: str | None) -> Iterator[replies.Conversation]:
+        """The one that was last spoken in comes first."""
+        return self._pages("/v1/conversations", "conversations", user_id=user_id)
+
+    def search_memories(
+        self, user_id: str | None, query: str, *, status: replies.Status | Literal["all"] | None = None
+    ) -> Iterator[replies.Memory]:
+        """Those that hold every word, or have this `#label`. Newest first."""
+        return self._pages("/v1/memories/search", "memories", "POST", user_id=user_id, query=query, status=status)
+
+    def search_messages(self, user_id: str | None, query: str) -> Iterator[replies.Message]:
+        """Those that hold every word. Newest first."""
+        return self._pages("/v1/messages/search", "messages", "POST", user_id=user_id, query=query)
+
+    def timeline(self, user_id: str | None) -> Iterator[replies.TimelineEntry]:
+        """Events, and facts that changed or ended. Newest first."""
+        return self._pages("/v1/timeline", "entries", user_id=user_id)
+
+    def sentences(self, user_id: str | None, memory_id: str) -> Iterator[replies.Sentence]:
+        """The sentences that are tied to a memory."""
+        return self._pages(_memory_path(memory_id) + "/sentences", "sentences", user_id=user_id)
 
     def history(self, user_id: str | None, memory_id: str) -> Iterator[replies.Memory]:
         """A memory's versions, newest first."""
@@ -108,6 +130,10 @@ class Client(Transport):
         while (stats := waiting.check()) is None:
             time.sleep(waiting.pause())
         return stats
+
+    def user(self, user_id: str | None) -> replies.User:
+        """Raises NotFound for an id that nothing was stored for."""
+        return cast(replies.User, self.request("GET", "/v1/user", query={"user_id": user_id}))
 
     def users(self, prefix: str | None = None) -> Iterator[replies.User]:
         return self._pages("/v1/admin/users", "users", prefix=prefix)
@@ -148,13 +174,13 @@ class Client(Transport):
     ) -> Any:
         return self.request("POST", path, body=given(body), headers=headers, repeatable=repeatable)
 
-    def _pages(self, path: str, field: str, **query: Any) -> Iterator[Any]:
+    def _pages(self, path: str, field: str, method: str = "GET", **fields: Any) -> Iterator[Any]:
         while True:
-            page = self.request("GET", path, query=query)
+            page = self._post(path, fields) if method == "POST" else self.request(method, path, query=fields)
             yield from page[field]
             if not page["next_cursor"]:
                 return
-            query["cursor"] = page["next_cursor"]
+            fields["cursor"] = page["next_cursor"]
 
 
 def _once(idempotency_key: str | None) -> dict[str, str]:

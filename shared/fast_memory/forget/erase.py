@@ -7,7 +7,8 @@ from fast_memory import deadline
 from fast_memory.adapters.statements import Rows, SqlFile, Statement
 from fast_memory.errors import NoSuchUser, Unavailable
 from fast_memory.forget.cache import purge_cache
-from fast_memory.manage.browse import list_memories, list_messages
+from fast_memory.manage.browse import list_memories
+from fast_memory.manage.conversations import list_messages
 from fast_memory.records.caller import Caller
 from fast_memory.records.ids import digest
 from fast_memory.records.requests import MemoryQuery, MessageQuery

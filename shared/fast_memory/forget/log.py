@@ -31,8 +31,7 @@ def log_forget(write: Write, plan: Plan) -> None:
     names = [*_names(hashes, plan.memories), *map(hashes.id, plan.other_ids), *map(hashes.key, plan.fact_keys)]
     if plan.session_id:
         names.append(hashes.conversation(plan.session_id))
-    else:
-        names += [hashes.message(message.full_id) for message in plan.messages]
+    names += [hashes.message(message.full_id) for message in plan.messages if message.session_id != plan.session_id]
     pieces = [piece for message, _ in plan.blanked for piece in _pieces(hashes, message, plan.cuts[message.full_id])]
     stored = {*plan.cuts, *(message.full_id for message in plan.messages)}
     sources = (source for memory in plan.memories for source in memory.sources)

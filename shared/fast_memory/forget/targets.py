@@ -10,10 +10,11 @@ from fast_memory.mentions.view import public_message
 from fast_memory.recall.recollect import recollect
 from fast_memory.records.caller import Caller
 from fast_memory.records.requests import ForgetRequest, RecallOptions
-from fast_memory.records.rows import TEMPORARY_SUFFIX, Memory, Message, fact_key
+from fast_memory.records.rows import TEMPORARY_SUFFIX, Memory, Message, MessageName, fact_key
 from fast_memory.records.scope import Scope
 from fast_memory.service import Service
 from fast_memory.store.memories import read_by_keys, read_versions
+from fast_memory.store.messages import read_messages
 from fast_memory.store.write import Write
 from fast_memory.text.comparing import plain
 
@@ -39,12 +40,16 @@ class Targets:
 
     def plan(self, write: Write) -> Plan:
         request = self._request
+        if request.only_if_flagged:
+            _check_flagged(self.read.result, request.ids or [])
         if request.keys is not None:
-            return _by_keys(write, self.read.result, request.keys, request.subject)
-        if request.session_id:
+            plan = _by_keys(write, self.read.result, request.keys, request.subject)
+        elif request.session_id:
             plan = Plan(messages=self.read.result, session_id=request.session_id)
         else:
             plan = _by_ids(write, self.read.result, set(request.ids or ()))
+        if request.messages:
+            _add_messages(write, plan, {(message.session_id, message.id) for message in request.messages})
         if plan.messages or plan.session_id:
             add_facts_drawn_from_messages(write, plan)
         return plan
@@ -57,6 +62,17 @@ def find_by_query(service: Service, caller: Caller, query: str) -> tuple[list[st
     matches = (fact.row for fact in found.facts if fact.relevant and not fact.is_another_version)
     ids = [row["id"] for row in matches if caller.may("write_system") or row["source"] != "system"]
     return ids, [public_message(Message.model_validate(item.row)) for item in found.messages if item.relevant]
+
+
+def _check_flagged(versions: list[Memory], ids: list[str]) -> None:
+    """Under the lock, so that a rejection cannot delete what a colleague has just approved."""
+    if not {memory.id for memory in versions if memory.status == "flagged"}.issuperset(ids):
+        raise Conflict("ids: it no longer waits for review; it has been approved or forgotten")
+
+
+def _add_messages(write: Write, plan: Plan, names: set[MessageName]) -> None:
+    others = names - {message.full_id for message in plan.messages}
+    plan.messages = plan.messages + write.transaction.get(read_messages(Scope.everything(write.user_id), others))
 
 
 def _by_keys(write: Write, with_the_keys: list[Memory], keys: list[str], subject: str | None) -> Plan:
@@ -100,7 +116,7 @@ def _belonging_to(write: Write, memories: list[Memory], named: set[str]) -> list
 
 
 def add_facts_drawn_from_messages(write: Write, plan: Plan) -> None:
-    sessions = list({plan.session_id} if plan.session_id else {message.session_id for message in plan.messages})
+    sessions = list({message.session_id for message in plan.messages}.union(filter(None, [plan.session_id])))
     positions = [message.position for message in plan.messages]
     drawn = _sql("drawn_from", user_id=write.user_id, positions=positions, session_ids=sessions).all(Memory)
     gone, named = {message.full_id for message in plan.messages}, plan.memory_ids

@@ -1,5 +1,7 @@
 """Reads what is stored, as it is stored."""
 
+from typing import cast, get_args
+
 from pydantic_core import to_json
 
 from fast_memory import replies
@@ -7,15 +9,13 @@ from fast_memory.adapters.statements import Rows, SqlFile
 from fast_memory.conversations.schedule import MOST_ATTEMPTS
 from fast_memory.errors import NotFound
 from fast_memory.facts.edit import NO_SUCH_MEMORY
-from fast_memory.limits import PAGE_BYTES
-from fast_memory.mentions.view import public_message
-from fast_memory.records.requests import AdminQuery, MemoryQuery, MessageQuery, UserQuery
-from fast_memory.records.rows import LAST_POSITION, Memory, Message, zone_of
+from fast_memory.records.requests import AdminQuery, MemoryQuery, UserQuery
+from fast_memory.records.rows import LAST_POSITION, Memory, zone_of
 from fast_memory.records.scope import Scope
+from fast_memory.records.ties import TieKind
 from fast_memory.records.times import in_zone, utc_now
 from fast_memory.service import Service
 from fast_memory.store.memories import read_memories, read_versions
-from fast_memory.store.messages import message_page
 from fast_memory.store.paging import fitting, paged, read_cursor, write_cursor
 from fast_memory.store.users import read_backlog, read_user
 
@@ -54,13 +54,20 @@ def history(service: Service, user_id: str, memory_id: str, query: UserQuery) ->
     return {"versions": kept.values(), "next_cursor": cursor}
 
 
-def list_messages(service: Service, user_id: str, query: MessageQuery) -> replies.MessagePage:
-    """Oldest first."""
-    (after,) = read_cursor(query.cursor, (-1,))
-    scope = Scope.everything(user_id)
-    statement = message_page(scope, query.session_id, after=after, limit=query.limit + 1, most_bytes=PAGE_BYTES)
-    rows, cursor = service.database.get(paged(statement, query.limit, "position"))
-    return {"messages": [public_message(message) for message in rows.all(Message)], "next_cursor": cursor}
+def tied_sentences(service: Service, user_id: str, memory_id: str, query: UserQuery) -> replies.SentencePage:
+    """In the order in which they were said."""
+    get_memory(service, user_id, memory_id)
+    position, start = read_cursor(query.cursor, (-1, 0))
+    bounds = {"after_position": position, "after_start": start, "limit": query.limit + 1}
+    statement = _sql("sentences", user_id=user_id, memory_id=memory_id, kinds=list(get_args(TieKind)), **bounds)
+    rows, cursor = service.database.get(paged(statement, query.limit, "position", "starts"))
+    return {"sentences": [row["sentence"] for row in rows.values()], "next_cursor": cursor}
+
+
+def get_user(service: Service, user_id: str) -> replies.User:
+    if user := service.database.get(_sql("user", user_id=user_id).reading(Rows.value)):
+        return cast(replies.User, user)
+    raise NotFound("user_id: there is no such user")
 
 
 def stats(service: Service, user_id: str) -> replies.Stats:
@@ -86,7 +93,8 @@ def list_flagged(service: Service, query: AdminQuery) -> replies.FlaggedPage:
     )
     rows, cursor = service.database.get(paged(statement, query.limit, "user_id", "id"))
     memories: list[replies.FlaggedMemory] = [
-        {**Memory.model_validate(row).public(), "user_id": row["user_id"]} for row in rows.values()
+        {**Memory.model_validate(row).public(), "user_id": row["user_id"], "timezone": row["timezone"]}
+        for row in rows.values()
     ]
     return {"memories": memories, "next_cursor": cursor}
 

@@ -11,6 +11,23 @@ WHERE user_id = :user_id AND position < :before AND (expires_at IS NULL OR expir
     AND (CAST(:since AS timestamptz) IS NULL OR updated_at >= :since)
 ORDER BY position DESC LIMIT :limit;
 
+-- name: sentences
+-- A stretch that is tied in two ways is listed once, under the closer kind.
+SELECT json_build_object('position', position, 'starts', starts, 'sentence', json_build_object(
+    'text', substr(m.content, starts + 1, ends - starts), 'kind', kind, 'session_id', m.session_id, 'message_id', m.id,
+    'role', m.role, 'created_at', m.created_at
+)) FROM (
+    SELECT DISTINCT ON (position, starts) * FROM (
+        SELECT position, starts, ends, kind FROM ties WHERE user_id = :user_id AND memory_id = :memory_id OFFSET 0
+    ) theirs WHERE (position, starts) > (:after_position, :after_start)
+    ORDER BY position, starts, array_position(CAST(:kinds AS text[]), kind) LIMIT :limit
+) tie, LATERAL (
+    SELECT session_id, id, role, content, created_at FROM messages WHERE user_id = :user_id AND position = tie.position LIMIT 1
+) m ORDER BY position, starts;
+
+-- name: user
+SELECT {user_as_listed} FROM users WHERE user_id = :user_id AND {is_a_user};
+
 -- name: totals
 SELECT json_build_object(
     'memories', count(*) FILTER (WHERE status = 'active'),

@@ -26,6 +26,7 @@ from fast_memory.limits import (
     MAX_METADATA_BYTES,
     MAX_METADATA_DEPTH,
     MAX_NAME_BYTES,
+    MAX_SEARCH_CHARS,
 )
 
 _MOST_PROBLEMS_READ = 5_000
@@ -91,6 +92,12 @@ def message_text(value: Any) -> Any:
 def _not_blank(text: str) -> str:
     if not text.strip():
         raise ValueError("must not be blank")
+    return text
+
+
+def _short_enough_to_search(text: str) -> str:
+    if len(text) > MAX_SEARCH_CHARS:
+        raise too_large(f"{MAX_SEARCH_CHARS} characters")
     return text
 
 
@@ -162,6 +169,7 @@ Words = Annotated[str, BeforeValidator(_content), Field(json_schema_extra={"maxL
 Content = Annotated[Words, AfterValidator(_not_blank)]
 Text = Annotated[str, BeforeValidator(message_text)]
 Question = Annotated[Text, AfterValidator(_not_blank)]
+SearchWords = Annotated[Question, AfterValidator(_short_enough_to_search)]
 Value = Annotated[str | int | float, BeforeValidator(_value)]
 JsonObject = Annotated[dict[str, Any], BeforeValidator(_json_object)]
 Metadata = Annotated[JsonObject, AfterValidator(lambda given: mask_json(given))]  # once, however many items inherit it

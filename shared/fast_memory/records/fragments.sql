@@ -37,5 +37,29 @@ SELECT DISTINCT found.position FROM generate_series(0, :last_block) AS blocks (b
     OFFSET 0
 ) found
 
+-- name: user_as_listed
+json_build_object('user_id', user_id, 'created_at', created_at, 'timezone', coalesce(timezone, 'UTC'))
+
+-- name: is_a_user
+-- A row that only counts the model calls of an unknown id is no user.
+next_position > 0
+
 -- name: sibling
 subject IS NOT DISTINCT FROM whose AND NOT series AND (expires_at IS NULL OR expires_at > :now) AND {memory_in_scope}
+
+-- name: holding_every_term
+-- The positions of the memories and messages that have a term in each range from :terms_from to :terms_to. Each range
+-- is one bit of :every_term. The terms may lie in different passages of a long message.
+SELECT passage.owner AS position FROM (
+    SELECT unnested.position, bit_or(CAST(1 AS bigint) << CAST(ranges.number - 1 AS integer)) AS held
+    FROM generate_series(0, (SELECT next_position / :block_size FROM users WHERE user_id = :user_id)) AS blocks (block),
+        unnest(CAST(:terms_from AS text[]), CAST(:terms_to AS text[])) WITH ORDINALITY AS ranges (first, last, number),
+        LATERAL (
+            SELECT unnest(positions) AS position FROM postings
+            WHERE user_id = :user_id AND block = blocks.block AND term BETWEEN ranges.first AND ranges.last OFFSET 0
+        ) unnested
+    GROUP BY unnested.position
+) hit, LATERAL (
+    SELECT position - part AS owner FROM passages WHERE user_id = :user_id AND position = hit.position LIMIT 1
+) passage
+GROUP BY passage.owner HAVING bit_or(hit.held) = CAST(:every_term AS bigint)

@@ -15,6 +15,7 @@ from fast_memory.records.fields import (
     Name,
     Names,
     Question,
+    SearchWords,
     Share,
     Text,
     Value,
@@ -154,6 +155,11 @@ class AnswerRequest(RecallOptions):
         return self
 
 
+class NamedMessage(Input):
+    session_id: Name
+    id: Name
+
+
 class ForgetRequest(ForUser):
     ids: Names | None = None
     keys: Names | None = None
@@ -162,12 +168,19 @@ class ForgetRequest(ForUser):
     query: Question | None = None
     dry_run: bool = False
     subject: Name | None = Field(default=None, description="With `keys`: whose. The default is the user's own.")
+    messages: Items[NamedMessage] | None = Field(default=None, description="Alone, or with ids, keys or session_id.")
+    only_if_flagged: StrictBool = Field(default=False, description="With `ids`: a 409 unless each waits for review.")
 
     @model_validator(mode="after")
     def _names_one_target(self) -> Self:
         targets = (self.ids, self.keys, self.session_id, self.all or None, self.query)
-        if sum(target is not None for target in targets) != 1:
-            raise ValueError("give exactly one of ids, keys, session_id, all and query")
+        given = sum(target is not None for target in targets)
+        if given > 1 or (given == 0 and self.messages is None):
+            raise ValueError("give exactly one of ids, keys, session_id, all and query, or messages")
+        if self.messages is not None and (self.all or self.query):
+            raise ValueError("messages goes alone, or with ids, keys or session_id")
+        if self.only_if_flagged and self.ids is None:
+            raise ValueError("only_if_flagged goes with ids")
         if self.subject is not None and self.keys is None:
             raise ValueError("subject goes with keys")
         return self
@@ -213,6 +226,24 @@ class MemoryQuery(UserQuery):
 
 class MessageQuery(UserQuery):
     session_id: Name | None = None
+    order: Literal["oldest", "newest"] = "oldest"
+    start: Name | None = Field(default=None, description="The id of the message to begin with.")
+
+    @model_validator(mode="after")
+    def _turns_within_a_conversation(self) -> Self:
+        if self.session_id is None and (self.start or self.order == "newest"):
+            raise ValueError("order and start go with session_id")
+        return self
+
+
+class Search(UserQuery):
+    """It is a body, so that the words stay out of addresses and access logs."""
+
+    query: SearchWords
+
+
+class MemorySearch(Search):
+    status: Status | Literal["all"] = "active"
 
 
 class AdminQuery(Paged):

@@ -11,9 +11,11 @@ SELECT to_json(m) FROM (
     SELECT *, {all_ties},
         sum(octet_length(content)) OVER (ORDER BY position ROWS BETWEEN UNBOUNDED PRECEDING AND 2 PRECEDING) AS bytes_before
     FROM (
-        SELECT * FROM messages
-        WHERE user_id = :user_id AND position > :after AND (CAST(:session_id AS text) IS NULL OR session_id = :session_id)
-        ORDER BY position LIMIT :limit
+        (SELECT * FROM messages WHERE user_id = :user_id AND CAST(:session_id AS text) IS NULL AND position > :after
+            ORDER BY position LIMIT :limit)
+        UNION ALL
+        (SELECT * FROM messages WHERE user_id = :user_id AND session_id = :session_id AND position >= 0 AND position > :after
+            ORDER BY position LIMIT :limit)
     ) m
 ) m WHERE coalesce(bytes_before, 0) <= :most_bytes AND {message_in_scope} ORDER BY position;
 

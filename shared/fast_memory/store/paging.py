@@ -3,12 +3,15 @@
 import base64
 import json
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from typing import Any
 
 from fast_memory.adapters.statements import Read, Rows, Statement
 from fast_memory.errors import BadRequest
 from fast_memory.limits import PAGE_BYTES
 from fast_memory.records.fields import clean_json
+
+_BAD_CURSOR = "cursor: pass the next_cursor of the previous page"
 
 
 def read_cursor(cursor: str | None, start: Any) -> Any:
@@ -22,8 +25,17 @@ def read_cursor(cursor: str | None, start: Any) -> Any:
         if any(isinstance(part, int) and abs(part) >= 2**31 for part in place):
             raise ValueError
     except (ValueError, RecursionError):
-        raise BadRequest("cursor: pass the next_cursor of the previous page") from None
+        raise BadRequest(_BAD_CURSOR) from None
     return place
+
+
+def read_dated_cursor(cursor: str | None) -> tuple[datetime, str]:
+    """For a list that runs back in time: the moment and the id that the page comes before."""
+    time, name = read_cursor(cursor, ("9999-01-01T00:00:00+00:00", ""))
+    try:
+        return datetime.fromisoformat(time).astimezone(UTC), name
+    except (ValueError, OverflowError):
+        raise BadRequest(_BAD_CURSOR) from None
 
 
 def write_cursor(*place: object) -> str:
