@@ -50,6 +50,7 @@ def test_every_route_follows_the_table_for_every_role(api, token):
 
 def test_what_the_table_gives_each_key(api):
     reading = {route for route in routes() if route.startswith("GET")} - {"GET /v1/export"} | {"POST /v1/recall"}
+    reading |= {"POST /v1/memories/search", "POST /v1/messages/search"}
     assert callable_by(api, READER) == reading
     assert callable_by(api, SUPPORT) - reading == {"PATCH /v1/memories/<id>", "POST /v1/forget", "POST /v1/retry"}
     assert callable_by(api, KEY) == set(routes())

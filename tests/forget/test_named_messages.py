@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.fake_model import facts
-from tests.support.harness import user
+from tests.support.harness import USER, user
 
 OSLO = {"content": "Lives in Oslo", "key": "home.city", "value": "Oslo", "quote": "I live in Oslo"}
 
@@ -30,6 +30,19 @@ def test_what_would_be_left_can_go_in_the_same_forget(api, memory_id, by):
     assert (receipt["forgotten"]["messages"], receipt["left"]) == (2, [])
     assert "Oslo" not in str(api.dump())
     assert api.messages(session_id="friday") == ["Tea, please"]
+
+
+def test_support_may_name_one_message_or_add_those_that_would_be_left(api, memory_id):
+    api.configure(FAST_MEMORY_SUPPORT_KEY="the-support-key")
+    left, other = ({"session_id": "friday", "id": id} for id in "12")
+
+    def status(**target):
+        return api.request("POST", "/v1/forget", {"user_id": USER, **target}, bearer="the-support-key").status
+
+    for target in ({}, {"ids": []}, {"ids": [memory_id]}, {"keys": ["home.city"]}):
+        assert status(**target, messages=[left, other]) == 403
+    assert status(ids=[memory_id], messages=[left]) == status(messages=[other]) == 200
+    assert api.messages(session_id="friday") == []
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,7 @@ def forget(
     service: Service, caller: Caller, request: ForgetRequest, asked_in: Sequence[MessageName] = ()
 ) -> replies.Forgotten:
     """`asked_in` are the user's messages that asked for it, if it comes from a conversation."""
-    if request.session_id or len(request.ids or request.keys or ()) > 1:
+    if request.session_id or len(request.ids or request.keys or request.messages or ()) > 1:
         caller.must("forget_many")
     if request.all:
         caller.must("erase")
@@ -74,6 +74,8 @@ def _plan_and_carry_out(
     try:
         with changing(service, caller.user_id, targets.read) as write:
             if (user := write.user).format >= FORMAT:
+                if request.messages and (request.ids or request.keys) and not caller.may("forget_many"):
+                    _check_are_left(write, caller, targets)
                 plan = targets.plan(write)
                 if any(memory.source == "system" for memory in plan.memories):
                     caller.must("write_system")
@@ -88,6 +90,14 @@ def _plan_and_carry_out(
     if not upgrade_user(service, caller.user_id):
         raise Unavailable("the user's data is still being upgraded; send the request again")
     return _plan_and_carry_out(service, caller, request, asked_in)
+
+
+def _check_are_left(write: Write, caller: Caller, targets: Targets) -> None:
+    """The messages that a forget would leave count as part of its one item. Any others make it several."""
+    alone = targets.plan(write, with_messages=False)
+    plan_redaction(write, alone)
+    if not targets.messages <= {message.full_id for message in alone.left}:
+        caller.must("forget_many")
 
 
 def carry_out(write: Write, plan: Plan) -> None:

@@ -28,6 +28,7 @@ class Targets:
 
     def __init__(self, user_id: str, request: ForgetRequest) -> None:
         self._request = request
+        self.messages = {(message.session_id, message.id) for message in request.messages or ()}
         self.read: Read[list[Any]]
         if request.session_id:
             names = {"user_id": user_id, "session_id": request.session_id}
@@ -38,7 +39,7 @@ class Targets:
         else:
             self.read = read_versions(user_id, request.ids or [])
 
-    def plan(self, write: Write) -> Plan:
+    def plan(self, write: Write, *, with_messages: bool = True) -> Plan:
         request = self._request
         if request.only_if_flagged:
             _check_flagged(self.read.result, request.ids or [])
@@ -48,8 +49,8 @@ class Targets:
             plan = Plan(messages=self.read.result, session_id=request.session_id)
         else:
             plan = _by_ids(write, self.read.result, set(request.ids or ()))
-        if request.messages:
-            _add_messages(write, plan, {(message.session_id, message.id) for message in request.messages})
+        if self.messages and with_messages:
+            _add_messages(write, plan, self.messages)
         if plan.messages or plan.session_id:
             add_facts_drawn_from_messages(write, plan)
         return plan
