@@ -1,5 +1,6 @@
 """What callers send. `user_id` is optional here because an end user's token supplies it."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, StrictBool, model_validator
@@ -26,6 +27,8 @@ from fast_memory.replies import Kind, Status
 
 DEFAULT_SESSION = "default"
 _CENTURY_SECONDS = 100 * 366 * 86_400
+_NO_MESSAGE = re.compile(r"reasoning|compaction|item_reference|mcp_\w+|\w+_(call|output)")
+_THOUGHTS = ("thinking", "reasoning", "reasoning_text", "summary_text")
 _Unread = Annotated[Any, Field(exclude=True)]  # it is not checked, so it must not reach a fingerprint
 
 
@@ -76,13 +79,17 @@ def spoken_text(content: Any) -> Any:
     if isinstance(content, list):
         if not all(isinstance(part, dict) for part in content):
             raise ValueError("each part must be an object")
-        texts = (part.get("text") or part.get("refusal") for part in content)
+        texts = (part.get("text") or part.get("refusal") for part in content if not _is_thought(part))
         content = "\n".join(text for text in texts if isinstance(text, str))
     return message_text("" if content is None else content)
 
 
+def _is_thought(part: dict[str, Any]) -> bool:
+    return part.get("type") in _THOUGHTS or part.get("thought") is True
+
+
 class NewMessage(Input):
-    """Any message that OpenAI's chat API takes or returns."""
+    """Any message that OpenAI's chat API takes or returns, or any item of its Responses API."""
 
     role: Literal["user", "assistant", "system", "developer", "tool", "function"]
     content: Annotated[str, BeforeValidator(spoken_text, json_schema_input_type=str | list[dict[str, Any]] | None)] = ""
@@ -97,6 +104,21 @@ class NewMessage(Input):
     audio: _Unread = None
     annotations: _Unread = None
     parsed: _Unread = None
+    reasoning: _Unread = None
+    reasoning_content: _Unread = None
+    reasoning_details: _Unread = None
+    thinking: _Unread = None
+    thinking_blocks: _Unread = None
+    type: _Unread = None
+    status: _Unread = None
+    phase: _Unread = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _unless_it_is_no_message(cls, given: Any) -> Any:
+        """Thoughts, tool calls and their results are items with no role. Like a tool's message, they are not stored."""
+        is_item = isinstance(given, dict) and "role" not in given and isinstance(given.get("type"), str)
+        return {"role": "tool"} if is_item and _NO_MESSAGE.fullmatch(given["type"]) else given
 
 
 class ForUser(Input):
