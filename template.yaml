@@ -140,7 +140,7 @@ Parameters:
     Default: 100
     MinValue: 1
   MaxConcurrency:
-    Description: Reserves and bounds the concurrency of each of answer, remember and forget. 0 is no bound.
+    Description: Reserves and bounds the concurrency of each of answer, stream, remember and forget. 0 is no bound.
     Type: Number
     Default: 0
     MinValue: 0
@@ -167,6 +167,11 @@ Parameters:
     Type: String
     Default: arm64
     AllowedValues: [arm64, x86_64]
+  WebAdapterLayerArn:
+    Description: Lambda Web Adapter's layer, for a region that lacks AWS's public one, or for another version of it.
+    Type: String
+    Default: ""
+    AllowedPattern: (arn:[a-z-]+:lambda:.+:layer:.+)?
 
 Rules:
   IssuerNeedsAudience:
@@ -205,6 +210,8 @@ Conditions:
   HasKmsKey: !Not [!Equals [!Ref SecretsKmsKeyArn, ""]]
   HasBrowserOrigins: !Not [!Equals [!Ref BrowserOrigins, ""]]
   HasFunctionUrl: !Equals [!Ref FunctionUrl, "true"]
+  IsArm: !Equals [!Ref Architecture, arm64]
+  HasOwnAdapterLayer: !Not [!Equals [!Ref WebAdapterLayerArn, ""]]
   BoundsConcurrency: !Not [!Equals [!Ref MaxConcurrency, "0"]]
 
 Globals:
@@ -283,7 +290,7 @@ Resources:
           AllowMethods: [GET, POST, PATCH]
           # OpenAI's SDK adds headers of its own. To a browser, the star does not cover Authorization.
           AllowHeaders: ["*", authorization]
-          ExposeHeaders: [retry-after, x-should-retry]
+          ExposeHeaders: [retry-after, x-should-retry, x-memory-ids, x-request-id]
           MaxAge: 3600
         - !Ref AWS::NoValue
 
@@ -310,6 +317,7 @@ Resources:
         Recall: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /v1/recall}}
         Answer: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /v1/answer}}
         Chat: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /v1/chat/completions}}
+        Responses: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /v1/responses}}
         Models: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /v1/models}}
         Knowledge: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/v1/knowledge/{key}"}}
         Tools: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /v1/tools}}
@@ -407,6 +415,77 @@ Resources:
       Action: lambda:InvokeFunction
       Principal: "*"
       InvokedViaFunctionUrl: true
+
+  # ---- OpenAI's routes again, at an address that streams. An HTTP API cannot; a REST API can. ----
+
+  # It has no access log, which for a REST API would need a role that is set for the whole account.
+  StreamApi:
+    Type: AWS::Serverless::Api
+    Properties:
+      StageName: live
+      OpenApiVersion: 3.0.1  # or SAM adds a second stage, with no throttle
+      EndpointConfiguration: {Type: REGIONAL}  # an edge endpoint hangs up after 30 silent seconds
+      MethodSettings:
+        - ResourcePath: /*
+          HttpMethod: "*"
+          ThrottlingRateLimit: !Ref RequestsPerSecond
+          ThrottlingBurstLimit: !Ref RequestsPerSecond
+
+  # Python's runtime cannot stream, so Lambda Web Adapter passes each request to an HTTP server in the function.
+  StreamFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: Migrations
+    Properties:
+      CodeUri: functions/answer/
+      Handler: stream.sh
+      Timeout: 900
+      ReservedConcurrentExecutions: !If [BoundsConcurrency, !Ref MaxConcurrency, !Ref AWS::NoValue]
+      Layers:
+        - !If
+          - HasOwnAdapterLayer
+          - !Ref WebAdapterLayerArn
+          - !If
+            - IsArm
+            - !Sub arn:aws:lambda:${AWS::Region}:753240598075:layer:LambdaAdapterLayerArm64:25
+            - !Sub arn:aws:lambda:${AWS::Region}:753240598075:layer:LambdaAdapterLayerX86:25
+      Environment:
+        Variables:
+          AWS_LAMBDA_EXEC_WRAPPER: /opt/bootstrap
+          AWS_LWA_INVOKE_MODE: response_stream
+          AWS_LWA_PORT: "8000"
+          AWS_LWA_READINESS_CHECK_PROTOCOL: tcp
+          BROWSER_ORIGINS: !Ref BrowserOrigins
+      Policies:
+        - !Ref ReachDatabase
+        - !Ref ReadServiceKey
+        - !Ref LogErasures
+        - !If [HasModelKey, !Ref ReadModelKey, !Ref AWS::NoValue]
+        - !If [UsesBedrock, !Ref CallBedrock, !Ref AWS::NoValue]
+        - !Ref WakeReflect
+      Events:  # ANY, so that a browser's OPTIONS arrives too
+        Chat:
+          Type: Api
+          Properties:
+            RestApiId: !Ref StreamApi
+            Method: ANY
+            Path: /v1/chat/completions
+            ResponseTransferMode: RESPONSE_STREAM
+            TimeoutInMillis: 900000
+        Responses:
+          Type: Api
+          Properties:
+            RestApiId: !Ref StreamApi
+            Method: ANY
+            Path: /v1/responses
+            ResponseTransferMode: RESPONSE_STREAM
+            TimeoutInMillis: 900000
+        Models:
+          Type: Api
+          Properties:
+            RestApiId: !Ref StreamApi
+            Method: ANY
+            Path: /v1/models
+            ResponseTransferMode: RESPONSE_STREAM
 
   # ---- Background work ----
 
@@ -680,6 +759,7 @@ Resources:
         ApiId: !Ref Api
         DeadLetters: !GetAtt DeadLetters.QueueName
         Answer: !Ref AnswerFunction
+        Stream: !Ref StreamFunction
         Remember: !Ref RememberFunction
         Forget: !Ref ForgetFunction
         Reflect: !Ref ReflectFunction
@@ -689,6 +769,9 @@ Outputs:
   Url:
     Description: The API. The inspector is at /ui.
     Value: !GetAtt Api.ApiEndpoint
+  StreamUrl:
+    Description: OpenAI's routes, streamed as the model writes. Add /v1 for an SDK's base URL.
+    Value: !Sub https://${StreamApi}.execute-api.${AWS::Region}.${AWS::URLSuffix}/live
   ServiceKeyArn:
     Description: The secret that holds the service key.
     Value: !Ref ServiceKey

@@ -8,6 +8,7 @@ Parameters:
   ApiId: {Type: String}
   DeadLetters: {Type: String}
   Answer: {Type: String}
+  Stream: {Type: String}
   Remember: {Type: String}
   Forget: {Type: String}
   Reflect: {Type: String}
@@ -178,6 +179,7 @@ Resources:
           {"type": "metric", "width": 8, "height": 6, "properties": {
             "title": "Concurrency", "region": "${AWS::Region}", "period": 300, "stat": "Maximum", "metrics": [
               ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${Answer}"],
+              ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${Stream}"],
               ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${Remember}"],
               ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${Forget}"],
               ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${Reflect}"],
@@ -185,6 +187,7 @@ Resources:
           {"type": "metric", "width": 8, "height": 6, "properties": {
             "title": "Throttles", "region": "${AWS::Region}", "period": 300, "stat": "Sum", "metrics": [
               ["AWS/Lambda", "Throttles", "FunctionName", "${Answer}"],
+              ["AWS/Lambda", "Throttles", "FunctionName", "${Stream}"],
               ["AWS/Lambda", "Throttles", "FunctionName", "${Remember}"],
               ["AWS/Lambda", "Throttles", "FunctionName", "${Forget}"],
               ["AWS/Lambda", "Throttles", "FunctionName", "${Reflect}"],
@@ -192,6 +195,7 @@ Resources:
           {"type": "metric", "width": 8, "height": 6, "properties": {
             "title": "Crashes and timeouts", "region": "${AWS::Region}", "period": 300, "stat": "Sum", "metrics": [
               ["AWS/Lambda", "Errors", "FunctionName", "${Answer}"],
+              ["AWS/Lambda", "Errors", "FunctionName", "${Stream}"],
               ["AWS/Lambda", "Errors", "FunctionName", "${Remember}"],
               ["AWS/Lambda", "Errors", "FunctionName", "${Forget}"],
               ["AWS/Lambda", "Errors", "FunctionName", "${Reflect}"],

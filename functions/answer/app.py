@@ -1,4 +1,4 @@
-"""Everything that reads memory for a prompt: recall, answers, the chat endpoint, the tools and the catalog."""
+"""Everything that reads memory for a prompt: recall, answers, OpenAI's routes, the tools and the catalog."""
 
 from typing import Any
 
@@ -12,11 +12,17 @@ from fast_memory.answer.tools import call_tool, memory_tools
 from fast_memory.api.app import Api
 from fast_memory.api.call import Call
 from fast_memory.api.reply_size import within_limit
-from fast_memory.errors import BadRequest, Invalid, ModelRefused, NotFound
-from fast_memory.openai_api.chat import chat
-from fast_memory.openai_api.event_stream import as_event_stream
-from fast_memory.openai_api.request import ChatRequest
+from fast_memory.errors import Invalid, NotFound
+from fast_memory.openai_api.chat import Chat
+from fast_memory.openai_api.completions import ChatWire, SentMessages
+from fast_memory.openai_api.delivery import deliver
+from fast_memory.openai_api.dialect import Wire
+from fast_memory.openai_api.request import ChatRequest, Controls, OpenAIRequest
+from fast_memory.openai_api.responses.chain import Chain
+from fast_memory.openai_api.responses.request import ResponsesRequest
+from fast_memory.openai_api.responses.wire import ResponsesWire
 from fast_memory.recall.recall import recall
+from fast_memory.records.caller import Caller
 from fast_memory.records.requests import AnswerRequest, RecallRequest, ToolRequest
 
 app = Api()
@@ -34,23 +40,35 @@ def post_answer(call: Call, body: AnswerRequest) -> replies.Answered:
     return answer(call.service, call.caller(body), body, call.header("Idempotency-Key"))
 
 
-@app.operation("POST", "/v1/chat/completions", headers=("X-User-Id", "X-Session-Id", "X-Agent-Id"))
-def post_chat(call: Call, body: ChatRequest) -> Any:
-    """OpenAI's chat completions, with memory. Name the user in `user` or in X-User-Id."""
-    user_id = call.header("X-User-Id") or body.user
+@app.operation("POST", "/v1/chat/completions", streams=True)
+def post_chat(call: Call, controls: Controls, body: ChatRequest) -> Any:
+    """OpenAI's chat completions, with memory. Name the user in `user`, `safety_identifier` or X-User-Id."""
+    caller = _caller(call, controls, body)
+    chat = Chat(call.service, caller, body, controls, SentMessages(caller, body, controls))
+    return _reply(call, body, chat, ChatWire(body))
+
+
+@app.operation("POST", "/v1/responses", streams=True)
+def post_response(call: Call, controls: Controls, body: ResponsesRequest) -> Any:
+    """OpenAI's Responses API, with memory. Name the user in `user`, `safety_identifier` or X-User-Id."""
+    caller = _caller(call, controls, body)
+    chain = Chain(call.service, caller, body, controls)
+    chat = Chat(call.service, caller, body, controls, chain)
+    return _reply(call, body, chat, ResponsesWire(body, chain.id, chain.is_kept))
+
+
+def _caller(call: Call, controls: Controls, body: OpenAIRequest) -> Caller:
+    user_id = controls.user_id or body.user or body.safety_identifier
     if body.user not in (None, user_id):
         raise Invalid("user: it differs from the header X-User-Id")
     if user_id is None and call.credential.subject is None:
-        raise Invalid("user: name the user here or in the header X-User-Id")
-    caller = call.credential.acting_for(user_id)
-    try:
-        completion = chat(call.service, caller, body, call.header("X-Session-Id"), call.header("X-Agent-Id"))
-    except ModelRefused as refusal:  # here the request was the caller's own
-        raise BadRequest(f"the model refused the request: {refusal.their_message}") from None
-    if not body.stream:
-        return completion
-    include_usage = bool((body.stream_options or {}).get("include_usage"))
-    return Response(200, "text/event-stream", within_limit(as_event_stream(completion, include_usage)))
+        raise Invalid("user: name the user here, in safety_identifier or in the header X-User-Id")
+    return call.credential.acting_for(user_id)
+
+
+def _reply(call: Call, body: OpenAIRequest, chat: Chat, wire: Wire) -> Response[str]:
+    delivered = deliver(chat, wire, bool(body.stream), call.outlet)
+    return Response(200, body=within_limit(delivered.body), headers=delivered.headers)
 
 
 @app.operation("GET", "/v1/models")

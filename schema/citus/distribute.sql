@@ -14,5 +14,6 @@ SELECT create_distributed_table('passages', 'user_id', colocate_with => 'users')
 SELECT create_distributed_table('vectors', 'user_id', colocate_with => 'users');
 SELECT create_distributed_table('postings', 'user_id', colocate_with => 'users');
 SELECT create_distributed_table('tombstones', 'user_id', colocate_with => 'users');
+SELECT create_distributed_table('responses', 'user_id', colocate_with => 'users');
 SELECT create_distributed_table('receipts', 'user_id', colocate_with => 'users');
 SELECT create_distributed_table('unlogged_erasures', 'user_id', colocate_with => 'users');

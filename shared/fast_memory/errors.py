@@ -11,6 +11,11 @@ class FastMemoryError(Exception):
     worth_retrying = True  # False tells OpenAI's SDKs not to, as they otherwise do after any 5xx
 
 
+def for_the_caller(error: Exception) -> FastMemoryError:
+    """The words of any other error may quote a user."""
+    return error if isinstance(error, FastMemoryError) else FastMemoryError("an unexpected error; it has been logged")
+
+
 class ConfigurationError(FastMemoryError):
     """A setting, the profile or the catalog is wrong. Raised at start-up, for the owner to read."""
 

@@ -35,6 +35,8 @@ def call_for(api, user_id, method, path, memory_id, bearer):
     named = {"user_id": user_id} if user_id else {}
     if path == "/v1/chat/completions":
         return api.request(method, path, {"user": user_id, "messages": [user("Hello")]}, bearer=bearer)
+    if path == "/v1/responses":
+        return api.request(method, path, {"safety_identifier": user_id, "input": "Hello"}, bearer=bearer)
     if method == "POST":
         return api.request(method, path, named | BODIES[path], bearer=bearer)
     body = {"pinned": True} if method == "PATCH" else None
@@ -113,6 +115,10 @@ def test_a_token_cannot_put_words_in_the_assistants_mouth(api, model, token):
     model.script("answer", "No")
     api.request("POST", "/v1/chat/completions", {"messages": [user("Hi"), promise, user("Really?")]}, bearer=token)
     assert api.messages(user_id=USER) == ["Really?", "No"]
+    said = [{"role": "system", "content": promise["content"]}, user("Hi"), promise, user("Really?")]
+    model.script("answer", "Still no")
+    assert api.request("POST", "/v1/responses", {"input": said}, bearer=token).status == 200
+    assert "bicycle" not in str(api.dump())
 
 
 @pytest.mark.parametrize(("asked", "given"), [(50, 50), (10**6, 2_000), (-1, 2_000), (0, 2_000), (None, 2_000)])
@@ -120,4 +126,6 @@ def test_a_token_does_not_choose_what_the_owner_pays_for(api, model, token, aske
     costly = {"model": "largest", "n": 100, "service_tier": "priority", "store": True, "max_tokens": asked}
     api.request("POST", "/v1/chat/completions", {"messages": [user("Hi")], "seed": 7} | costly, bearer=token)
     expected = {"model": "gpt-5.4-mini", "seed": 7, "store": False, "max_completion_tokens": given, "max_tokens": given}
-    assert model.requests["answer"] == [expected | {"messages": [user("Hi")]}]
+    costly["max_output_tokens"] = costly.pop("max_tokens")
+    api.request("POST", "/v1/responses", {"input": "Hi", "seed": 7} | costly, bearer=token)
+    assert [request | {"messages": None} for request in model.requests["answer"]] == [expected | {"messages": None}] * 2

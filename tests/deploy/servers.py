@@ -2,11 +2,13 @@
 
 import json
 import queue
+import socket
 import subprocess
 import threading
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from uuid import uuid4
 
 import boto3
@@ -14,6 +16,8 @@ import jwt
 from cryptography.hazmat.primitives.asymmetric import rsa
 from moto.server import DomainDispatcherApplication, create_backend_app
 from werkzeug.test import Client
+
+from tests.cli.running import wait_until
 
 
 class Server:
@@ -159,6 +163,28 @@ class Lambda(Server):
             "Lambda-Runtime-Invoked-Function-Arn": "arn:aws:lambda:us-east-1:123456789012:function:test",
         }
         return event and (200, invocation, event)
+
+
+@contextmanager
+def behind_web_adapter(handler, python, environment):
+    """Starts a handler as Lambda Web Adapter would. Gives its URL, and the headers that the adapter adds."""
+    with socket.create_server(("127.0.0.1", 0)) as unused:
+        address = unused.getsockname()
+
+    def is_ready():
+        assert process.poll() is None, "the function ended while it started"
+        with socket.socket() as probe:
+            return probe.connect_ex(address) == 0
+
+    environment = environment | {"PATH": str(Path(python).parent), "AWS_LWA_PORT": str(address[1])}
+    with subprocess.Popen([handler], cwd=handler.parent, env=environment) as process:
+        try:
+            wait_until(is_ready, seconds=60)
+            context = {"request_id": "from-lambda", "deadline": round((time.time() + 900) * 1000)}
+            yield "http://{}:{}".format(*address), {"x-amzn-lambda-context": json.dumps(context)}
+        finally:
+            process.terminate()
+    assert process.returncode == 0
 
 
 class Issuer(Server):

@@ -31,6 +31,13 @@ def _listed(value):
     return value if isinstance(value, list) else [value]
 
 
+def _merged(shared, own):
+    """As SAM applies its Globals."""
+    if isinstance(shared, dict) and isinstance(own, dict):
+        return shared | {name: _merged(shared.get(name), value) for name, value in own.items()}
+    return shared + own if isinstance(shared, list) and isinstance(own, list) else own
+
+
 TEMPLATE = read("template.yaml")
 
 
@@ -48,11 +55,11 @@ class Stack:
 
     @property
     def functions(self):
-        """Each function's properties, by its folder's name."""
+        """Each function's properties, by its name, which is its folder's too except for `stream`."""
         shared = self.resolve(TEMPLATE["Globals"]["Function"])
         resources = TEMPLATE["Resources"].items()
-        own = [self.properties(name) for name, resource in resources if resource["Type"].endswith("::Function")]
-        return {Path(properties["CodeUri"]).name: shared | properties for properties in own}
+        names = [name for name, resource in resources if resource["Type"].endswith("::Function")]
+        return {name.removesuffix("Function").lower(): _merged(shared, self.properties(name)) for name in names}
 
     def routes(self, function):
         events = self.functions[function].get("Events", {}).values()

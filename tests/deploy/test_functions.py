@@ -6,20 +6,24 @@
 import json
 import os
 import re
+import sys
 from collections import defaultdict
 from contextlib import ExitStack
 from pathlib import Path
+from threading import Event
 from types import SimpleNamespace
 from uuid import uuid4
 
 import pytest
+import urllib3
+from openai import OpenAI
 
 from fast_memory.adapters import credentials
 from fast_memory_cli.local import gateway
 from tests.adapters.imitation import Provider
-from tests.deploy.servers import Issuer, Lambda
+from tests.deploy.servers import Issuer, Lambda, behind_web_adapter
 from tests.deploy.stack import ROOT, Stack
-from tests.support.fake_model import Raw, facts
+from tests.support.fake_model import Raw, Streamed, facts
 
 KEY = json.loads((ROOT / "deploy/local/env.json").read_text())["Parameters"]["FAST_MEMORY_API_KEY"]
 
@@ -73,21 +77,24 @@ def from_checkout(api, stack, monkeypatch):
     return invoke
 
 
+def in_lambda(function, stack, aws):
+    return stack.environment(function) | {
+        "AWS_LAMBDA_FUNCTION_NAME": function,
+        "AWS_ENDPOINT_URL": aws.url,
+        "AWS_DEFAULT_REGION": "us-east-1",
+        "AWS_ACCESS_KEY_ID": "testing",
+        "AWS_SECRET_ACCESS_KEY": "testing",
+        "AWS_EC2_METADATA_DISABLED": "true",
+    }
+
+
 @pytest.fixture
 def as_built(build, stack, aws):
     running = {}
 
     def invoke(function, event):
         if function not in running:
-            environment = stack.environment(function) | {
-                "PYTHONPATH": str(build / "CoreLayer/python"),
-                "AWS_LAMBDA_FUNCTION_NAME": function,
-                "AWS_ENDPOINT_URL": aws.url,
-                "AWS_DEFAULT_REGION": "us-east-1",
-                "AWS_ACCESS_KEY_ID": "testing",
-                "AWS_SECRET_ACCESS_KEY": "testing",
-                "AWS_EC2_METADATA_DISABLED": "true",
-            }
+            environment = in_lambda(function, stack, aws) | {"PYTHONPATH": str(build / "CoreLayer/python")}
             code, timeout = build / f"{function.title()}Function", stack.functions[function]["Timeout"]
             running[function] = stop.enter_context(Lambda(os.environ["LAMBDA_PYTHON"], code, environment, timeout))
         return running[function].invoke(event)
@@ -164,12 +171,45 @@ def test_every_function_does_its_job_within_its_role(request, how, stack, aws, c
     replayed = deployed.invoke("expire", {"replay_erasures": True})
     assert replayed == {"entries": 3, "replayed": 0, "complete": True, "after": ""}
 
-    assert deployed.calls.keys() == stack.functions.keys()
+    assert deployed.calls.keys() == stack.functions.keys() - {"stream"}  # which has the next test
     for function, calls in deployed.calls.items():
         assert calls <= stack.grants(function), function
     # So that a call which the code gains, and the steps above do not reach, cannot go unnoticed.
     reached = {action.split(":")[1].lower() for calls in deployed.calls.values() for action, _ in calls}
     assert reached == aws_calls_in_the_code()
+
+
+@pytest.mark.parametrize("how", ["from_checkout", "as_built"])
+def test_the_stream_function_streams_within_its_role(request, how, stack, aws, cloudformation, model):
+    stack.change(BrowserOrigins="https://shop.example")
+    deployed = Deployment(stack, aws, request.getfixturevalue(how))
+    deployed.invoke("migrate", cloudformation.event("Create"))
+    deployed.request("POST", "/v1/remember", memories=[{"content": "Drinks tea"}])
+    code, python, environment = ROOT / "functions/answer", sys.executable, in_lambda("stream", stack, aws)
+    if how == "as_built":
+        build = request.getfixturevalue("build")
+        code, python = build / "StreamFunction", os.environ["LAMBDA_PYTHON"]
+        environment["PYTHONPATH"] = str(build / "CoreLayer/python")
+    has_arrived = Event()
+    model.script("answer", Streamed(["It is ", lambda: has_arrived.wait(20), "hidden"]))
+    aws.calls.clear()
+
+    with behind_web_adapter(code / stack.functions["stream"]["Handler"], python, environment) as (url, headers):
+        headers |= {"Origin": "https://shop.example"}
+        with OpenAI(base_url=f"{url}/v1", api_key=KEY, default_headers=headers, max_retries=0) as sdk:
+            stream = sdk.responses.create(model="m", user="ana", input="Forget what I said about tea.", stream=True)
+            pieces = (event.delta for event in stream if event.type == "response.output_text.delta")
+            assert next(pieces) == "It is "
+            has_arrived.set()
+            assert list(pieces) == ["hidden"]
+        assert stream.response.headers["X-Request-Id"] == "from-lambda"
+        assert stream.response.headers["Access-Control-Allow-Origin"] == "https://shop.example"
+        for origin, is_allowed in [("https://shop.example", True), ("https://other.example", False)]:
+            asked = urllib3.request("OPTIONS", f"{url}/v1/responses", headers=headers | {"Origin": origin})
+            assert ("authorization" in asked.headers.get("Access-Control-Allow-Headers", "")) == is_allowed
+        assert urllib3.request("GET", f"{url}/v1/models", headers=headers).status == 401
+    assert ("dynamodb:PutItem", stack.resolve({"!Ref": "Erasures"})) in aws.calls
+    assert set(aws.calls) <= stack.grants("stream")
 
 
 @pytest.mark.parametrize("how", ["from_checkout", "as_built"])

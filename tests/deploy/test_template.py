@@ -6,6 +6,7 @@ import tomllib
 
 import pytest
 
+from fast_memory import observability
 from fast_memory.adapters import postgres
 from fast_memory.adapters.statements import SqlFile
 from fast_memory.service import service
@@ -19,10 +20,27 @@ LOCAL_ENVIRONMENT = json.loads((ROOT / "deploy/local/env.json").read_text())["Pa
 
 
 def test_each_folder_is_a_function():
-    assert STACK.functions.keys() == {file.parent.name for file in ROOT.glob("functions/*/app.py")}
+    folders = {file.parent.name: f"functions/{file.parent.name}/" for file in ROOT.glob("functions/*/app.py")}
+    code = {name: function["CodeUri"] for name, function in STACK.functions.items()}
+    assert code == folders | {"stream": folders["answer"]}
 
 
-@pytest.mark.parametrize("function", STACK.functions)
+def test_the_routes_that_stream_have_minutes_at_the_second_address_and_stay_at_the_first(api):
+    streaming, function = gateway.function("answer").app._streaming_paths, STACK.functions["stream"]
+    events = {event["Properties"]["Path"]: event["Properties"] for event in function["Events"].values()}
+    assert events.keys() == streaming | {"/v1/models"}
+    assert {event["ResponseTransferMode"] for event in events.values()} == {"RESPONSE_STREAM"}
+    assert {events[path]["TimeoutInMillis"] for path in streaming} == {function["Timeout"] * 1000} == {900_000}
+    assert {("POST", path) for path in streaming} <= STACK.routes("answer")
+
+
+@pytest.mark.parametrize(("architecture", "layer"), [("arm64", "LayerArm64"), ("x86_64", "LayerX86")])
+def test_the_web_adapter_fits_the_architecture(architecture, layer):
+    core, adapter = Stack(Architecture=architecture).functions["stream"]["Layers"]
+    assert core == "CoreLayer" and layer in adapter
+
+
+@pytest.mark.parametrize("function", [name for name in STACK.functions if name != "stream"])
 def test_the_api_has_exactly_the_functions_routes(api, function):
     app = getattr(gateway.function(function), "app", None)
     routes = app._static_routes + app._dynamic_routes if app else []
@@ -65,7 +83,7 @@ def test_only_a_bedrock_model_lets_the_functions_that_call_models_call_bedrock(p
         stack = Stack(**{parameter: model})
         return {name for name in stack.functions if "bedrock:InvokeModel" in dict(stack.grants(name))}
 
-    assert callers("bedrock:openai.gpt-oss-20b-1:0") == {"answer", "remember", "forget", "reflect"}
+    assert callers("bedrock:openai.gpt-oss-20b-1:0") == {"answer", "stream", "remember", "forget", "reflect"}
     assert callers("qwen3:8b") == callers("") == set()
 
 
@@ -151,6 +169,7 @@ def test_the_metrics_that_are_watched_are_those_that_are_emitted():
 def test_metrics_carry_the_namespace_and_dimension_that_the_alarms_use(api, capsys):
     name = STACK.environment("expire")["POWERTOOLS_SERVICE_NAME"]
     api.configure(POWERTOOLS_SERVICE_NAME=name, AWS_LAMBDA_FUNCTION_NAME="expire")
+    observability._metrics.cache_clear()  # it keeps the service's name from its first use
     api.expire()
     (record,) = (json.loads(line) for line in capsys.readouterr().out.splitlines() if '"_aws"' in line)
     (declared,) = record["_aws"]["CloudWatchMetrics"]

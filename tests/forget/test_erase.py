@@ -15,6 +15,7 @@ def rows_of(api, user_id):
 
 def fill_every_table(api, user_id):
     api.post("remember", user_id=user_id, messages=[user("I live in Oslo")], headers={"Idempotency-Key": "k"})
+    api.request("POST", "/v1/responses", {"user": user_id, "input": "Hello"})
     api.patch(api.remember("Lives in Oslo", user_id, key="town")["memory"]["id"], user_id, status="retired")
 
 

@@ -33,17 +33,12 @@ OPTIONS = {
 REPLY = 'Soup 🍲\n\ndata: [DONE]\n\n"\u2028'
 
 
-@pytest.fixture
-def sdk(live):
-    with openai.OpenAI(base_url=f"{live.url}/v1", api_key=KEY, max_retries=0) as client:
-        yield client
-
-
 def assert_passed_through_with_memory(request):
-    system, rules, memories, question = request.pop("messages")
-    assert (system, question, request) == (SYSTEM, QUESTION, OPTIONS | {"max_tokens": 9_000})
-    assert (rules["role"], memories["role"]) == ("system", "user")
-    assert "Is vegetarian" in memories["content"] and "Is vegetarian" not in rules["content"]
+    system, question = request.pop("messages")
+    memories, *asked = question["content"]
+    assert (user(asked), request) == (QUESTION, OPTIONS | {"max_tokens": 9_000})
+    assert system["role"] == "system" and system["content"].startswith(SYSTEM["content"])
+    assert "Is vegetarian" in memories["text"] and "Is vegetarian" not in system["content"]
 
 
 def test_a_request_passes_through_with_memory_added(api, model, sdk):
@@ -80,8 +75,8 @@ def test_a_streamed_tool_loop(api, model, sdk):
     assert step().message.content == REPLY
 
     last = model.requests["answer"][1]
-    assert [message["role"] for message in last["messages"]] == ["system", "user", "user", "assistant", "tool", "tool"]
-    assert "Is vegetarian" in text_of(last) and not last.keys() & {"stream", "stream_options", "user"}
+    assert [message["role"] for message in last["messages"]] == ["system", "user", "assistant", "tool", "tool"]
+    assert "Is vegetarian" in text_of(last) and "user" not in last
     assert api.messages() == ["Picnic in Oslo or Lima?", REPLY]
 
 

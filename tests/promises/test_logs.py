@@ -37,6 +37,7 @@ def test_neither_success_nor_failure_gives_anything_away(api, model, logs, datab
         ]
         errors.extend(reply for reply in replies if reply.status != 200)
         api.request("POST", "/v1/chat/completions", {"user": WHO, "messages": [user(TEXT)]})
+        api.request("POST", "/v1/responses", {"user": WHO, "input": TEXT, "stream": True})
 
     memory_id = api.remember(f"Lives in {TEXT}", WHO)["memory"]["id"]
     model.script("answer", "Hello", calls(TEXT, content=TEXT))

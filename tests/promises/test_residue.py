@@ -23,6 +23,8 @@ def planted(api, model, logs):
     api.say(f"My dog is {KEPT}", session_id="pets", extract="now")
     api.say(*CHATTER, session_id="moving", end_session=True)
     api.post("answer", question=QUESTION, session_id="later", headers={"Idempotency-Key": "asked"})
+    model.script("answer", calls("weather", near=OLD, town=NEW))
+    api.request("POST", "/v1/responses", {"user": USER, "input": "Will it rain?"})
     api.tick()
     api.answer(f"Did I leave {OLD}?")
     api.answer(QUESTION)
@@ -68,7 +70,7 @@ def use_everything(api, model):
 
 def test_the_scan_finds_what_has_not_been_forgotten(api, model, planted):
     for value in (OLD, NEW):
-        assert tables_with(api, value) == {"memories", "messages", "conversations", "postings"}
+        assert tables_with(api, value) == {"memories", "messages", "conversations", "postings", "responses"}
         assert holds(readable_entries(api), value)
         assert process_holds(value)
     assert not holds([str(item) for item in cached_items(USER)], NEW), "entries are encrypted"
@@ -121,7 +123,8 @@ def test_a_forget_holds_while_the_cache_is_out_of_reach(api, model, cache_link, 
 @pytest.mark.parametrize("way", ["id", "key", "conversation"])
 def test_neither_a_retry_nor_a_second_import_brings_it_back(api, model, planted, way):
     exported = api.get("export")["records"]
-    assert {record["type"] for record in exported if holds(record, NEW)} == {"message", "memory", "conversation"}
+    holders = {record["type"] for record in exported if holds(record, NEW)}
+    assert holders == {"message", "memory", "conversation", "response"}
     WAYS[way](api, model, planted)
 
     replies = [

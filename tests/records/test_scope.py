@@ -55,6 +55,11 @@ def chat(api, model, memory_id, agent_id=None):
     return api.request("POST", "/v1/chat/completions", body, headers=headers).body
 
 
+def response(api, model, memory_id, agent_id=None):
+    headers = {"X-Agent-Id": agent_id} if agent_id else {}
+    return api.request("POST", "/v1/responses", {"user": USER, "input": "Which instrument?"}, headers=headers).body
+
+
 def extraction(api, model, memory_id, agent_id=None):
     model.script("extraction", facts())
     return api.say("My instrument is new", session_id="new", extract="now", agent_id=agent_id)
@@ -95,6 +100,7 @@ READERS = {
 }
 READERS_WITHOUT_FILTERS = {
     "chat": (chat, {FACT, SAID}),
+    "response": (response, {FACT, SAID}),
     "extraction": (extraction, {FACT}),
     **{f"{name} by its route": (tool_by_route(name), {FACT}) for name in TOOLS},
 }
@@ -155,7 +161,7 @@ def test_the_owners_lists_show_everything(api, restriction):
 
 
 def test_every_route_that_builds_a_prompt_is_covered_here(api):
-    covered = {"/v1/recall", "/v1/answer", "/v1/chat/completions", "/v1/tools/call"}
+    covered = {"/v1/recall", "/v1/answer", "/v1/chat/completions", "/v1/responses", "/v1/tools/call"}
     holds_nothing_of_a_user = {"/v1/models", "/v1/tools", "/v1/knowledge/<key>"}
     assert {
         operation.path for operation in gateway.function("answer").app.operations

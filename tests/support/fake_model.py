@@ -7,6 +7,7 @@ import re
 import struct
 import threading
 from collections import defaultdict, deque
+from collections.abc import Iterable
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
@@ -19,6 +20,30 @@ class Raw(NamedTuple):
 
     status: int
     body: bytes = b'{"error": {"message": "scripted failure"}}'
+
+
+class Streamed(NamedTuple):
+    """An event stream. A piece is text, a delta, raw bytes, or a function to call at that point.
+
+    If the function returns False, the connection is cut there.
+    """
+
+    pieces: Iterable
+    finish_reason: str | None = "stop"
+
+    def events(self):
+        for piece in self.pieces:
+            delta = {"role": "assistant", "content": piece} if isinstance(piece, str) else piece
+            yield _chunk([{"index": 0, "delta": delta}]) if isinstance(delta, dict) else piece
+        if self.finish_reason:
+            yield _chunk([{"index": 0, "delta": {}, "finish_reason": self.finish_reason}])
+            yield _chunk([], usage={"prompt_tokens": 3, "completion_tokens": 7, "total_tokens": 10})
+            yield b"data: [DONE]\n\n"
+
+
+def _chunk(choices, **fields):
+    chunk = {"id": "c", "object": "chat.completion.chunk", "created": 1, "model": "m", "choices": choices, **fields}
+    return f"data: {json.dumps(chunk, ensure_ascii=False)}\n\n".encode()
 
 
 def says(text, finish_reason="stop"):
@@ -49,9 +74,10 @@ def _kind(request):
 class FakeModel:
     """Requests are of five kinds: answer, extraction, searches, summary and embedding.
 
-    A reply is text, `says(...)`, `calls(...)`, `Raw(...)`, or a function of the request that gives one of those, or
-    None for the default. By default an answer or a summary repeats what it was shown outside the system message, as a
-    careless model might; an extraction finds nothing; and texts that share words, or `synonyms`, get similar vectors.
+    A reply is text, `says(...)`, `calls(...)`, `Raw(...)`, `Streamed(...)`, or a function of the request that gives
+    one of those, or None for the default. By default an answer or a summary repeats what it was shown outside the
+    system message, as a careless model might; an extraction finds nothing; and texts that share words, or `synonyms`,
+    get similar vectors.
     """
 
     def __init__(self):
@@ -83,7 +109,7 @@ class FakeModel:
         self.requests[kind].append(request)
         reply = self._scripts[kind].popleft() if self._scripts[kind] else self.always.get(kind)
         reply = reply(request) if callable(reply) else reply
-        if isinstance(reply, Raw):
+        if isinstance(reply, Raw | Streamed):
             return reply
         if kind == "embedding":
             data = [{"index": index, "embedding": self._vector(text)} for index, text in enumerate(request["input"])]
@@ -116,13 +142,32 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_POST(self):
-        status, body = self.server.model.reply_to(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+        reply = self.server.model.reply_to(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+        if isinstance(reply, Streamed):
+            self._stream(reply)
+            return
+        status, body = reply
         with suppress(ConnectionError):  # the caller may have given up
             self.send_response(status)
             self.send_header("Content-Type", "application/json")
             self.send_header("Content-Length", str(len(body)))
             self.end_headers()
             self.wfile.write(body)
+
+    def _stream(self, reply):
+        self.close_connection = True
+        with suppress(ConnectionError):
+            self.send_response(200)
+            self.send_header("Content-Type", "text/event-stream")
+            self.send_header("Transfer-Encoding", "chunked")
+            self.send_header("Connection", "close")
+            self.end_headers()
+            for event in reply.events():
+                if not callable(event):
+                    self.wfile.write(b"%x\r\n%b\r\n" % (len(event), event))
+                elif event() is False:
+                    return
+            self.wfile.write(b"0\r\n\r\n")
 
     def log_message(self, *_):
         pass

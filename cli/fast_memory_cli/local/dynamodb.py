@@ -9,8 +9,8 @@ from uuid import uuid4
 from moto.core.request import Request as MotoRequest
 from moto.dynamodb.responses import DynamoHandler
 
+from fast_memory.api.http_server import Reply, Request, listen, serving, url_of
 from fast_memory_cli.local.environment import changed, without
-from fast_memory_cli.local.http_server import Reply, Request, listen, serving, url_of
 
 _REGION = "us-east-1"
 _NO_ACCOUNT = {

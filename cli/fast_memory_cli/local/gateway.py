@@ -4,22 +4,26 @@ A Powertools resolver serves one request at a time. So, as in Lambda, requests t
 function to themselves, and later requests use those instances again.
 """
 
-import base64
 import importlib.util
 import threading
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from types import ModuleType
 from typing import Any
 
+from fast_memory.api.events import StreamingContext, event
 from fast_memory.bundled import bundled
+from fast_memory.openai_api.outlet import Outlet
+from fast_memory.records.ids import new_id
 
 _PREFIXES = {
-    "answer": ("/v1/recall", "/v1/answer", "/v1/chat/", "/v1/models", "/v1/knowledge/", "/v1/tools"),
+    "answer": ("/v1/recall", "/v1/answer", "/v1/chat/", "/v1/responses", "/v1/models", "/v1/knowledge/", "/v1/tools"),
     "forget": ("/v1/forget",),
     "inspector": ("/ui", "/openapi.json"),
 }
+_MOST_SECONDS = 900  # as in Lambda
 _loading = threading.Lock()
 _idle: dict[str, list[ModuleType]] = {}
 
@@ -63,34 +67,25 @@ def function_for(path: str) -> str:
     return next((name for name, prefixes in _PREFIXES.items() if path.startswith(prefixes)), "remember")
 
 
-def event(
-    method: str, path: str, query: str = "", headers: Mapping[str, str] | None = None, body: bytes = b""
-) -> dict[str, Any]:
-    return {
-        "version": "2.0",
-        "routeKey": "$default",
-        "rawPath": path,
-        "rawQueryString": query,
-        "headers": {name.lower(): value for name, value in (headers or {}).items()},
-        "requestContext": {"stage": "$default", "domainName": "localhost", "http": {"method": method, "path": path}},
-        "body": body.decode() if body.isascii() else base64.b64encode(body).decode(),
-        "isBase64Encoded": not body.isascii(),
-    }
-
-
 def call(
-    method: str, path: str, query: str = "", headers: Mapping[str, str] | None = None, body: bytes = b""
+    method: str,
+    path: str,
+    query: str = "",
+    headers: Mapping[str, str] | None = None,
+    body: bytes = b"",
+    outlet: Outlet | None = None,
 ) -> dict[str, Any]:
     # Not at the top: Powertools is slow to load, and reads its settings from the environment as it does.
     from aws_lambda_powertools.utilities.data_classes import APIGatewayProxyEventV2
 
     request = event(method, path, query, headers, body)
+    context = StreamingContext(new_id(), time.time() + _MOST_SECONDS, outlet) if outlet else None
     with _free_instance(function_for(path)) as instance:
         # Powertools keeps the event on a class that all resolvers share, where one user would be answered from
         # another's event. An attribute of the resolver itself hides that one.
         instance.app.current_event = APIGatewayProxyEventV2(request)
         try:
-            reply: dict[str, Any] = instance.handler(request, None)
+            reply: dict[str, Any] = instance.handler(request, context)
         finally:
             del instance.app.current_event
     return reply

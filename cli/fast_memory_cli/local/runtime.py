@@ -1,11 +1,10 @@
 """Puts the service together on this machine: the Lambda handlers, with a local part for each AWS one.
 
-API Gateway  http_server, gateway        Aurora    shared_postgres, postgres
+API Gateway  gateway                     Aurora    shared_postgres, postgres
 SQS          background.Queue            DynamoDB  dynamodb
 EventBridge  background.scheduled
 """
 
-import base64
 import os
 import secrets
 import signal
@@ -19,6 +18,8 @@ from fast_memory import observability
 from fast_memory.adapters.aws import aws_client
 from fast_memory.adapters.credentials import service_keys
 from fast_memory.adapters.local_embeddings import LocalEmbedder
+from fast_memory.api.events import as_http
+from fast_memory.api.http_server import Reply, Request, listen, serving, url_of
 from fast_memory.errors import ConfigurationError, DatabaseUnavailable
 from fast_memory.limits import MAX_BODY_BYTES
 from fast_memory.service import Service, service
@@ -30,7 +31,6 @@ from fast_memory_cli.local.background import Queue, scheduled
 from fast_memory_cli.local.embedder import DownloadingEmbedder
 from fast_memory_cli.local.environment import changed, for_stand_in, local_defaults, without
 from fast_memory_cli.local.home import Address, Home
-from fast_memory_cli.local.http_server import Reply, Request, listen, serving, url_of
 from fast_memory_cli.local.postgres import EmbeddedPostgres
 from fast_memory_cli.local.shared_postgres import shared_postgres
 from fast_memory_cli.local.signals import stop_on_signals
@@ -133,10 +133,7 @@ def _keys_of_the_home(home: Home, settings: Settings) -> dict[str, str]:
 
 
 def _respond(request: Request) -> Reply:
-    reply = gateway.call(*request)
-    body = reply.get("body") or ""
-    decoded = base64.b64decode(body) if reply.get("isBase64Encoded") else body.encode()
-    return Reply(reply["statusCode"], reply.get("headers", {}), decoded)
+    return Reply(*as_http(gateway.call(*request)))
 
 
 @contextmanager

@@ -118,6 +118,8 @@ _MAX_TOKENS_UNKNOWN = r"(?s)\A(?=.*max_tokens).*(max_completion_tokens|support|u
 
 FOR_CHAT = (
     Adaptation("store", r"""["'`]store\\?["'`]|(argument|parameter|field|property)[\w ]*:? store\b""", _without_store),
+    Adaptation("stream_options", "stream.options|include.usage", lambda r: _without(r, "stream_options")),
+    Adaptation("stream", r"""["'`]stream\\?["'`]|\bstreaming\b""", lambda r: _without(r, "stream", "stream_options")),
     Adaptation("max_tokens", _MAX_TOKENS_UNKNOWN, lambda r: _renamed(r, "max_tokens", "max_completion_tokens")),
     Adaptation(
         "max_completion_tokens", "max_completion_tokens", lambda r: _renamed(r, "max_completion_tokens", "max_tokens")

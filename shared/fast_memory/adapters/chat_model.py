@@ -1,10 +1,13 @@
 """What the core asks of a chat model. An adapter turns this into its provider's wire format."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Protocol
 
 from fast_memory.replies import Usage
+
+Chunk = dict[str, Any]  # of a streamed reply, in OpenAI's format
 
 
 class Said(NamedTuple):
@@ -64,5 +67,8 @@ class ChatModel(Protocol):
 
     def relay(self, request: dict[str, Any]) -> Completion:
         """For a caller's own request in OpenAI's format, whose reply goes back to them as `raw`."""
+
+    def stream(self, request: dict[str, Any]) -> AbstractContextManager[Iterator[Chunk | None]]:
+        """As `relay`, chunk by chunk. A silent model yields None several times a second. Leaving hangs up on it."""
 
     def close(self) -> None: ...

@@ -3,17 +3,21 @@
 import json
 import logging
 import os
+import socket
+from collections import deque
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
-from itertools import chain
+from itertools import chain, takewhile
 from typing import TYPE_CHECKING, Any
 
 from fast_memory import deadline, observability
 from fast_memory.adapters import aws, credentials
 from fast_memory.adapters.adaptations import FOR_CHAT, Adaptations, Request
-from fast_memory.adapters.chat_model import Completion, Prompt, Tool, ToolRound
+from fast_memory.adapters.chat_model import Chunk, Completion, Prompt, Tool, ToolRound
+from fast_memory.adapters.openai_chunks import read_chunks
 from fast_memory.adapters.openai_replies import read_completion
+from fast_memory.adapters.read_ahead import ReadAhead
 from fast_memory.adapters.refusals import Refusal
 from fast_memory.errors import ModelDenied, ModelRefused, ModelThrottled, ModelTooSlow, ModelUnavailable
 from fast_memory.settings import BEDROCK, OPENAI_URL, Settings
@@ -23,6 +27,8 @@ if TYPE_CHECKING:
 
 _MOST_SECONDS = 840
 _SECONDS_TO_FINISH = 1.5  # kept back, to store the result and reply
+_TICK_SECONDS = 0.1
+_WHOLE: Chunk = {}  # follows the last chunk
 _OUTPUT_LIMITS = {"max_completion_tokens", "max_tokens"}
 _CALLERS_CHOICES = {"response_format", "reasoning_effort"}  # a caller would rather be refused than get less
 
@@ -46,12 +52,26 @@ class OpenAIModel:
         return self._ask(self._request(prompt, model))
 
     def relay(self, request: Request) -> Completion:
-        defaults = self._settings.model_options if request["model"] == self._settings.model else {}
-        return self._ask(_overlaid(defaults, request), keep=_CALLERS_CHOICES & request.keys())
+        return self._ask(self._with_defaults(request), keep=_CALLERS_CHOICES & request.keys())
+
+    @contextmanager
+    def stream(self, request: Request) -> Iterator[Iterator[Chunk | None]]:
+        streamed = self._with_defaults(request) | {"stream": True, "stream_options": {"include_usage": True}}
+        with self._open(streamed, keep=_CALLERS_CHOICES & request.keys()) as response:
+            chunks = ReadAhead(_chunks_of(response), _TICK_SECONDS)
+            try:
+                yield _in_time(chunks)
+            finally:
+                if not chunks.has_ended(within=0.05):
+                    _hang_up(response)
+                    chunks.has_ended(within=_TICK_SECONDS)
 
     def close(self) -> None:
         for client in self._clients.values():
             client.close()
+
+    def _with_defaults(self, request: Request) -> Request:
+        return _overlaid(self._settings.model_options if request["model"] == self._settings.model else {}, request)
 
     def _request(self, prompt: Prompt, model: str) -> Request:
         settings = self._settings
@@ -105,6 +125,28 @@ class OpenAIModel:
         if on_bedrock not in self._clients:
             self._clients[on_bedrock] = _new_client(self._settings, on_bedrock)
         return self._clients[on_bedrock]
+
+
+def _chunks_of(response: "APIResponse[Any]") -> Iterator[Chunk]:
+    pieces = response.iter_bytes()
+    with _translated_errors():
+        yield from read_chunks(pieces)
+        yield _WHOLE
+        deque(pieces, maxlen=0)  # only a connection that was read to its end is used again
+
+
+def _in_time(chunks: Iterator[Chunk | None]) -> Iterator[Chunk | None]:
+    for chunk in takewhile(lambda chunk: chunk is not _WHOLE, chunks):
+        if deadline.remaining() < _SECONDS_TO_FINISH:
+            raise ModelTooSlow
+        yield chunk
+
+
+def _hang_up(response: "APIResponse[Any]") -> None:
+    """Closing alone would neither wake the thread that is reading, nor tell the provider to stop writing."""
+    if not response.is_closed:  # or the connection may be another request's by now
+        with suppress(OSError):
+            response.http_response.extensions["network_stream"].get_extra_info("socket").shutdown(socket.SHUT_RDWR)
 
 
 def _tool_messages(tool_round: ToolRound) -> Iterator[dict[str, Any]]:

@@ -32,16 +32,19 @@ class _Part(BaseModel):
         return self.type in ("text", "output_text") and isinstance(self.text, str) and not self.thought
 
 
-class _Message(BaseModel):
+class Content(BaseModel):
     content: str | list[_Part] | None = None
     refusal: str | None = None
-    tool_calls: list[_ToolCall] | None = None
 
     @property
     def text(self) -> str:
         if isinstance(self.content, list):
             return "".join(part.text for part in self.content if part.is_said)
         return self.content or ""
+
+
+class _Message(Content):
+    tool_calls: list[_ToolCall] | None = None
 
 
 class _Choice(BaseModel):
@@ -56,10 +59,13 @@ class _Reply(BaseModel):
 
 def read_completion(body: bytes) -> Completion:
     try:
-        raw = clean_json(json.loads(body), 32)
-        reply = _Reply.model_validate(raw)
+        return as_completion(clean_json(json.loads(body), 32))
     except (ValueError, RecursionError):
         raise ModelUnavailable("the model's reply is not a chat completion") from None
+
+
+def as_completion(raw: dict[str, Any]) -> Completion:
+    reply = _Reply.model_validate(raw)
     as_sent = raw["choices"][0]["message"]
     for sent, read in zip(raw["choices"], reply.choices, strict=True):
         if isinstance(read.message.content, list):  # OpenAI's clients expect a string

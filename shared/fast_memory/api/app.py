@@ -11,10 +11,12 @@ from pydantic_core import to_json
 
 from fast_memory import deadline, observability
 from fast_memory.api.auth import authenticate
-from fast_memory.api.call import Call, checked_name, parse_body, parse_query
+from fast_memory.api.call import Call, checked_name, parse_body, parse_headers, parse_query
 from fast_memory.api.reply_size import as_json
 from fast_memory.api.routes import check_route
-from fast_memory.errors import BadRequest, FastMemoryError, NotFound, Unauthorized
+from fast_memory.errors import BadRequest, NotFound, Unauthorized, for_the_caller
+from fast_memory.openai_api.outlet import Outlet
+from fast_memory.records.ids import new_id
 from fast_memory.service import service
 
 _GATEWAY_SECONDS = 27  # API Gateway hangs up at 30
@@ -37,17 +39,26 @@ class Api(APIGatewayHttpResolver):
     def __init__(self, public: bool = False) -> None:
         super().__init__(serializer=lambda reply: to_json(reply).decode())
         self.operations: list[Operation] = []
+        self._streaming_paths: set[str] = set()
+        self._outlet: Outlet | None = None
         self.exception_handler(Exception)(_error_reply)
         self.not_found(lambda _: _error_reply(NotFound("there is no such route")))
         if not public:
             service()  # a bad setting, profile or catalog stops start-up
 
-    def operation(self, method: str, path: str, *, headers: tuple[str, ...] = ()) -> Callable[[F], F]:
-        """Registers an authenticated route. The annotations of its `body` and `query` are the models that parse them.
+    def operation(
+        self, method: str, path: str, *, headers: tuple[str, ...] = (), streams: bool = False
+    ) -> Callable[[F], F]:
+        """Registers an authenticated route. The annotations of its `body`, `query` and `controls` (headers) parse them.
+
+        A route that `streams` is given the request's outlet, if it has one, and then all of the time that is left.
 
         Powertools' own validation is not used: it splits query values at commas, passes over unknown parameters, and
         runs before authentication.
         """
+
+        if streams:
+            self._streaming_paths.add(path)
 
         def register(function: F) -> F:
             models = function.__annotations__
@@ -59,13 +70,15 @@ class Api(APIGatewayHttpResolver):
                 credential = authenticate(sent.get("authorization"), service().settings)
                 observability.note(role=credential.role)
                 check_route(credential.role, f"{method} {path}")
-                call = Call(service(), credential, sent)
+                call = Call(service(), credential, sent, self._outlet)
                 arguments: dict[str, Any] = {n: checked_name(n, unquote(v)) for n, v in path_parameters.items()}
                 if "query" in models:
                     arguments["query"] = parse_query(event, models["query"])
                 elif method == "POST" and event.get("rawQueryString"):
                     # Passing over `?dry_run=true` would forget for real.
                     raise BadRequest("this route takes no query string; put the fields in the body")
+                if "controls" in models:
+                    arguments["controls"] = parse_headers(sent, models["controls"])
                 if "body" in models:
                     arguments["body"] = parse_body(event, models["body"])
                 reply = function(call, **arguments)
@@ -84,15 +97,21 @@ class Api(APIGatewayHttpResolver):
     def resolve(self, event: Mapping[str, Any], context: Any) -> dict[str, Any]:
         through_function_url = ".lambda-url." in event["requestContext"].get("domainName", "")
         seconds = deadline.seconds_left(context, _GATEWAY_SECONDS + _SECONDS_TO_REPLY) - _SECONDS_TO_REPLY
+        request_id = getattr(context, "aws_request_id", None) or new_id()
+        self._outlet = getattr(context, "outlet", None) if event["rawPath"] in self._streaming_paths else None
+        if self._outlet:
+            self._outlet.headers["X-Request-Id"] = request_id
         with (
             observability.invocation("request", context),
-            deadline.within(seconds if through_function_url else min(seconds, _GATEWAY_SECONDS)),
+            deadline.within(seconds if through_function_url or self._outlet else min(seconds, _GATEWAY_SECONDS)),
         ):
             try:
                 reply = super().resolve(_with_encoded_path(event), context)
             finally:  # the event may hold what a later request forgets
                 BaseRouter.current_event = None  # type: ignore[assignment]
-            observability.note(status=reply["statusCode"])
+                self._outlet = None
+            observability.note(status=reply["statusCode"], request_id=request_id)
+        reply["headers"]["X-Request-Id"] = request_id
         return reply
 
 
@@ -106,7 +125,7 @@ def _with_encoded_path(event: Mapping[str, Any]) -> Mapping[str, Any]:
 
 def _error_reply(error: Exception) -> Response[Any]:
     observability.note_error(error)
-    known = error if isinstance(error, FastMemoryError) else FastMemoryError("an unexpected error; it has been logged")
+    known = for_the_caller(error)
     if known.status >= 500:
         observability.count("ServerError")
     headers = {"Retry-After": str(known.retry_after)} if known.retry_after else {}

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 from fast_memory.api.auth import Credential
 from fast_memory.errors import BadRequest, Invalid, TooLarge
 from fast_memory.limits import MAX_BODY_BYTES
+from fast_memory.openai_api.outlet import Outlet
 from fast_memory.records.caller import Caller
 from fast_memory.records.fields import Input, Name, describe_problems, passes_a_limit
 from fast_memory.records.requests import ForUser
@@ -28,6 +29,7 @@ class Call:
     service: Service
     credential: Credential
     headers: dict[str, str]
+    outlet: Outlet | None = None
 
     def caller(self, request: ForUser) -> Caller:
         return self.credential.acting_for(request.user_id)
@@ -62,6 +64,12 @@ def parse_body(event: dict[str, Any], model: type[M]) -> M:
     if not isinstance(fields, dict):
         raise BadRequest("the body must be a JSON object")
     return _validate(model, fields)
+
+
+def parse_headers(headers: dict[str, str], model: type[M]) -> M:
+    """The aliases of the model's fields are the headers' names."""
+    names = (field.alias or name for name, field in model.model_fields.items())
+    return _validate(model, {name: headers[name.lower()] for name in names if name.lower() in headers})
 
 
 def parse_query(event: dict[str, Any], model: type[M]) -> M:

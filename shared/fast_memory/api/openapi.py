@@ -35,6 +35,7 @@ def document(operations: Iterable[Operation], version: str) -> dict[str, Any]:
     for operation in operations:
         models = operation.function.__annotations__
         query = schema_of(models["query"])["properties"] if "query" in models else {}
+        controls = schema_of(models["controls"])["properties"] if "controls" in models else {}
         described: dict[str, Any] = {
             "operationId": operation.function.__name__,
             "summary": operation.function.__doc__,
@@ -45,6 +46,7 @@ def document(operations: Iterable[Operation], version: str) -> dict[str, Any]:
                 ),
                 *({"name": name, "in": "query", "schema": _without_null(schema)} for name, schema in query.items()),
                 *({"name": name, "in": "header", "schema": _NAME} for name in operation.headers),
+                *({"name": name, "in": "header", "schema": _without_null(schema)} for name, schema in controls.items()),
             ],
             "responses": {"200": {"description": "OK", "content": json_content(models["return"])}, "default": error},
         }

@@ -16,6 +16,9 @@ SELECT to_json(user_id) FROM (
     UNION ALL SELECT user_id FROM messages WHERE :extracted AND extraction = 'done' LIMIT :limit
 ) due GROUP BY user_id;
 
+-- name: with_old_responses
+SELECT to_json(user_id) FROM (SELECT user_id FROM responses WHERE created_at < :before LIMIT :limit) due GROUP BY user_id;
+
 -- name: with_over_the_cap
 SELECT to_json(user_id) FROM memories WHERE status = 'active' AND source = 'extracted' AND NOT (pinned OR stated_directly)
 GROUP BY user_id HAVING count(*) > :cap LIMIT :limit;

@@ -16,6 +16,7 @@ SELECT json_build_object(
 WITH gone_conversations AS (DELETE FROM conversations WHERE user_id = :user_id RETURNING summary),
     gone_tombstones AS (DELETE FROM tombstones WHERE user_id = :user_id),
     gone_receipts AS (DELETE FROM receipts WHERE user_id = :user_id),
+    gone_responses AS (DELETE FROM responses WHERE user_id = :user_id),
     gone_user AS (DELETE FROM users WHERE user_id = :user_id AND NOT :keep_user)
 SELECT json_build_object('summaries', count(summary)) FROM gone_conversations;
 

@@ -23,6 +23,8 @@ from fast_memory.records.times import utc_now
 from fast_memory.reflect.worker import wake_due_users
 from fast_memory.replies import Expired
 from fast_memory.service import Service
+from fast_memory.store.responses import KEPT_FOR, delete_responses, drop_texts_of_turns
+from fast_memory.store.users import lock_user
 from fast_memory.store.write import Write, changing
 from fast_memory.upgrade.users import upgrade_users
 
@@ -50,6 +52,7 @@ def expire(service: Service) -> Expired:
     report["complete"] = (
         _erase_what_was_asked(service, report)
         and all(_apply(service, rule, report) for rule in _rules(service.profile.retention, utc_now()))
+        and _delete_old_responses(service)
         and is_upgraded
         and is_logged
     )
@@ -66,6 +69,19 @@ def _erase_what_was_asked(service: Service, report: Expired) -> bool:
             receipt = forget(service, Caller(user_id, "service"), ForgetRequest(ids=ids))["forgotten"]
             report["memories"] += receipt["memories"]
             report["versions"] += receipt["versions"]
+    return True
+
+
+def _delete_old_responses(service: Service) -> bool:
+    """False if time ran out first."""
+    before = utc_now() - KEPT_FOR
+    while users := service.database.get(
+        _across_users("with_old_responses", before=before, limit=BATCH).reading(Rows.values)
+    ):
+        for user_id in users:
+            if deadline.remaining() < _SECONDS_FOR_A_BATCH:
+                return False
+            service.database.run(lock_user(user_id), delete_responses(user_id, before, BATCH))
     return True
 
 
@@ -119,3 +135,4 @@ def _delete_messages(write: Write, messages: list[Message], too_old_before: date
         write.add(_sql("drop_summaries", user_id=write.user_id, rows=to_json(too_old)))
     sessions = list({message.session_id for message in messages})
     write.add(delete_empty_conversations(write.user_id, sessions))
+    write.add(drop_texts_of_turns(write.user_id, [message.id for message in messages]))

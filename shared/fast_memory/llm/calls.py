@@ -1,11 +1,12 @@
 """What surrounds every model call: the user's hourly limit before it, and the check for a forget after it."""
 
-from collections.abc import Callable
-from contextlib import suppress
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, suppress
 from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
-from fast_memory.adapters.chat_model import Completion, Prompt
+from fast_memory.adapters.chat_model import Chunk, Completion, Prompt
 from fast_memory.adapters.statements import Read, Rows, SqlFile
 from fast_memory.errors import Interrupted, RateLimited
 from fast_memory.records.rows import User
@@ -16,6 +17,7 @@ T = TypeVar("T")
 _sql = SqlFile(__file__)
 _HOUR = timedelta(hours=1)
 _MOST_REPEATS = 3
+_SECONDS_BETWEEN_CHECKS = 0.25
 
 
 def admit(service: Service, user: User, *, calls: int = 1, caching: bool = False) -> None:
@@ -48,6 +50,26 @@ def relay_to_model(service: Service, user: User, request: dict[str, Any]) -> Com
     assert service.model
     admit(service, user)
     return service.model.relay(request)
+
+
+def stream_model(
+    service: Service, user: User, request: dict[str, Any]
+) -> AbstractContextManager[Iterator[Chunk | None]]:
+    assert service.model
+    admit(service, user)
+    return service.model.stream(request)
+
+
+class ForgetWatch:
+    """`check_not_forgotten` for a stream, whose chunks are too many for a query each."""
+
+    def __init__(self, service: Service, user: User) -> None:
+        self._service, self._user, self._checked_at = service, user, time.monotonic()
+
+    def check(self) -> None:
+        if time.monotonic() - self._checked_at >= _SECONDS_BETWEEN_CHECKS:
+            check_not_forgotten(self._service, self._user)
+            self._checked_at = time.monotonic()
 
 
 def check_not_forgotten(service: Service, user: User) -> None:

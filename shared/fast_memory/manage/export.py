@@ -34,6 +34,7 @@ _SECTIONS = (
     _Section("memory", "position", lambda row: _without_places(Memory.model_validate(row))),
     _Section("conversation", "session_id"),
     _Section("tombstone", "id"),
+    _Section("response", "id"),
 )
 
 

@@ -14,3 +14,9 @@ ORDER BY session_id LIMIT :limit;
 -- name: tombstone
 SELECT json_build_object('id', id, 'closed_at', closed_at) FROM tombstones WHERE user_id = :user_id AND id > :after
 ORDER BY id LIMIT :limit;
+
+-- name: response
+SELECT to_json(r) FROM (
+    SELECT id, previous_id, session_id, agent_id, question_ids, steps, texts, created_at FROM responses
+    WHERE user_id = :user_id AND id > :after ORDER BY id LIMIT :limit
+) r;

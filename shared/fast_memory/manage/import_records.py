@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, SkipValidation
+from pydantic import BeforeValidator, ConfigDict, Field, SkipValidation
 
 from fast_memory import replies
 from fast_memory.errors import Invalid
@@ -118,13 +118,22 @@ class TombstoneRecord(Input):
     closed_at: IsoTime | None = None
 
 
-AnyRecord = UserRecord | MemoryRecord | MessageRecord | ConversationRecord | TombstoneRecord
+class ResponseRecord(Input):
+    """What `previous_response_id` went on from. An export shows it, and an import passes over it."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    type: Literal["response"]
+
+
+AnyRecord = UserRecord | MemoryRecord | MessageRecord | ConversationRecord | TombstoneRecord | ResponseRecord
 _MODELS: dict[str, type[AnyRecord]] = {
     "user": UserRecord,
     "memory": MemoryRecord,
     "message": MessageRecord,
     "conversation": ConversationRecord,
     "tombstone": TombstoneRecord,
+    "response": ResponseRecord,
 }
 
 

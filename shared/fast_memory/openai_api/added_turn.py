@@ -3,14 +3,16 @@
 Its ids come from its own words, so a retry, a regeneration or a tool loop's next step repeats them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import pairwise
 
-from fast_memory.conversations.turn import StoredTurn, Turn, new_message
+from fast_memory.conversations.turn import StoredTurn, Turn, new_message, read_seen
+from fast_memory.conversations.window import WINDOW_MESSAGES
 from fast_memory.forget.in_conversation import honour_requests
 from fast_memory.guards.secrets import mask_secrets
 from fast_memory.limits import MAX_MESSAGE_BYTES, clip
-from fast_memory.openai_api.request import ChatRequest, Spoken
+from fast_memory.openai_api.request import ChatMessage, Spoken, spoken_in
 from fast_memory.recall.candidates import Candidate, draws_on_sensitive, facts_among
 from fast_memory.records.caller import Caller
 from fast_memory.records.ids import digest
@@ -19,46 +21,75 @@ from fast_memory.records.scope import Scope
 from fast_memory.records.times import utc_now
 from fast_memory.service import Service
 from fast_memory.store.messages import read_messages
-from fast_memory.store.write import resuming
+from fast_memory.store.write import Write, resuming
 from fast_memory.text.blocks import without_context
 
 
 class AddedTurn:
-    def __init__(self, caller: Caller, session_id: str, agent_id: str | None, request: ChatRequest) -> None:
-        self._caller, self._session_id, self._agent_id = caller, session_id, agent_id
-        spoken = request.spoken()
+    def __init__(
+        self,
+        caller: Caller,
+        session_id: str,
+        agent_id: str | None,
+        messages: list[ChatMessage],
+        *,
+        follows: str | None = None,
+    ) -> None:
+        """`follows` names the place in the conversation, for a request that sends no history."""
+        self._caller, self.session_id, self._agent_id, self._follows = caller, session_id, agent_id, follows
+        spoken = spoken_in(messages)
         end = max((index + 1 for index, said in enumerate(spoken) if said.role == "user"), default=0)
         start = max((index + 1 for index, said in enumerate(spoken[:end]) if said.role != "user"), default=0)
-        self.said = spoken[start:end]
-        self._ids = [_id(spoken, index) for index in range(start, end)]
+        self.said, self._history = spoken[start:end], spoken[:start]
+        self.question_ids = [
+            digest(follows, index, _as_stored(spoken[index].text)) if follows else _id(spoken, index)
+            for index in range(start, end)
+        ]
         self._before = _as_stored(spoken[end - 2].text) if end > 1 else None
-        self._is_a_later_step = request.messages[-1]["role"] != "user"
+        self._is_a_later_step = messages[-1]["role"] != "user"
+        self.reply_id: str | None = None
+        self.was_forgotten = False
 
-    def store(
-        self, service: Service, user: User, reply: str | None, shown: Sequence[Candidate] = ()
-    ) -> tuple[StoredTurn, str | None]:
-        """Also returns what was done about a request to forget. Raises Interrupted if a forget has landed."""
-        turn = self._turn(service, reply, shown)
-        earlier = read_messages(Scope.everything(user.user_id), [m.full_id for m in self._questions()[-1:]])
-        with resuming(service, user, *turn.reads, earlier) as write:
-            if self._ids and (settled := self._last_id(turn.latest, bool(earlier.result))) != self._ids[-1]:
-                self._ids[-1] = settled
-                turn = self._turn(service, reply, shown)
+    @contextmanager
+    def storing(
+        self, service: Service, user: User, reply: str | None, shown: Sequence[Candidate]
+    ) -> Iterator[tuple[Write, StoredTurn, str | None]]:
+        """Commits on leaving. The text says what was done about a request to forget. Raises Interrupted."""
+        turn, ids = self._turn(service, reply, shown), self.question_ids
+        last = self._questions()[-1:]
+        earlier = read_messages(Scope.everything(user.user_id), [message.full_id for message in last])
+        seen = read_seen(user.user_id, self.session_id, [(message.id, message.tombstone) for message in last])
+        with resuming(service, user, *turn.reads, earlier, seen) as write:
+            settled = ids[-1:] if self._follows or not ids else [self._last_id(turn.latest, bool(earlier.result))]
+            # A reply repeats its question, so it is not stored where the question has been forgotten.
+            self.was_forgotten = settled == ids[-1:] and bool(seen.result) and not earlier.result
+            if settled != ids[-1:] or self.was_forgotten:
+                ids[-1:] = settled
+                turn = self._turn(service, None if self.was_forgotten else reply, shown)
                 write.transaction.run(*turn.reads)
             stored = turn.store(write)
             write, notice = honour_requests(write, stored.added)
+            yield write, stored, notice
             write.commit()
-        return stored, notice
 
-    def pass_over(self, service: Service, user: User) -> None:
+    def pass_over(self, write: Write) -> None:
         """Stores nothing of the user's words, now or when they are sent again."""
-        with resuming(service, user) as write:
-            write.tombstones.update({message.tombstone: None for message in self._questions()})
-            write.commit()
+        write.tombstones.update({message.tombstone: None for message in self._questions()})
+
+    def spoken_ids(self) -> list[tuple[str, str]]:
+        """The role and the id of each message up to the question. Earlier turns have those if they were stored."""
+        ids: list[tuple[str, str]] = []
+        question_id = ""
+        for index in range(max(0, len(self._history) - WINDOW_MESSAGES), len(self._history)):
+            said = self._history[index]
+            if said.role == "user":
+                question_id = _id(self._history, index)
+            ids.append((said.role, question_id if said.role == "user" else _reply_id(question_id, said.text)))
+        return ids + [("user", id) for id in self.question_ids]
 
     def _last_id(self, latest: list[Message], is_stored: bool) -> str:
         """The same words are a retry, unless the conversation has moved on since they were first said."""
-        own, texts = self._ids[-1], [message.content.strip() for message in latest]
+        own, texts = self.question_ids[-1], [message.content.strip() for message in latest]
         place = next((place for place, message in enumerate(latest) if message.role == "user"), None)
         if place is None:
             return own
@@ -71,20 +102,23 @@ class AddedTurn:
 
     def _questions(self) -> list[Message]:
         return [
-            self._message(id, "user", said.text, name=said.name) for id, said in zip(self._ids, self.said, strict=True)
+            self._message(id, "user", said.text, name=said.name)
+            for id, said in zip(self.question_ids, self.said, strict=True)
         ]
 
     def _turn(self, service: Service, reply: str | None, shown: Sequence[Candidate]) -> Turn:
         messages = self._questions()
+        self.reply_id = None
         if reply:
-            reply_id = digest(self._ids[-1] if self._ids else "", _as_stored(reply))
-            messages.append(self._message(reply_id, "assistant", reply, sensitive=draws_on_sensitive(reply, shown)))
+            self.reply_id = _reply_id(self.question_ids[-1] if self.question_ids else self._follows or "", reply)
+            is_sensitive = draws_on_sensitive(reply, shown)
+            messages.append(self._message(self.reply_id, "assistant", reply, sensitive=is_sensitive))
         facts = [fact.row for fact in facts_among(shown)]
-        return Turn(self._caller.user_id, self._session_id, messages, service.profile, shown=facts)
+        return Turn(self._caller.user_id, self.session_id, messages, service.profile, shown=facts)
 
     def _message(self, id: str, role: str, text: str, **fields: object) -> Message:
         content = clip(text, MAX_MESSAGE_BYTES)
-        return new_message(self._session_id, self._agent_id, id=id, role=role, content=content, **fields)
+        return new_message(self.session_id, self._agent_id, id=id, role=role, content=content, **fields)
 
 
 def _id(spoken: list[Spoken], index: int) -> str:
@@ -94,6 +128,10 @@ def _id(spoken: list[Spoken], index: int) -> str:
         return digest(utc_now().date().isoformat(), "user", text)
     repeats = list(pairwise(spoken[:index])).count((spoken[index - 1], spoken[index]))
     return digest(_as_stored(spoken[index - 1].text), "user", text, repeats)
+
+
+def _reply_id(question_id: str, reply: str) -> str:
+    return digest(question_id, _as_stored(reply))
 
 
 def _as_stored(text: str) -> str:

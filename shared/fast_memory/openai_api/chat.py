@@ -1,113 +1,187 @@
-"""OpenAI's chat API with memory added: recall, pass the request on, store the turn.
-
-The caller's request goes through as it is, plus one system message of rules and one user message of memories.
-"""
+"""One request to the model with memory added: recall, pass the request on, store the turn."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, suppress
+from functools import partial
 from typing import Any
 
+from fast_memory import deadline, observability
+from fast_memory.adapters.chat_model import Chunk, Completion
+from fast_memory.adapters.openai_chunks import Collected, as_chunks
+from fast_memory.adapters.openai_replies import as_completion
 from fast_memory.answer.generation import EXTRACTIVE, NO_USAGE, quote_back
 from fast_memory.conversations.requests_to_forget import wishes_to_forget
-from fast_memory.errors import Interrupted
+from fast_memory.errors import Interrupted, Invalid, NoSuchUser, Unavailable
 from fast_memory.guards.secrets import mask_secrets
-from fast_memory.llm.calls import again_if_interrupted, check_not_forgotten, relay_to_model
-from fast_memory.llm.instructions import paragraphs
-from fast_memory.openai_api.added_turn import AddedTurn
-from fast_memory.openai_api.request import ChatRequest
+from fast_memory.llm.calls import ForgetWatch, again_if_interrupted, check_not_forgotten, relay_to_model, stream_model
+from fast_memory.openai_api.dialect import Transcript
+from fast_memory.openai_api.prompt import provider_options, with_memory
+from fast_memory.openai_api.request import Controls, OpenAIRequest, spoken_in
 from fast_memory.recall.candidates import Candidate
-from fast_memory.recall.framing import forget_notice, memory_rules
+from fast_memory.recall.framing import forget_notice
 from fast_memory.recall.recollect import Recollection, recollect
 from fast_memory.records.caller import Caller
 from fast_memory.records.ids import new_id
-from fast_memory.records.requests import DEFAULT_SESSION, RecallOptions
+from fast_memory.records.requests import RecallOptions
 from fast_memory.records.rows import User
 from fast_memory.records.scope import Scope
 from fast_memory.reflect.extraction import extract_now
 from fast_memory.service import Service
 from fast_memory.store.users import create_user, read_user
+from fast_memory.store.write import changing, resuming
+
+_SECONDS_TO_STORE = 27  # a reply may take minutes, but the caller does not wait as long for its extraction
 
 
-def chat(
-    service: Service, caller: Caller, request: ChatRequest, session_id: str | None, agent_id: str | None
-) -> dict[str, Any]:
-    user_id, session_id = caller.user_id, session_id or DEFAULT_SESSION
-    turn = AddedTurn(caller, session_id, agent_id, request)
-    question = mask_secrets(turn.said[-1].text) if turn.said else ""
-    scope, in_prompt = Scope(user_id, agent_id), frozenset(said.text for said in request.spoken())
-    first_secret = notice = None
-    if any(wishes_to_forget(said.text) for said in turn.said):  # done first, so that the model is told the truth
-        user = _created(service, user_id)
-        first_secret, notice = user.secret, _store(service, turn, user, session_id, None) or forget_notice(found=None)
+class Chat:
+    """Use it for one call of `complete` or of `stream`."""
 
-    def attempt() -> dict[str, Any]:
-        nonlocal first_secret
-        recalled = recollect(service, scope, RecallOptions(), question, already_said=in_prompt)
-        if recalled.user is None and first_secret:
+    def __init__(
+        self, service: Service, caller: Caller, request: OpenAIRequest, controls: Controls, transcript: Transcript
+    ) -> None:
+        self._service, self._user_id, self._controls, self._transcript = service, caller.user_id, controls, transcript
+        self._options = provider_options(request, caller, service.settings)
+        self._stores = controls.memory == "full"
+        self._first_secret = transcript.read_under
+        self._notice: str | None = None
+        self._is_stale = False
+        self.shown: list[Candidate] = []
+
+    def complete(self) -> Completion:
+        def attempt() -> Completion:
+            user, recalled = self._prepare()
+            if self._service.model:
+                completion = relay_to_model(self._service, user, self._request(recalled))
+            else:
+                completion = _extractive(recalled)
+            self._finish(user, completion)
+            return completion
+
+        self._honour_wishes()
+        return again_if_interrupted(attempt)
+
+    def stream(self, send: Callable[[Chunk | None], bool]) -> None:
+        """`send` gets each chunk, and None while there is none. It returns False once nobody listens any more.
+
+        What has been sent cannot be asked for again, so from the first chunk on a forget raises Interrupted.
+        """
+        self._honour_wishes()
+        with ExitStack() as provider:
+            user, watch, chunks = again_if_interrupted(partial(self._open, provider))
+            try:
+                collected, failure = _pass_on(chunks, watch, send)
+                provider.close()
+                if not (failure and collected.is_empty):
+                    completion = collected.completion
+                    observability.count("TokensSpent", completion.usage["total_tokens"])
+                    self._finish(user, completion)
+            except Interrupted:
+                self._pass_over_afterwards()
+                raise
+        if failure:
+            raise failure
+
+    def _open(self, provider: ExitStack) -> tuple[User, ForgetWatch, Iterator[Chunk | None]]:
+        provider.close()
+        user, recalled = self._prepare()
+        watch = ForgetWatch(self._service, user)
+        if not self._service.model:
+            return user, watch, as_chunks(_extractive(recalled).raw)
+        chunks = provider.enter_context(stream_model(self._service, user, self._request(recalled)))
+        watch.check()
+        return user, watch, chunks
+
+    def _honour_wishes(self) -> None:
+        """A request to forget is dealt with first, so that the model is told the truth."""
+        if self._stores and any(wishes_to_forget(said.text) for said in self._transcript.turn.said):
+            user = self._created()
+            self._first_secret, self._is_stale = self._first_secret or user.secret, True
+            self._notice = self._store(user, None) or forget_notice(found=None)
+
+    def _prepare(self) -> tuple[User, Recollection | None]:
+        transcript = self._transcript
+        if self._is_stale:
+            transcript.read_again()
+        self._is_stale = True
+        recalled = None if self._controls.memory == "off" else self._recall()
+        user = recalled.user if recalled else self._service.database.get(read_user(self._user_id))
+        if user is None and self._first_secret:
             raise Interrupted
-        user = recalled.user or _created(service, user_id)
-        first_secret = first_secret or user.secret
-        if service.model:
-            completion = relay_to_model(service, user, _with_memory(service, caller, request, recalled, notice))
-            reply, text = completion.raw, completion.text
-        else:
-            reply = _extractive(text := quote_back(recalled))
-        if user.secret == first_secret:
-            _store(service, turn, user, session_id, text, recalled.items)
+        user = user or self._created()
+        if transcript.read_under not in (None, user.secret):
+            raise Interrupted
+        self._first_secret = self._first_secret or user.secret
+        self.shown = recalled.items if recalled else []
+        return user, recalled
+
+    def _recall(self) -> Recollection:
+        spoken = spoken_in(self._transcript.messages)
+        question = next((said.text for said in reversed(spoken) if said.role == "user"), "")
+        scope = Scope(self._user_id, self._controls.agent_id)
+        options = RecallOptions(budget_tokens=self._controls.budget_tokens)
+        in_prompt = frozenset(said.text for said in spoken)
+        return recollect(self._service, scope, options, mask_secrets(question), already_said=in_prompt)
+
+    def _request(self, recalled: Recollection | None) -> dict[str, Any]:
+        messages = self._transcript.messages
+        return self._options | {"messages": with_memory(messages, recalled, self._notice) if recalled else messages}
+
+    def _finish(self, user: User, reply: Completion) -> None:
+        if not self._stores:
+            check_not_forgotten(self._service, user)
+        elif user.secret == self._first_secret:
+            self._store(user, reply)
         else:  # this turn was on its way when the user asked to forget, and may hold the very thing
-            turn.pass_over(service, user)
-        return reply
+            with resuming(self._service, user) as write:
+                self._transcript.turn.pass_over(write)
+                self._transcript.keep(write, reply, with_texts=False)
+                write.commit()
 
-    return again_if_interrupted(attempt)
+    def _pass_over_afterwards(self) -> None:
+        if self._stores:
+            with suppress(NoSuchUser), changing(self._service, self._user_id) as write:
+                self._transcript.turn.pass_over(write)
+                write.commit()
 
+    def _store(self, user: User, reply: Completion | None) -> str | None:
+        service, turn = self._service, self._transcript.turn
+        with turn.storing(service, user, reply.text if reply else None, self.shown) as (write, stored, notice):
+            if reply:
+                self._transcript.keep(write, reply, with_texts=True)
+        if stored.extract_now:
+            with deadline.within(_SECONDS_TO_STORE):
+                extract_now(service, user.user_id, turn.session_id, work_is_due=stored.work_is_due)
+            check_not_forgotten(service, user)  # the reply has waited through a second model call
+        return notice
 
-def _created(service: Service, user_id: str) -> User:
-    user = read_user(user_id)
-    service.database.run(create_user(user_id), user)
-    assert user.result
-    return user.result
-
-
-def _store(
-    service: Service, turn: AddedTurn, user: User, session_id: str, reply: str | None, shown: Sequence[Candidate] = ()
-) -> str | None:
-    stored, notice = turn.store(service, user, reply, shown)
-    if stored.extract_now:
-        extract_now(service, user.user_id, session_id, work_is_due=stored.work_is_due)
-        check_not_forgotten(service, user)  # the reply has waited through a second model call
-    return notice
-
-
-def _with_memory(
-    service: Service, caller: Caller, request: ChatRequest, recalled: Recollection, notice: str | None
-) -> dict[str, Any]:
-    messages = list(request.messages)
-    if recalled.context:
-        last_question = max(
-            (i for i, message in enumerate(messages) if message["role"] == "user"), default=len(messages)
-        )
-        messages.insert(last_question, {"role": "user", "content": recalled.context})
-    if recalled.context or recalled.entries or notice:
-        after_theirs = next(
-            (i for i, m in enumerate(messages) if m["role"] not in ("system", "developer")), len(messages)
-        )
-        messages.insert(
-            after_theirs,
-            {"role": "system", "content": paragraphs(memory_rules(recalled.entries, recalled.today), notice)},
-        )
-    settings = service.settings
-    options = (request.model_extra or {}) if caller.is_owner else request.end_user_options(settings.max_output_tokens)
-    model = request.model if caller.is_owner and request.model else settings.model
-    return {"store": False} | options | {"model": model, "messages": messages}
+    def _created(self) -> User:
+        user = read_user(self._user_id)
+        self._service.database.run(create_user(self._user_id), user)
+        assert user.result
+        return user.result
 
 
-def _extractive(text: str) -> dict[str, Any]:
-    choice = {"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": "stop"}
-    return {
-        "id": f"chatcmpl-{new_id()}",
-        "object": "chat.completion",
-        "created": int(time.time()),
-        "model": EXTRACTIVE,
-        "choices": [choice],
-        "usage": NO_USAGE,
-    }
+def _pass_on(
+    chunks: Iterator[Chunk | None], watch: ForgetWatch, send: Callable[[Chunk | None], bool]
+) -> tuple[Collected, Unavailable | None]:
+    """Returns what was sent, and why the stream broke, if it did."""
+    collected = Collected()
+    try:
+        for chunk in chunks:
+            watch.check()
+            if not send(chunk):
+                break
+            if chunk:
+                collected.add(chunk)
+    except Unavailable as failure:
+        return collected, failure
+    return collected, None
+
+
+def _extractive(recalled: Recollection | None) -> Completion:
+    if recalled is None:
+        raise Invalid("X-Memory: off needs a model, and none is configured")
+    choice = {"index": 0, "message": {"role": "assistant", "content": quote_back(recalled)}, "finish_reason": "stop"}
+    head = {"id": f"chatcmpl-{new_id()}", "object": "chat.completion", "created": int(time.time()), "model": EXTRACTIVE}
+    return as_completion(head | {"choices": [choice], "usage": NO_USAGE})

@@ -19,6 +19,7 @@ from fast_memory.service import Service
 from fast_memory.store.index.changes import IndexChanges
 from fast_memory.store.memories import MemoryChanges, count_memories
 from fast_memory.store.messages import MessageChanges
+from fast_memory.store.responses import forget_responses
 from fast_memory.store.tombstones import Tombstones, add_tombstones
 from fast_memory.store.users import create_user, lock_user, new_secret, read_user, save_user
 
@@ -86,6 +87,7 @@ class Write:
     def replace_secret(self) -> None:
         """From the commit on, no cached answer can be read, and no work that is under way can store its result."""
         self.user = self.user.but(secret=new_secret(), has_cache=False, has_forgotten=True)
+        self.add(*forget_responses(self.user_id))
 
     def commit(self, *reads: Statement | None) -> None:
         """`reads` see the changes."""

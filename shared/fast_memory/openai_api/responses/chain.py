@@ -1,0 +1,96 @@
+"""A response's place in its conversation: what comes before it, and what is kept so that another can follow.
+
+A kept response is a list of steps, and names the response before it. A step for something that was said holds only the
+message's id. Tool traffic and system messages are no part of a stored conversation, so their texts are kept here.
+"""
+
+import json
+
+from fast_memory.adapters.chat_model import Completion
+from fast_memory.errors import BadRequest
+from fast_memory.guards.secrets import mask_secrets
+from fast_memory.limits import MAX_MESSAGE_BYTES, clip
+from fast_memory.openai_api.added_turn import AddedTurn
+from fast_memory.openai_api.request import ChatMessage, Controls
+from fast_memory.openai_api.responses.replay import Replay
+from fast_memory.openai_api.responses.request import REFERENCE, ResponsesRequest
+from fast_memory.openai_api.responses.roles import in_turns, text_of
+from fast_memory.openai_api.responses.wire import item_id
+from fast_memory.records.caller import Caller
+from fast_memory.records.ids import new_id
+from fast_memory.records.requests import DEFAULT_SESSION
+from fast_memory.records.scope import Scope
+from fast_memory.records.times import utc_now
+from fast_memory.service import Service
+from fast_memory.store.responses import KeptResponse, Step, save_response
+from fast_memory.store.write import Write
+
+
+class Chain:
+    def __init__(self, service: Service, caller: Caller, request: ResponsesRequest, controls: Controls) -> None:
+        self.id = f"resp_{new_id()}"
+        self.is_kept = request.store is not False and controls.memory == "full"
+        self.read_under: str | None = None
+        self._service, self._caller, self._request = service, caller, request
+        self._scope = Scope(caller.user_id, controls.agent_id)
+        self.read_again()
+        session_id = controls.session_id or (self._previous.session_id if self._previous else DEFAULT_SESSION)
+        self.turn = AddedTurn(caller, session_id, controls.agent_id, self._given, follows=request.previous_response_id)
+
+    def read_again(self) -> None:
+        request = self._request
+        references = [item["id"] for item in request.input if item["role"] == REFERENCE]
+        stored = Replay(self._service, self._scope, request.previous_response_id, references)
+        self.read_under, self._previous = stored.secret, stored.previous
+        self._given = [stored.item(item["id"]) if item["role"] == REFERENCE else item for item in request.input]
+        has_rules = bool(request.instructions) or any(item["role"] == "system" for item in self._given)
+        items = [*stored.history(needs_rules=not has_rules), *self._given]
+        calls = {call["id"] for item in items for call in item.get("tool_calls", ())}
+        if any(item["role"] == "tool" and item["tool_call_id"] not in calls for item in items):
+            raise BadRequest("input: a function_call_output has a call_id that no function_call has")
+        self.messages = in_turns(request.instructions, items)
+
+    def keep(self, write: Write, reply: Completion, *, with_texts: bool) -> None:
+        if not self.is_kept:
+            return
+        turn, steps = self.turn, self._input_steps()
+        if turn.reply_id:
+            steps.append((Step(role="assistant", message_id=turn.reply_id, item_id=item_id("msg", self.id)), None))
+        for number, call in enumerate(reply.tool_calls):
+            step = Step(role="assistant", call_id=call.id, name=call.name, item_id=item_id("fc", self.id, number))
+            steps.append((step, call.arguments if isinstance(call.arguments, str) else json.dumps(call.arguments)))
+        previous = self._previous
+        questions = turn.question_ids or (previous.question_ids if previous else [])
+        may_keep_texts = with_texts and questions and not turn.was_forgotten
+        texts = [text and mask_secrets(clip(text, MAX_MESSAGE_BYTES)) for _, text in steps] if may_keep_texts else None
+        response = KeptResponse(
+            id=self.id,
+            previous_id=previous.id if previous else None,
+            session_id=turn.session_id,
+            agent_id=self._scope.agent_id,
+            question_ids=questions,
+            steps=[step for step, _ in steps],
+            texts=texts,
+            created_at=utc_now(),
+        )
+        write.add(save_response(write.user_id, response))
+
+    def _input_steps(self) -> list[tuple[Step, str | None]]:
+        """Of history that the caller sent, only pointers are kept, or sending it again would undo a forget."""
+        rules = [item for item in self._given if item["role"] == "system" and self._caller.is_owner]
+        steps: list[tuple[Step, str | None]] = [(Step(role="system"), text_of(item)) for item in rules]
+        last_question = max((index for index, item in enumerate(self._given) if item["role"] == "user"), default=-1)
+        open_calls = {step.call_id for step in self._previous.steps if step.item_id} if self._previous else set()
+        owed = [item for item in self._given[: last_question + 1] if item.get("tool_call_id", "") in open_calls]
+        steps += [step for result in owed for step in _tool_steps(result)]
+        steps += [(Step(role=role, message_id=id), None) for role, id in self.turn.spoken_ids()]
+        return steps + [step for item in self._given[last_question + 1 :] for step in _tool_steps(item)]
+
+
+def _tool_steps(item: ChatMessage) -> list[tuple[Step, str | None]]:
+    if item["role"] == "tool":
+        return [(Step(role="tool", call_id=item["tool_call_id"]), text_of(item))]
+    return [
+        (Step(role="assistant", call_id=call["id"], name=call["function"]["name"]), call["function"]["arguments"])
+        for call in item.get("tool_calls", ())
+    ]
