@@ -75,7 +75,8 @@ class Fact:
 class Person:
     facts: dict[str, Fact] = field(default_factory=lambda: defaultdict(Fact))
     said: list[tuple[str, str]] = field(default_factory=list)  # conversation, value
-    undistilled: list[tuple[str, Version]] = field(default_factory=list)
+    unextracted: list[tuple[str, Version]] = field(default_factory=list)
+    bystanders: list[tuple[str, str]] = field(default_factory=list)  # conversation, a sentence about no fact
     requests: list[dict] = field(default_factory=list)
     exported: list[dict] = field(default_factory=list)
 
@@ -144,11 +145,16 @@ class Promises(RuleBasedStateMachine):
     @rule(name=users, session=sessions, key=keys, chatter=st.sampled_from([0, 0, 9]))
     def converse(self, name, session, key, chatter):
         value, person = self.new_value(name), self.people[name]
-        messages = [user(f"My {key} is {value}"), *[user("The weather has been changeable. " * 8)] * chatter]
+        bystander = f"Aunt Ida wants a new {key}, says letter {len(self.owners)}."
+        person.bystanders.append((session, bystander))
+        messages = [
+            user(f"My {key} is {value}. {bystander}"),
+            *[user("The weather has been changeable. " * 8)] * chatter,
+        ]
         reply = self.write(name, messages=messages, session_id=session, end_session=True)
         assert reply["messages_stored"] == len(messages)
         person.said.append((session, value))
-        person.undistilled.append((key, Version(value, self.now, session=session)))
+        person.unextracted.append((key, Version(value, self.now, session=session)))
 
     @rule(scheduled=st.booleans())
     def reflect(self, scheduled):
@@ -156,8 +162,8 @@ class Promises(RuleBasedStateMachine):
             self.expire()
         self.api.work()
         for person in self.people.values():
-            while person.undistilled:
-                key, version = person.undistilled.pop(0)
+            while person.unextracted:
+                key, version = person.unextracted.pop(0)
                 person.facts[key].observe(version, self.now)
 
     @rule()
@@ -212,8 +218,9 @@ class Promises(RuleBasedStateMachine):
     def forget_conversation(self, name, session):
         self.forget(name, lambda _, fact: [v for v in fact.versions if v.session == session], session_id=session)
         person = self.people[name]
+        person.bystanders = [pair for pair in person.bystanders if pair[0] != session]
         person.said = [pair for pair in person.said if pair[0] != session]
-        person.undistilled = [pair for pair in person.undistilled if pair[1].session != session]
+        person.unextracted = [pair for pair in person.unextracted if pair[1].session != session]
 
     @rule(name=users, surely=st.booleans())
     def erase(self, name, surely):
@@ -264,6 +271,14 @@ class Promises(RuleBasedStateMachine):
             assert sorted(row["value"] for row in rows[name] if "slot" in row) == sorted(versions)
             said = [value for row in rows[name] if row.get("role") == "user" for value in values_in(row["content"])]
             assert sorted(said) == sorted(value for _, value in person.said if value not in self.gone)
+
+    @invariant()
+    def unrelated_sentences_are_as_they_were_said(self):
+        messages = self.api.dump()["messages"]
+        for name, person in self.people.items():
+            said = [row["content"] for row in messages if (row["user_id"], row["role"]) == (name, "user")]
+            assert all(any(sentence in text for text in said) for _, sentence in person.bystanders)
+            assert not any("[…]" in text for text in said if "letter" not in text)
 
     @invariant()
     def recall_gives_the_current_values(self):
