@@ -389,3 +389,16 @@ def test_erasing_a_user_takes_all_their_rows_and_no_others(api, release, loaded)
         left = {table: [row for row in rows if row.get("user_id") != user_id] for table, rows in left.items()}
         assert api.dump() == left
     assert residue(api, [word for case in release.cases("forgets") for word in case["gone"]]) == {}
+
+
+# Marks
+
+
+def test_only_what_has_ended_is_still_outdated(api, release, loaded):
+    if release.folder.name == "0.1.0":
+        assert release.listed("joost", "message")["mother"]["outdated_at"]
+    marked = {m["id"] for m in pages(api, "messages", "messages", user_id="joost") if m["outdated_at"]}
+    assert "mother" not in marked and {"utrecht", "choir"} <= marked
+    for query, still_true in (("mother", "My mother lives in Utrecht"), ("sister", "My sister keeps bees")):
+        context = api.recall(query, user_id="joost")["context"]
+        assert any(still_true in line and "outdated" not in line for line in context.splitlines())
