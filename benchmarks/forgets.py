@@ -25,7 +25,7 @@ def outcomes(api: Handlers, user_id: str, case: dict[str, Any]) -> list[tuple[st
             {
                 "id": f"{number}.{place}",
                 "role": said["role"],
-                "content": " ".join(text for _, text in said["sentences"]),
+                "content": _typed(said["sentences"]),
             }
             for place, said in enumerate(conversation)
         ]
@@ -47,6 +47,11 @@ def outcomes(api: Handlers, user_id: str, case: dict[str, Any]) -> list[tuple[st
                 else:
                     found.append(("kept and listed" if name in left else "kept unlisted", text))
     return found
+
+
+def _typed(sentences: list[list[str]]) -> str:
+    """A sentence without a stop ends its line."""
+    return "".join(text + ("\n" if text[-1].isalnum() else " ") for _, text in sentences).strip()
 
 
 def _shows_the_value(case: dict[str, Any], said: dict[str, Any], stored: str) -> bool:

@@ -1,5 +1,7 @@
 """A forget takes the fact's sentences, and lists those that only share a word."""
 
+import json
+
 import pytest
 
 from tests.promises.residue import tables_with
@@ -118,7 +120,7 @@ def test_nothing_said_before_a_forget_fills_that_key(api, model, learn, had_a_va
 @pytest.mark.parametrize("by", ["key", "id"])
 def test_a_fact_that_expired_and_was_swept_still_leads_to_its_sentences(api, learn, clock, by):
     said = "I'm staying at the Fairview shelter"
-    learn(said, fact("Is staying at the Fairview shelter", "Fairview shelter", said) | {"until": "2030-06-14"})
+    learn(said, fact("Is staying at the Fairview shelter", "Fairview shelter", said) | {"to": "2030-06-14"})
     api.say("Send it to me at the Fairview shelter", session_id="other", extract="never")
     (memory,) = api.get("memories")["memories"]
     clock.shift(5 * 86_400)
@@ -138,3 +140,75 @@ def test_asking_about_an_unknown_user_does_not_list_them(api):
     api.answer("Who am I?")
     api.post("tools/call", name="list_memories", turn_id="1")
     assert api.request("GET", "/v1/admin/users").body["users"] == api.get("export")["records"] == []
+
+
+PREGNANT = fact("Is pregnant", "pregnant", "I'm pregnant")
+
+
+def test_an_echo_that_the_model_points_out_is_forgotten_with_the_fact(api, model):
+    echoes = [["I'm pregnant", "a cot by spring"], ["I'm pregnant", "Any sofa"], ["another quote", "Try oak"], [7], 7]
+    model.script("extraction", json.dumps({"facts": [PREGNANT], "echoes": echoes}))
+    api.say("I'm pregnant. Any sofa tips?", assistant("Try oak. Leave room for a cot by spring."), extract="now")
+    api.forget(keys=["k"])
+    assert api.messages() == [f"{BLANK} Any sofa tips?", f"Try oak. {BLANK}"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "kept"),
+    [
+        ("Congratulations on the baby! Try oak.", f"{BLANK} Try oak."),
+        ("Happy to help with that! Try oak.", "Happy to help with that! Try oak."),
+        ("What a fine sofa question! Try oak.", "What a fine sofa question! Try oak."),
+        ("Try oak!", "Try oak!"),
+    ],
+)
+def test_an_exclamation_that_opens_the_reply_goes_unless_it_answers_something_else(api, model, reply, kept):
+    model.script("extraction", facts(PREGNANT))
+    api.say("I'm pregnant. Any sofa tips?", assistant(reply), extract="now")
+    api.forget(keys=["k"])
+    assert api.messages()[1] == kept
+
+
+@pytest.mark.parametrize(
+    ("later", "goes", "is_listed"),
+    [
+        ("Please erase what I told you on that loan", True, False),
+        ("Wipe what I said on my worries", False, True),
+        ("Delete the loan paragraph from my essay", False, False),
+    ],
+)
+def test_a_late_request_goes_if_it_shares_a_word_with_the_fact(api, learn, later, goes, is_listed):
+    learn("I have a loan of 8150", fact("Has a loan of 8150", "8150", "I have a loan of 8150"))
+    api.say(user(later, id="later"), session_id="other", extract="never")
+    left = [message["id"] for message in api.forget(keys=["k"])["left"]]
+    assert (api.messages()[-1], left) == (BLANK if goes else later, ["later"] * is_listed)
+
+
+@pytest.mark.parametrize(
+    ("later", "kept"),
+    [
+        ("Time to walk Biscuit", f"Time to walk {BLANK}"),
+        ("I ate a biscuit", None),
+        ("My cousin calls me Biscuit", None),
+    ],
+)
+def test_a_pets_familiar_name_goes_wherever_it_can_only_be_the_pet(api, learn, later, kept):
+    learn("My dog is Biscuit", fact("Has a dog named Biscuit", "Biscuit", "My dog is Biscuit", "pet.name"))
+    api.say(later, session_id="other", extract="never")
+    api.forget(keys=["pet.name"])
+    assert api.messages()[-1] == (kept or later)
+
+
+@pytest.mark.parametrize(
+    ("forgotten", "unrelated"),
+    [
+        (fact("Works as a nurse", "nurse", "I am a nurse"), "I have to nurse this fern back to life"),
+        (fact("Has ADHD", "ADHD", "I have ADHD"), "The podcast covers ADHD in retirees"),
+        (fact("Hatte einen Burnout", "Burnout", "Ich hatte einen Burnout"), "Gibt es Burnout für Konsolen?"),
+    ],
+)
+def test_a_common_word_is_not_taken_for_a_name(api, learn, forgotten, unrelated):
+    learn(forgotten["quote"], forgotten)
+    api.say(unrelated, session_id="other", extract="never")
+    api.forget(keys=["k"])
+    assert api.messages() == [BLANK, unrelated]

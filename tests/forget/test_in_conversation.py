@@ -125,3 +125,11 @@ def test_a_request_is_noticed(said):
 )
 def test_other_talk_of_forgetting_is_left_alone(said):
     assert wishes_to_forget(said) == []
+
+
+def test_a_request_about_a_name_leaves_the_ordinary_word_alone(api, learn):
+    learn("I work at Apple", {"content": "Works at Apple", "key": "job", "value": "Apple"})
+    learn("Ida is allergic to apples", {"content": "Ida is allergic to apples", "key": "allergy", "value": "apples"})
+    api.say("Forget what I said about Apple", extract="never")
+    context = api.recall("apple allergy")["context"]
+    assert "allergic to apples" in context and "at Apple" not in context

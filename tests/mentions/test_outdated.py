@@ -49,7 +49,7 @@ def test_an_ordinary_word_outdates_nothing_elsewhere(api):
 def test_only_the_part_of_a_message_that_has_ended_is_outdated(api, learn, clock, joint, swept):
     stay = {"quote": "I'm in Chicago until Friday", "content": "Is in Chicago", "value": "Chicago"}
     said = f"My daughter is allergic to eggs{joint}I'm in Chicago until Friday"
-    learn(said, stay | {"key": "stay", "until": "2030-06-14"})
+    learn(said, stay | {"key": "stay", "to": "2030-06-14"})
     api.say("I ran my first marathon in Chicago", extract="now")
     clock.shift(3 * DAY)
     if swept:
@@ -63,7 +63,7 @@ def test_only_the_part_of_a_message_that_has_ended_is_outdated(api, learn, clock
 
 def test_lifting_an_expiry_keeps_its_sentence_current(api, learn, clock):
     said = "I am in Chicago for the robotics fair"
-    learn(said, {"content": "Is in Chicago", "key": "stay", "value": "Chicago", "until": "2030-06-14"})
+    learn(said, {"content": "Is in Chicago", "key": "stay", "value": "Chicago", "to": "2030-06-14"})
     api.patch(api.get("memories")["memories"][0]["id"], expires_at=None)
     clock.shift(9 * DAY)
     assert outdated(api) == [] and f"user: {said}" in api.recall("Chicago")["context"]
@@ -114,7 +114,7 @@ def test_words_that_a_lasting_event_rests_on_are_not_outdated(api, learn):
 
 @pytest.mark.parametrize("ends_by", ["a move", "expiry"])
 def test_a_summary_does_not_state_what_has_ended(api, model, learn, clock, ends_by):
-    learn("I live in Oslo", city("Oslo", until="2030-06-20" if ends_by == "expiry" else None), session_id="s")
+    learn("I live in Oslo", city("Oslo", to="2030-06-20" if ends_by == "expiry" else None), session_id="s")
     model.always["summary"] = lambda request: "They live up north." if "Oslo" in text_of(request) else "Weather."
     api.say(*[f"Remark {n} on the weather. " * 12 for n in range(12)], session_id="s", end_session=True)
     api.work()

@@ -131,7 +131,7 @@ def test_a_guard_holds_the_sentence_and_a_review_leaves_nothing_hidden(api, mode
 
 
 def test_an_export_keeps_restrictions_whose_fact_is_gone(api, learn, clock):
-    learn("I have HIV. I keep bees.", HIV | {"quote": "I have HIV", "until": "2030-06-13"})
+    learn("I have HIV. I keep bees.", HIV | {"quote": "I have HIV", "to": "2030-06-13"})
     clock.shift(5 * 86_400)
     api.expire()
     api.post("import", user_id="ben", records=api.get("export")["records"])

@@ -13,11 +13,11 @@ from fast_memory.forget.log import log_hidden
 from fast_memory.forget.targets import with_earlier_versions
 from fast_memory.limits import MAX_CONTENT_CHARS, MAX_MESSAGE_BYTES, clip
 from fast_memory.mentions.finding import as_tie
-from fast_memory.mentions.reads import read_around, read_mentioning
+from fast_memory.mentions.reads import index_lookup, read_around, read_mentioning
 from fast_memory.mentions.searching import ties_near_sources
 from fast_memory.recall.framing import forget_notice
 from fast_memory.records.ids import digest, new_id
-from fast_memory.records.rows import ASKED_TO_FORGET, BLOCK_SIZE, ONLY_SENTENCES, Memory, Message, Source
+from fast_memory.records.rows import ASKED_TO_FORGET, ONLY_SENTENCES, Memory, Message, Source
 from fast_memory.records.scope import Scope
 from fast_memory.records.ties import DOUBTFUL
 from fast_memory.store.index.changes import searchable_text
@@ -57,6 +57,7 @@ class _Request:
         self._write, self._message, self._wish = write, message, wish
         self._scope = Scope(write.user_id, message.agent_id, history=True)
         self._words = {term for _, _, term in spans(wish.about) if terms(term)} - _FILLERS
+        self._names = self._words & _capitalised(message.content[slice(*wish.span)])
         self._erase_at = write.now + _GRACE
 
     def hide(self) -> bool:
@@ -78,9 +79,10 @@ class _Request:
     def _matching(self) -> tuple[list[Memory], list[tuple[Message, Span]]]:
         write, words = self._write, self._words
         stems = {word[: max(_STEM_LETTERS, len(word) - 2)] for word in words if len(word) >= _STEM_LETTERS}
-        index = {"terms": list(words), "stems": list(stems), "last_block": write.user.next_position // BLOCK_SIZE}
+        groups = [{word} for word in words]
+        index = index_lookup(write.user, groups, stems)
         memories = _sql("memories", **self._scope.parameters, **index, now=write.now).all(Memory)
-        messages = read_mentioning(write.user, words, stems)
+        messages = read_mentioning(write.user, groups, stems)
         write.transaction.run(memories, messages)
         said = [
             (message, span)
@@ -125,8 +127,15 @@ class _Request:
 
     def _matches(self, text: str) -> bool:
         held = set(terms(text))
+        if not text.islower():  # a request about "Apple" leaves the apples alone
+            held -= self._names - _capitalised(text, first_too=True)
         found = sum(word in held or any(same_word(word, other) for other in held) for word in self._words)
         return found >= _ENOUGH * len(self._words)
+
+
+def _capitalised(text: str, *, first_too: bool = False) -> set[str]:
+    words = spans(text) if first_too or not text.isupper() else []
+    return {term for start, _, term in words[0 if first_too else 1 :] if text[start].isupper()}
 
 
 def hide_fact(write: Write, fact: Memory, erase_at: datetime) -> Memory:

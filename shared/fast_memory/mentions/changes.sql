@@ -45,7 +45,11 @@ UPDATE conversations c SET summary_until = least(c.summary_until, o.outdated_at)
 WITH back AS (
     SELECT earlier.id, f.since FROM json_to_recordset(:rows) AS f (slot text, value text, since timestamptz), LATERAL (
         SELECT id FROM memories WHERE user_id = :user_id AND slot = f.slot AND status IN ('superseded', 'retired')
-            AND lower(value #>> '{}') = lower(f.value) AND expires_at IS NULL OFFSET 0
+            AND expires_at IS NULL AND (lower(value #>> '{}') = lower(f.value) OR (
+                -- "black coffee" is "black" again, if the earlier content had the other word.
+                string_to_array(lower(value #>> '{}'), ' ') <@ string_to_array(lower(f.value), ' ')
+                AND string_to_array(lower(f.value), ' ') <@ string_to_array(lower(content), ' ')
+            )) OFFSET 0
     ) earlier
 )
 UPDATE ties t SET holds_again_at = back.since FROM back

@@ -5,20 +5,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from fast_memory.mentions.reading import Clause, read_clauses
+from fast_memory.mentions.responses import FILLERS, responses
 from fast_memory.mentions.wording import Strength, Wording
 from fast_memory.records.rows import Memory, Message
 from fast_memory.records.ties import DOUBTFUL, Tie, TieKind
 from fast_memory.text.comparing import is_against
 from fast_memory.text.forgetting import sounds_like_a_request_to_forget
-from fast_memory.text.inflection import same_word
-from fast_memory.text.persons import is_grammar, person_at
+from fast_memory.text.persons import person_at
 from fast_memory.text.phrases import Phrases
-from fast_memory.text.sentences import Span, clauses, merged, overlaps, sentences, trimmed, without
+from fast_memory.text.sentences import Span, clauses, is_question, merged, overlaps, sentences, trimmed, without
 from fast_memory.text.terms import spans, terms
 
-_FILLERS = frozenset(terms("now still currently actually yes ok okay noted got sure right"))
-_FEWEST_RESPONSE_TERMS = 2
 _PAST = re.compile(r"(?<=\bi )\w+ed\b|(?<=\byou )\w+ed\b|\b(?:was|were|had|used to|once)\b")
+_MOST_REQUEST_CLAUSES = 3
 NEXT_MESSAGES = 6  # after a source, in which a sentence can be its echo
 
 
@@ -74,11 +73,14 @@ class Finder:
                 if not any(overlaps(clause.span, source) for source in sources):
                     tied = self._judge(clause, message, was_shown, came_with)
                     found += [(message, as_tie(self._fact, *tied))] if tied else []
+        # Soon after its source, a request to forget means the fact, whatever it calls it.
         if message.role == "user" and self._since_source <= NEXT_MESSAGES and not sources:
-            found += [(message, as_tie(self._fact, "elsewhere", span)) for span in _requests_in(message.content)]
+            found += [(message, as_tie(self._fact, "elsewhere", span)) for span in requests_in(message.content)]
         if message.role == "assistant" and self._answers_source:  # it often goes on about the fact in other words
-            if not found and self._previous is self._question and (response := self._response_in(message)):
-                found.append((message, as_tie(self._fact, "aside", response)))
+            if self._question and self._previous is self._question:
+                known = [tie.span for _, tie in found]
+                for response in responses(self._wording, self._question, self._questions_ties, message, known):
+                    found.append((message, as_tie(self._fact, "aside", response)))
             found.append((message, as_tie(self._fact, "reply", (0, len(message.content)))))
         self._advance(message, [tie for tied, tie in found if tied is message])
         return found
@@ -122,22 +124,6 @@ class Finder:
             if any(overlaps(span, clause) for clause in named)
         ]
 
-    def _response_in(self, reply: Message) -> Span | None:
-        """A reply opens by responding to the news, often in other words: "I'm sorry your marriage is ending"."""
-        assert self._question
-        asked = self._question.content
-        besides = " ".join(asked[a:b] for a, b in without([(0, len(asked))], (t.span for t in self._questions_ties)))
-        first, *rest = sentences(reply.content) or [(0, 0)]
-        said = reply.content[slice(*first)]
-        words, other_words = set(terms(said)) - _FILLERS, [word for word in terms(besides) if not is_grammar(word)]
-        if len(words) < _FEWEST_RESPONSE_TERMS or any(same_word(one, other) for one in words for other in other_words):
-            return None
-        if is_question(said):  # it may well turn to something new
-            return None
-        is_personal = any(person_at(said, word) in ("listener", "third") for word in spans(said))
-        # If the user also said something else, another sentence has to be left to answer that.
-        return first if (rest or not other_words) and (is_personal or not other_words) else None
-
     def _judge(self, clause: Clause, message: Message, was_shown: bool, came_with: bool) -> tuple[TieKind, Span] | None:
         mention, is_near = clause.mention, self._since_source <= NEXT_MESSAGES
         strength = mention.strength if mention else 0
@@ -179,12 +165,21 @@ class Finder:
             return "elsewhere", (mention.start, mention.end)
         if clause.states:
             return "elsewhere", clause.span
-        if mention and mention.strength == Strength.UNUSUAL and not (clause.about == "other" and clause.topic):
+        if mention and self._is_the_same_name(clause, message):
             return "elsewhere", (mention.start, mention.end)
         if mention is None or clause.about == "other":
             return None
         least = Strength.WORD if self._fact.sensitive else Strength.NAME
         return ("maybe", clause.span) if mention.strength >= least and self._fact.is_restricted else None
+
+    def _is_the_same_name(self, clause: Clause, message: Message) -> bool:
+        """An unfamiliar name points at one thing wherever it stands, and so does that of a relative or a pet."""
+        assert clause.mention
+        if clause.mention.strength == Strength.UNUSUAL:
+            return not (clause.about == "other" and clause.topic)
+        said = message.content[slice(*clause.span)]
+        names_others = any(person_at(said, word) == "relation" and word[2] not in clause.topic for word in spans(said))
+        return self._wording.names_a_being and clause.mention.strength == Strength.NAME and not names_others
 
     def _clauses_besides(self, question: Message) -> Iterator[Clause]:
         tied = [tie.span for tie in self._questions_ties]
@@ -200,7 +195,7 @@ class Finder:
 
     def _besides(self, clause: Clause, message: Message) -> set[str]:
         own = terms(f"{self._fact.content} {self._fact.quote or ''}")
-        return set(terms(message.content[slice(*clause.span)])).difference(own, clause.topic, _FILLERS)
+        return set(terms(message.content[slice(*clause.span)])).difference(own, clause.topic, FILLERS)
 
     def _is_like_the_fact(self, clause: Clause, message: Message) -> bool:
         """It stops being true when the fact does: it is no question, denial or story, and says little else."""
@@ -211,17 +206,14 @@ class Finder:
         return bool(clause.topic) or not self._besides(clause, message)
 
 
-def _requests_in(text: str) -> Iterator[Span]:
-    """Soon after its source, "forget my diagnosis" means the fact, whatever it calls it."""
+def requests_in(text: str) -> Iterator[Span]:
+    """The sentences that ask to have something of the user's forgotten, such as "forget my diagnosis"."""
     for start, end in sentences(text):
         said = text[start:end]
         is_personal = any(person_at(said, word) == "speaker" or word[2] == "that" for word in spans(said))
-        if sounds_like_a_request_to_forget(said) and is_personal and len(clauses(text, (start, end))) <= 2:
+        parts = [text[slice(*clause)] for clause in clauses(text, (start, end))]
+        if is_personal and len(parts) <= _MOST_REQUEST_CLAUSES and sounds_like_a_request_to_forget(parts):
             yield start, end
-
-
-def is_question(sentence: str) -> bool:
-    return sentence.rstrip().endswith(("?", "？", "؟"))
 
 
 def _widened(text: str, quotes: list[Span], other_quotes: Iterable[Span]) -> list[Span]:

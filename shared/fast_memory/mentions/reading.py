@@ -81,7 +81,9 @@ class _Sentence:
         before = [word for word in self._words if word[1] <= mention.start][-1:]
         is_possessed = any(is_possessive(self._text[start:end]) for start, end, _ in before)
         names_the_subject = any(term in wording.names for *_, term in self._words)
-        is_unmistakable = mention.strength == Strength.RARE_WORD and mention.is_whole
+        # Only in English does the list of familiar words show that a word has one meaning.
+        is_rare = mention.strength == Strength.RARE_WORD and (wording.is_all_value or "I" in self._text.split())
+        is_unmistakable = is_rare and mention.is_whole
         return is_possessed or names_the_subject or is_unmistakable
 
     def _has_the_quotes_frame(self, mention: Mention) -> bool:

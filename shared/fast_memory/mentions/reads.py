@@ -1,7 +1,8 @@
 """The messages in which a fact's ties may lie, and the facts that new messages may repeat."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from datetime import datetime
+from typing import Any
 
 from pydantic_core import to_json
 
@@ -12,6 +13,7 @@ from fast_memory.records.rows import BLOCK_SIZE, Memory, Message, MessageName, U
 from fast_memory.records.scope import Scope
 
 _sql = SqlFile(__file__)
+_LAST_SAID = 12
 
 
 def read_around(user_id: str, names: Iterable[MessageName]) -> Read[list[Message]]:
@@ -20,15 +22,26 @@ def read_around(user_id: str, names: Iterable[MessageName]) -> Read[list[Message
     return _sql("around", **Scope.everything(user_id).parameters, rows=rows, following=NEXT_MESSAGES).all(Message)
 
 
-def read_mentioning(user: User, exact_terms: Iterable[str], stems: Iterable[str] = ()) -> Read[list[Message]]:
-    """Through the index, every message that has one of these terms, or a term that starts with one of the stems."""
-    wanted = {"terms": sorted(exact_terms), "stems": sorted(stems), "last_block": user.next_position // BLOCK_SIZE}
+def index_lookup(user: User, term_groups: Iterable[Set[str]], stems: Iterable[str]) -> dict[str, Any]:
+    """The parameters of the fragment `indexed_under_the_terms`."""
+    groups = to_json(sorted(map(sorted, term_groups)))
+    return {"groups": groups, "stems": sorted(stems), "last_block": user.next_position // BLOCK_SIZE}
+
+
+def read_mentioning(user: User, term_groups: Iterable[Set[str]], stems: Iterable[str] = ()) -> Read[list[Message]]:
+    """Through the index, at least the messages that have all terms of a group, or a term that starts with a stem."""
+    wanted = index_lookup(user, term_groups, stems)
     return _sql("mentioning", **Scope.everything(user.user_id).parameters, **wanted).all(Message)
 
 
 def read_possible_mentions(user: User, wordings: Sequence[Wording]) -> Read[list[Message]]:
-    exact_terms = {term for wording in wordings for term in wording.exact_terms}
-    return read_mentioning(user, exact_terms, {stem for wording in wordings for stem in wording.stems})
+    groups = {group for wording in wordings for group in wording.term_groups}
+    return read_mentioning(user, groups, {stem for wording in wordings for stem in wording.stems})
+
+
+def read_last_said(user_id: str) -> Read[list[Message]]:
+    """The user's latest messages, of any conversation."""
+    return _sql("last_said", **Scope.everything(user_id).parameters, limit=_LAST_SAID).all(Message)
 
 
 def read_tied(user_id: str, memory_ids: Iterable[str], fact_keys: Iterable[str] = ()) -> Read[list[Message]]:

@@ -23,6 +23,13 @@ SELECT to_json(found) FROM (
     ) owners, LATERAL (SELECT * FROM messages WHERE user_id = :user_id AND position = owners.owner LIMIT 1) m
 ) found;
 
+-- name: last_said
+SELECT to_json(found) FROM (
+    SELECT m.*, {all_ties} FROM (
+        SELECT * FROM messages WHERE user_id = :user_id AND position >= 0 ORDER BY position DESC LIMIT :limit
+    ) m WHERE role = 'user'
+) found;
+
 -- name: tied
 SELECT to_json(found) FROM (
     SELECT m.*, {all_ties} FROM (

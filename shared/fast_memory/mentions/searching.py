@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 
-from fast_memory.mentions.finding import NEXT_MESSAGES, Finder, as_tie
+from fast_memory.mentions.finding import NEXT_MESSAGES, Finder, as_tie, requests_in
 from fast_memory.mentions.reading import read_clauses
-from fast_memory.mentions.wording import Wording, cues_in
+from fast_memory.mentions.wording import Strength, Wording, cues_in
 from fast_memory.records.rows import Memory, Message, MessageName
 from fast_memory.records.ties import Tie
 from fast_memory.text.terms import terms
@@ -46,8 +46,20 @@ def ties_of_requests(
             is_asked = message.full_id in asking or (is_asked and message.role == "assistant")
             for wording in wordings if is_asked else ():
                 for clause in read_clauses(wording, message):
-                    if clause.about != "other" and (clause.mention or clause.states or clause.about == "same"):
+                    is_named = clause.mention and clause.mention.strength != Strength.ANOTHER_THING
+                    is_on_topic = clause.topic and clause.about == "same"
+                    if clause.about != "other" and (is_named or is_on_topic or clause.states):
                         yield message, as_tie(wording.fact, "elsewhere", clause.span)
+
+
+def ties_of_likely_requests(wordings: Sequence[Wording], latest: list[Message]) -> Iterator[tuple[Message, Tie]]:
+    """Just before a forget, "delete what I said about the loan" means the fact with which it shares a word."""
+    for message in latest:
+        for span in requests_in(message.content):
+            said = message.content[slice(*span)]
+            for wording in wordings:
+                if wording.topic_in(said) or wording.is_in(said) or not wording.names.isdisjoint(terms(said)):
+                    yield message, as_tie(wording.fact, "elsewhere", span)
 
 
 def _place(message: Message) -> tuple[str, int]:
@@ -72,9 +84,8 @@ def possible_mentions(wordings: Sequence[Wording], messages: list[Message]) -> I
             for stem in wording.stems
             for term in vocabulary[bisect_right(vocabulary, stem) : bisect_right(vocabulary, stem + "\U0010ffff")]
         )
-        for place in sorted(
-            {place for term in (*wording.exact_terms, *wording.stems, *inflected) for place in places[term]}
-        ):
+        rarest = (min(group, key=lambda term: len(places[term])) for group in wording.term_groups)
+        for place in sorted({place for term in (*rarest, *wording.stems, *inflected) for place in places[term]}):
             yield wording, messages[place]
 
 

@@ -4,12 +4,13 @@ import calendar
 import re
 from collections.abc import Iterator
 from enum import IntEnum
+from functools import cached_property
 from typing import NamedTuple
 
 from fast_memory.records.rows import Memory
 from fast_memory.text.familiar import is_familiar
 from fast_memory.text.inflection import is_english, same_word
-from fast_memory.text.persons import is_grammar
+from fast_memory.text.persons import is_german, is_grammar, person_at
 from fast_memory.text.phrases import FEWEST_DIGITS, Phrases, words_of
 from fast_memory.text.sentences import Span
 from fast_memory.text.terms import spans, terms
@@ -26,7 +27,6 @@ _STANCES = frozenset(
 _SHORTEST_STEM = 3
 _CUE_LETTERS = 4
 _RARE_LETTERS = 7
-_GERMAN = re.compile(r"(?i)\b(?:der|das|eine?|ich|und|ist|mein\w*)\b")  # where every noun has a capital
 _CALENDAR = frozenset(words_of(" ".join([*calendar.month_name, *calendar.day_name])))  # capitals without being names
 _WEIGHTY_LETTERS = 5
 
@@ -80,24 +80,34 @@ class Wording:
         self.topic |= self.first_person_forms
         self.topic |= {word for word in terms(fact.key or "") if word not in self._value_words} - self.names
         self._statements = Phrases(self._verbatim())
+        self._is_in_german = is_german(said)
+
+    @cached_property
+    def names_a_being(self) -> bool:
+        """Its value is what a person or a pet is called, which in one user's life is seldom anyone else's name."""
+        key, about = words_of(self.fact.key or ""), f"{self.fact.key} {self.fact.content}"
+        is_kin = "pet" in key or any(person_at(about, word) == "relation" for word in spans(about))
+        return is_kin and not {"name", "relation"}.isdisjoint({*key, *self.topic})
 
     @property
     def cue(self) -> str | None:
         indexed = [word for word in (self._head, *sorted(self.topic, key=len, reverse=True)) if word and terms(word)]
         return _cue(indexed[0]) if indexed else None
 
-    @property
+    @cached_property
     def value_cues(self) -> set[str]:
-        return {_cue(term) for term in self.exact_terms} | ({self.cue} if self.cue else set())
+        longest = (max(sorted(group), key=len) for group in self.term_groups)
+        return {_cue(term) for term in longest} | ({self.cue} if self.cue else set())
 
-    @property
+    @cached_property
     def cues(self) -> set[str]:
         return {_cue(word)[:_SHORTEST_STEM] for word in (*self._value_words, *self.topic)} | self.value_cues
 
     @property
-    def exact_terms(self) -> set[str]:
+    def term_groups(self) -> set[frozenset[str]]:
         """With `stems`, what to look up in the index to find every message that may hold the value."""
-        return self._phrases.anchors | self._statements.anchors or set(self.topic)
+        groups = self._phrases.term_groups | self._statements.term_groups
+        return groups or {frozenset([word]) for word in self.topic}
 
     @property
     def stems(self) -> set[str]:
@@ -176,7 +186,10 @@ class Wording:
             return Strength.WORD if len(written.split()) > 1 else Strength.ANOTHER_THING
         if len(written.split()) > 1:
             return Strength.UNUSUAL if is_rare else Strength.NAME
-        if _GERMAN.search(text) or head in _CALENDAR:
+        if is_rare and len(head) > _SHORTEST_STEM and all(value.isalpha() and value.isupper() for value in self.values):
+            return Strength.NAME  # an acronym, such as ADHD, is seldom one person's own
+        # In German every noun has a capital.
+        if is_german(text) or head in _CALENDAR or (self._is_in_german and not self.names_a_being):
             return Strength.RARE_WORD if is_rare and len(head) >= _RARE_LETTERS else Strength.SPELLING
         if is_rare and len(head) > _SHORTEST_STEM and (head.isascii() or len(head) >= _RARE_LETTERS):
             return Strength.UNUSUAL

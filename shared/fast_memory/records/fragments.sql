@@ -26,9 +26,17 @@ position, id, session_id, role, name, content, created_at, agent_id, metadata, s
     extraction, {all_ties}
 
 -- name: indexed_under_the_terms
--- The positions of the passages that have one of the :terms, or a term that starts with one of the :stems.
+-- The positions of the passages that have the rarest term of one of the :groups, or a term that starts with one of the
+-- :stems. The latest blocks tell which is rarest.
 SELECT DISTINCT found.position FROM generate_series(0, :last_block) AS blocks (block), LATERAL (
-    SELECT unnest(positions) AS position FROM postings WHERE user_id = :user_id AND block = blocks.block AND term = ANY(:terms)
+    SELECT unnest(positions) AS position FROM postings WHERE user_id = :user_id AND block = blocks.block AND term = ANY(ARRAY(
+        SELECT rarest.term FROM json_array_elements(:groups) AS groups (terms), LATERAL (
+            SELECT choice.term FROM json_array_elements_text(groups.terms) AS choice (term) ORDER BY (
+                SELECT coalesce(sum(cardinality(recent.positions)), 0) FROM postings recent WHERE recent.user_id = :user_id
+                    AND recent.block IN (:last_block, :last_block - 1, :last_block - 2) AND recent.term = choice.term
+            ), length(choice.term) DESC LIMIT 1
+        ) rarest
+    ))
     UNION ALL
     SELECT unnest(p.positions) FROM unnest(CAST(:stems AS text[])) AS stems (stem), LATERAL (
         SELECT positions FROM postings

@@ -23,6 +23,7 @@ from fast_memory.records.rows import Memory, Message, Progress, User, zone_of
 from fast_memory.records.scope import Scope
 from fast_memory.records.times import utc_now
 from fast_memory.reflect.batches import BATCH_BYTES, BATCH_MESSAGES, next_batch
+from fast_memory.reflect.echoes import Echoes
 from fast_memory.reflect.known import Known, read_known
 from fast_memory.reflect.prompts import extraction_prompt
 from fast_memory.reflect.proposals import Checker
@@ -85,7 +86,7 @@ class _Batch:
     ) -> None:
         self._service, self._user, self._session_id, self._progress = service, user, session_id, progress
         self._messages = next_batch(pending, progress.attempts, service.settings.max_output_tokens)
-        self._known = Known()
+        self._known, self._echoes = Known(), Echoes()
 
     def extract(self) -> Extracted:
         try:
@@ -120,6 +121,7 @@ class _Batch:
             usable = [name for name in names if plain(name) in seen and is_harmless(name, service.profile)]
             if len(usable) > 1:
                 known.subjects.join(usable)
+        self._echoes = Echoes(self._messages, reply.echoes)
         checker = Checker(messages, service.profile, user, now, known)
         done = self._messages if reply.is_whole else _read_to_the_end(self._messages, map(checker.check, reply.facts))
         return checker.check_all(reply.facts), done
@@ -146,7 +148,7 @@ class _Batch:
                 decisions = facts.store(write)
             for ended in _ended_relations(write):
                 subjects.drop_alias(ended.subject or "", ended.value)
-            write = tidy_sources(_renamed(write, subjects), self._messages, allowed, decisions)
+            write = tidy_sources(_renamed(write, subjects), self._messages, self._echoes, allowed, decisions)
             if done or not self._messages:
                 record_success(write, self._session_id, done, self._progress, progress)
             else:

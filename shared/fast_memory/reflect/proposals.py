@@ -191,7 +191,7 @@ def _tidied(proposal: dict[str, Any], profile: Profile) -> dict[str, Any]:
     rule = profile.rule_for(str(fact.get("key")))
     if day := _first_day(next(filter(None, days), None)):
         fact["observed_at" if rule and rule.series else "happened_at"] = day
-    if until := fact.pop("until", None):
+    if until := fact.pop("to", None):
         fact["expires_at"] = until
     if str(fact.get("expires_at")).startswith("9999"):  # how some models say "never"
         del fact["expires_at"]

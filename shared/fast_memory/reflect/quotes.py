@@ -2,11 +2,10 @@
 
 from itertools import pairwise
 
-from fast_memory.mentions.finding import is_question
 from fast_memory.records.rows import Message
 from fast_memory.text.inflection import same_word
 from fast_memory.text.phrases import Phrases, words_of
-from fast_memory.text.sentences import sentences
+from fast_memory.text.sentences import is_question, sentences
 from fast_memory.text.terms import terms
 
 _SHORT_ANSWER_TERMS = 2

@@ -21,7 +21,7 @@ _FACT_PROPERTIES: dict[str, Any] = {
     "subject": _TEXT_OR_NULL,
     "change": {"type": "string", "enum": ["new", "same", "refines", "ends"]},
     "on": _TEXT_OR_NULL,
-    "until": _TEXT_OR_NULL,
+    "to": _TEXT_OR_NULL,
     "importance": {"type": "number"},
     "confidence": {"type": "number"},
     "sensitive": {"type": "boolean"},
@@ -39,14 +39,14 @@ def _list_of(items: dict[str, Any]) -> dict[str, Any]:
     return {"type": "array", "items": items}
 
 
-SCHEMA = _strict_object(
-    {"facts": _list_of(_strict_object(_FACT_PROPERTIES)), "names": _list_of(_list_of({"type": "string"}))}
-)
+_GROUPS = _list_of(_list_of({"type": "string"}))
+SCHEMA = _strict_object({"facts": _list_of(_strict_object(_FACT_PROPERTIES)), "names": _GROUPS, "echoes": _GROUPS})
 
 
 class ExtractionReply(NamedTuple):
     facts: list[Any]
     names: list[list[str]]
+    echoes: list[list[str]]
     is_whole: bool
 
 
@@ -56,16 +56,19 @@ def read_reply(completion: Completion) -> ExtractionReply:
         reply = {"facts": _whole_facts(completion.text)} if completion.cut_off else parse_json(completion.text)
     except (ValueError, RecursionError):
         reply = {}
-    facts, names = reply.get("facts"), reply.get("names")
+    facts = reply.get("facts")
     if completion.cut_off and not facts:
         raise UnusableReply("the extraction was cut off")
     if not isinstance(facts, list):
         raise UnusableReply("the extraction is not JSON with a list of facts")
-    groups = (group for group in (names if isinstance(names, list) else ()) if isinstance(group, list))
     distinct = {json.dumps(fact): fact for fact in facts}  # small models repeat themselves
-    return ExtractionReply(
-        [*distinct.values()], [[*filter(is_name, group)] for group in groups], not completion.cut_off
-    )
+    names = [[*filter(is_name, group)] for group in _groups(reply.get("names"))]
+    return ExtractionReply([*distinct.values()], names, _groups(reply.get("echoes")), not completion.cut_off)
+
+
+def _groups(given: object) -> list[list[str]]:
+    lists = (group for group in (given if isinstance(given, list) else ()) if isinstance(group, list))
+    return [[text for text in group if isinstance(text, str)] for group in lists]
 
 
 def _whole_facts(text: str) -> list[Any]:

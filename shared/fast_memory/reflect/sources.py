@@ -1,23 +1,28 @@
 """What an extraction means for the messages that it read, beyond the ties of the facts that it stored."""
 
 from collections import defaultdict
+from itertools import product
 
 from fast_memory.adapters.statements import SqlFile
 from fast_memory.facts.resolution import FORGOTTEN, Decision
 from fast_memory.facts.slots import Proposed
+from fast_memory.mentions.finding import as_tie
 from fast_memory.mentions.reads import read_around
 from fast_memory.mentions.searching import ties_near_sources
 from fast_memory.mentions.view import blanked
 from fast_memory.records.ids import new_id
 from fast_memory.records.rows import Memory, Message
 from fast_memory.records.ties import DOUBTFUL
+from fast_memory.reflect.echoes import Echoes
 from fast_memory.store.write import Write
 from fast_memory.text.terms import terms
 
 _sql = SqlFile(__file__)
 
 
-def tidy_sources(write: Write, batch: list[Message], checked: Proposed, decisions: list[Decision]) -> Write:
+def tidy_sources(
+    write: Write, batch: list[Message], echoes: Echoes, checked: Proposed, decisions: list[Decision]
+) -> Write:
     """Returns the write to go on with."""
     if positions := [message.position for message in only_restating(batch, decisions)]:
         write.add(_sql("hide_passages", user_id=write.user_id, positions=positions, now=write.now))
@@ -28,12 +33,17 @@ def tidy_sources(write: Write, batch: list[Message], checked: Proposed, decision
             continue
         if decision.reason == FORGOTTEN or (proposed.sensitive and drops_sensitive):
             unwanted.append(proposed)
-        elif proposed.sensitive and not (decision.memory and decision.memory.sensitive):
-            write.ties.find_afresh(proposed.but(id=new_id()))  # it is sensitive whether or not a fact came of it
-    return _without(write.flushed(), unwanted) if unwanted else write
+            continue
+        holders = [write.memories.changed.get(decision.memory.id, decision.memory)] if decision.memory else []
+        if proposed.sensitive and not (decision.memory and decision.memory.sensitive):
+            holders.append(unstored := proposed.but(id=new_id()))
+            write.ties.find_afresh(unstored)  # it is sensitive whether or not a fact came of it
+        for holder, (reply, span) in product(filter(None, holders), echoes.of(proposed)):
+            write.ties.add(reply, as_tie(holder, "aside", span))
+    return _without(write.flushed(), unwanted, echoes) if unwanted else write
 
 
-def _without(write: Write, facts: list[Memory]) -> Write:
+def _without(write: Write, facts: list[Memory], echoes: Echoes) -> Write:
     """Blanks the sentences that state or echo these facts, which are not kept."""
     names = {source.message_name for fact in facts for source in fact.sources}
     cuts = defaultdict(list)
@@ -41,6 +51,8 @@ def _without(write: Write, facts: list[Memory]) -> Write:
     for message, tie in ties_near_sources(facts, messages):
         if tie.kind not in DOUBTFUL:
             cuts[message.position].append(tie.span)
+    for reply, span in (echo for fact in facts for echo in echoes.of(fact)):
+        cuts[reply.position].append(span)
     for message in messages:
         if message.position in cuts:
             write.messages.rewrite(blanked(message, cuts[message.position]))

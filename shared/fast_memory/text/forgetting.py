@@ -1,15 +1,25 @@
-"""The verbs with which people ask to have something forgotten. The list is model-written."""
+"""The words with which people ask to have something forgotten. The lists are model-written."""
 
 import re
 
-_OPENS_WITH_ONE = re.compile(
-    r"^\W*(?:\w+,? ){0,2}(?:forget|delete|erase|wipe|(?:don['’]t|do not) (?:keep|store|remember)|olv[ií]da|borra"
-    r"|vergiss"
-    r"|lösche?|oublie|efface|dimentica|esque[cç]|vergeet|забудь|удали|не храни)|^请?(?:忘[记掉了]|删[除掉]|别记)"
+_OPENING = r"^\W*(?:\w+,? ){0,2}"
+_FORGET = re.compile(
+    rf"{_OPENING}(?:forget|(?:don['’]t|do not) (?:store|save|remember)|olv[ií]da|no guardes|vergiss|oublie|dimentica"
+    r"|esque[cç]|vergeet|забудь|не храни)|^请?忘[记掉了]|别再?记|\b(?:out of|from) your memory"
+)
+# These verbs also edit a text or a calendar, so their object has to be what was said.
+_DELETE = re.compile(
+    rf"{_OPENING}(?:delete|erase|wipe|(?:don['’]t|do not) keep|borra|lösche?|(?:d['’])?efface|удали)|^请?删[除掉]"
+)
+_WHAT_WAS_SAID = re.compile(
+    r"\b(?:said|told|mention\w*|memor\w+|that i|dije|lo del?|dass ich|gesagt|que j|что я)|说过?的|记忆"
 )
 _DENIED = re.compile(r"\b(?:i|we|n['’]?t|not|never|always|to|no|nicht|не) (?:forget|delete|erase|wipe|olv|забудь)")
 
 
-def sounds_like_a_request_to_forget(sentence: str) -> bool:
-    said = sentence.lower()
-    return bool(_OPENS_WITH_ONE.search(said)) and not _DENIED.search(said)
+def sounds_like_a_request_to_forget(clauses: list[str]) -> bool:
+    """`clauses` are those of one sentence."""
+    parts = [clause.lower() for clause in clauses]
+    asking = [part for part in parts if not _DENIED.search(part)]
+    is_about_words = _WHAT_WAS_SAID.search(" ".join(parts)) is not None
+    return any(_FORGET.search(part) or (is_about_words and _DELETE.search(part)) for part in asking)

@@ -45,9 +45,10 @@ _GRAMMAR = """
     per het een van op в во на с со к у о об из за по и а не что это 在 是 有 了 的 对 叫 今 年
 """
 _POSSESSIVE = re.compile(
-    r"(?i)my|our|your|[md]ein\w*|unser\w*|ihr\w+|m[ao]n?|[mt]es|t[aou]n?s?|[nv]otre|mis?|nuestr\w+|meu|minha|mi[oa]|mijn"
+    r"(?i)my|our|your|[md]ein\w*|unser\w*|ihr\w+|ma|[mt]on|[mt]es|ta|tus?|[nv]otre|mis?|nuestr\w+|meu|minha|mi[oa]|mijn"
     r"|мо[йяеёию]\w*|[вн]аш\w*|тво\w+|的"
 )
+_GERMAN = re.compile(r"(?i)\b(?:der|dass?|eine[mnr]?|ein|ich|und|ist|[md]ein\w*|unser\w*|für|nicht|hatte)\b")
 _RELATION_PAIRS = (
     "老公",
     "丈夫",
@@ -78,6 +79,8 @@ def person_at(text: str, word: tuple[int, int, str]) -> Person | None:
             return "relation"
         if any(pair in _NOT_RELATIONS for pair in pairs):
             return None
+    if text[start:end] in ("Us", "US") or (text[start:end].lower() == "im" and is_german(text)):
+        return None
     pronouns, relations = _tables()
     return pronouns.get(text[start:end].casefold().replace("’", "").replace("'", "")) or relations.get(term)
 
@@ -88,6 +91,10 @@ def _tables() -> tuple[dict[str, Person], dict[str, Person]]:
     lists: dict[Person, str] = {"speaker": _SPEAKER, "listener": _LISTENER, "third": _THIRD}
     pronouns = {word: person for person, words in lists.items() for word in words.split()}
     return pronouns, {term: "relation" for _, _, term in spans(_RELATIONS)}
+
+
+def is_german(text: str) -> bool:
+    return _GERMAN.search(text) is not None
 
 
 def is_possessive(word: str) -> bool:

@@ -22,18 +22,19 @@ class Phrases:
         self._phrases: dict[_Terms, list[str]] = defaultdict(list)
         self._lengths: dict[str, set[int]] = defaultdict(set)
         self._numbers: dict[str, list[tuple[str, str]]] = defaultdict(list)
-        self.anchors: set[str] = set()  # a text that mentions a phrase is indexed under one of these terms
+        # A text that mentions a phrase is indexed under every term of one of these groups.
+        self.term_groups: set[frozenset[str]] = set()
         for phrase in set(phrases):
             if not (words := words_of(phrase)):
                 continue
             self._phrases[words].append(phrase)
             self._lengths[words[0]].add(len(words))
             if indexed := set(words).intersection(terms(phrase)):
-                self.anchors.add(max(sorted(indexed), key=len))
+                self.term_groups.add(frozenset(indexed))
             if (digits := "".join(words)).isdecimal() and FEWEST_DIGITS <= len(digits) <= 20:
                 # 555-0142 is also written 5550142 or 55 50 142, so any run of its last digits may be the last group.
                 self._numbers[digits[-NUMBER_END:]].append((digits, phrase))
-                self.anchors.update(digits[start:] for start in range(len(digits)))
+                self.term_groups.update(frozenset([digits[start:]]) for start in range(len(digits)))
 
     def __bool__(self) -> bool:
         return bool(self._phrases)

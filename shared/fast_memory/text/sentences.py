@@ -24,6 +24,10 @@ def clauses(text: str, sentence: Span) -> list[Span]:
     return _split(_CLAUSE_END, text, *sentence)
 
 
+def is_question(sentence: str) -> bool:
+    return sentence.rstrip().endswith(("?", "？", "؟"))
+
+
 def trimmed(text: str, start: int, end: int) -> Span:
     piece = text[start:end]
     return start + len(piece) - len(piece.lstrip()), start + len(piece.rstrip())

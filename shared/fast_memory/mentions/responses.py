@@ -1,0 +1,52 @@
+"""The sentences by which a reply responds to a fact that it was just told, without naming its value."""
+
+from collections.abc import Iterator
+
+from fast_memory.mentions.wording import Wording
+from fast_memory.records.rows import Message
+from fast_memory.records.ties import Tie
+from fast_memory.text.inflection import same_word
+from fast_memory.text.persons import is_grammar, person_at
+from fast_memory.text.sentences import Span, is_question, overlaps, sentences, without
+from fast_memory.text.terms import spans, terms
+
+FILLERS = frozenset(terms("now still currently actually yes ok okay noted got sure right"))
+_COURTESIES = frozenset(terms("help question course glad happy hello hi thanks welcome"))
+_FEWEST_TERMS = 2
+
+
+def responses(wording: Wording, told: Message, ties: list[Tie], reply: Message, tied: list[Span]) -> Iterator[Span]:
+    """`ties` are the fact's in the user's message, and `tied` what is already known of the reply."""
+    source = [tie.span for tie in ties]
+    facts_words = _words(told.content, source) | wording.names
+    other_words = _words(told.content, without([(0, len(told.content))], source))
+    whole = sentences(reply.content)
+    for span in whole:
+        said = reply.content[slice(*span)]
+        words = _words(reply.content, [span])
+        if any(overlaps(span, known) for known in tied) or _shared(words, other_words - wording.names):
+            continue
+        taken_up = _shared(words, facts_words)
+        names_the_subject = not wording.names.isdisjoint(taken_up - other_words)
+        is_opening = span == whole[0] and not tied and _reacts(said, words, bool(other_words), len(whole) > 1)
+        if is_opening or (not is_question(said) and (names_the_subject or len(taken_up) >= _FEWEST_TERMS)):
+            yield span
+
+
+def _reacts(opening: str, words: set[str], said_more: bool, goes_on: bool) -> bool:
+    """A reply opens by responding to the news, often in other words: "I'm sorry your marriage is ending"."""
+    if len(words) < _FEWEST_TERMS or is_question(opening):  # a question may well turn to something new
+        return False
+    is_personal = any(person_at(opening, word) in ("listener", "third") for word in spans(opening))
+    exclaims = opening.endswith(("!", "！")) and words.isdisjoint(_COURTESIES)
+    # If the user also said something else, another sentence has to be left to answer that.
+    return not said_more or (goes_on and (is_personal or exclaims))
+
+
+def _words(text: str, stretches: list[Span]) -> set[str]:
+    found = (term for start, end in stretches for term in terms(text[start:end]))
+    return {term for term in found if not is_grammar(term)} - FILLERS
+
+
+def _shared(words: set[str], others: set[str]) -> set[str]:
+    return {word for word in words if any(same_word(word, other) for other in others)}
