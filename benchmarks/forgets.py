@@ -2,51 +2,77 @@
 
 import json
 from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import click
 
 from benchmarks.harness.handlers import Handlers, handlers
-from benchmarks.harness.model_stub import model_stub
+from benchmarks.harness.model_stub import Json, model_stub
+from benchmarks.harness.recording import Round, as_text
 from benchmarks.harness.report import Row, json_option, publish
 from benchmarks.harness.stack import stack
 from benchmarks.harness.wiretap import MODEL
 from fast_memory.text.phrases import BLANK
 from fast_memory_cli.local.environment import changed
 
-CASES = Path(__file__).parent / "data" / "forgets.jsonl"
+DATA = Path(__file__).parent / "data" / "forgets"
+Case = dict[str, Any]
+_COLUMNS = ("went", "kept and listed", "kept unlisted", "stayed", "wrongly went")
+_GIVEN, _EXTRACTED = "The case's fact alone", "A capable model's reply"
 
 
-def outcomes(api: Handlers, user_id: str, case: dict[str, Any]) -> list[tuple[str, str]]:
-    """For each sentence, what became of it."""
+def converse(api: Handlers, user_id: str, case: Case) -> None:
+    """Only the first conversation is extracted."""
     for number, conversation in enumerate(case["conversations"]):
         messages = [
-            {
-                "id": f"{number}.{place}",
-                "role": said["role"],
-                "content": _typed(said["sentences"]),
-            }
+            {"id": f"{number}.{place}", "role": said["role"], "content": _typed(said["sentences"])}
             for place, said in enumerate(conversation)
         ]
         api.remember(user_id, messages=messages, session_id=str(number), extract="never" if number else "now")
-    receipt = api.forget(user_id, keys=[case["fact"]["key"]], subject=case["fact"]["subject"])
-    left = {message["id"] for message in receipt["left"]}
-    stored = {message["id"]: message["content"] for message in api.messages(user_id)}
 
-    found = []
+
+def facts_to_forget(api: Handlers, user_id: str, case: Case) -> list[str]:
+    """A model words a fact its own way, so it is known by its quote."""
+    wanted, value = case["fact"]["quote"], str(case["fact"]["value"])
+    found = [
+        memory
+        for memory in api.memories(user_id, status="all")
+        if (quote := memory["quote"]) and (quote in wanted or wanted in quote or value in quote)
+    ]
+    # "My father has Parkinson's" also says that there is a father, which is not what is forgotten.
+    return [memory["id"] for memory in [m for m in found if m["key"] != "relation"] or found]
+
+
+def outcomes(api: Handlers, user_id: str, case: Case, ids: list[str]) -> Iterator[tuple[str, str]]:
+    """For each sentence, what became of it."""
+    left = {message["id"] for message in api.forget(user_id, ids=ids)["left"]}
+    stored = {message["id"]: message["content"] for message in api.messages(user_id)}
     for number, conversation in enumerate(case["conversations"]):
         for place, said in enumerate(conversation):
             name = f"{number}.{place}"
             for label, sentence in said["sentences"]:
                 text = f"{name} {said['role'][0]} {sentence}"
                 if label == "stay":
-                    found.append(("stayed" if sentence in stored[name] else "wrongly went", text))
+                    yield "stayed" if sentence in stored[name] else "wrongly went", text
                 elif sentence not in stored[name] and not _shows_the_value(case, said, stored[name]):
-                    found.append(("went", text))
+                    yield "went", text
                 else:
-                    found.append(("kept and listed" if name in left else "kept unlisted", text))
-    return found
+                    yield "kept and listed" if name in left else "kept unlisted", text
+
+
+class Extractor:
+    def __init__(self, replies: Round) -> None:
+        self.replies = replies
+        self.case: Case = {}
+        self.way = _GIVEN
+
+    def reply(self, request: Json) -> str:
+        if self.way == _GIVEN:
+            return json.dumps({"facts": [self.case["fact"]]})
+        return json.dumps(self.replies.reply(self.case["conversations"][0], as_text(request)) or {"facts": []})
 
 
 def _typed(sentences: list[list[str]]) -> str:
@@ -62,25 +88,29 @@ def _shows_the_value(case: dict[str, Any], said: dict[str, Any], stored: str) ->
 
 
 @click.command(help=__doc__)
-@click.argument("file", default=CASES, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("folder", default=DATA, type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--notes", is_flag=True, help="Also list each miss.")
 @json_option
-def main(file: Path, notes: bool, json_file: Path | None) -> None:
-    cases = [json.loads(line) for line in file.read_text("utf-8").splitlines()]
-    counts: dict[str, Counter[str]] = defaultdict(Counter)
-    case = cases[0]
-    extraction = model_stub(lambda _: json.dumps({"facts": [case["fact"]]}))
-    with stack(), extraction as url, changed({MODEL: url, "FAST_MEMORY_EMBEDDING_MODEL": "none"}), handlers() as api:
-        for number, case in enumerate(cases):
-            for outcome, text in outcomes(api, f"user-{number}", case):
+def main(folder: Path, notes: bool, json_file: Path | None) -> None:
+    cases = [json.loads(line) for line in (folder / "cases.jsonl").read_text("utf-8").splitlines()]
+    counts: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    extractor = Extractor(Round(folder / "replies"))
+    settings = {"FAST_MEMORY_EMBEDDING_MODEL": "none"}
+    with stack(), model_stub(extractor.reply) as url, changed(settings | {MODEL: url}), handlers() as api:
+        for number, (way, case) in enumerate(product((_GIVEN, _EXTRACTED), cases)):
+            extractor.way, extractor.case, user_id = way, case, f"user-{number}"
+            converse(api, user_id, case)
+            ids = facts_to_forget(api, user_id, case)
+            for outcome, text in [("cases", ""), *outcomes(api, user_id, case, ids)] if ids else ():
                 for language in (case["language"], "All"):
-                    counts[language][outcome] += 1
-                if notes and outcome not in ("went", "stayed"):
+                    counts[way, language][outcome] += 1
+                if notes and outcome not in ("cases", "went", "stayed"):
                     click.echo(f"{number} {outcome}: {text} <- {case['fact']['content']}", err=True)
-    columns = ("went", "kept and listed", "kept unlisted", "stayed", "wrongly went")
+    extractor.replies.report_missing()
     rows: list[Row] = [
-        {"Language": language, **{name.capitalize(): counts[language][name] for name in columns}}
-        for language in sorted(counts, key=lambda name: (name == "All", name))
+        {"Extraction": way, "Language": language}
+        | {name.capitalize(): counts[way, language][name] for name in ("cases", *_COLUMNS)}
+        for way, language in sorted(counts, key=lambda group: (group[0] != _GIVEN, group[1] == "All", group[1]))
     ]
     publish({f"Sentences in {len(cases)} forgets": rows}, json_file)
 

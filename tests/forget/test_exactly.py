@@ -203,11 +203,12 @@ def test_a_pets_familiar_name_goes_wherever_it_can_only_be_the_pet(api, learn, l
     ("forgotten", "unrelated"),
     [
         (fact("Works as a nurse", "nurse", "I am a nurse"), "I have to nurse this fern back to life"),
+        (fact("Earns $87,000", "87000", "I earn $87,000"), "That car has done 87,000 miles"),
         (fact("Has ADHD", "ADHD", "I have ADHD"), "The podcast covers ADHD in retirees"),
         (fact("Hatte einen Burnout", "Burnout", "Ich hatte einen Burnout"), "Gibt es Burnout für Konsolen?"),
     ],
 )
-def test_a_common_word_is_not_taken_for_a_name(api, learn, forgotten, unrelated):
+def test_a_common_word_or_a_round_sum_does_not_identify_by_itself(api, learn, forgotten, unrelated):
     learn(forgotten["quote"], forgotten)
     api.say(unrelated, session_id="other", extract="never")
     api.forget(keys=["k"])

@@ -241,7 +241,8 @@ def _identifies(value: str, content: str) -> bool:
     if "@" in value:
         return True
     if "".join(words).isdecimal():
-        is_a_round_sum = digits.endswith("00") and value in content  # the rest of the content then has to show it
+        # The rest of the content has to show that a round sum is the same one.
+        is_a_round_sum = digits.endswith("00") and digits in re.sub(r"\D", "", content)
         return len(digits) >= FEWEST_DIGITS and not (is_a_round_sum or re.fullmatch(r"\d{4}-\d\d(-\d\d)?", value))
     # A street address, a number plate or a booking code: digits with a name or with capitals.
     capitals = sum(map(str.isupper, value))
