@@ -67,6 +67,13 @@ def memory(served, model):
 
 
 @pytest.fixture
+def as_openai(served, monkeypatch):
+    """Points the frameworks at the service, in the provider's place."""
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{served.url}/v1")
+    monkeypatch.setenv("OPENAI_API_KEY", served.api_key)
+
+
+@pytest.fixture
 def stored(memory):
     return lambda user_id="ana", **options: [message["content"] for message in memory.messages(user_id, **options)]
 
@@ -91,8 +98,8 @@ def shell(served, tmp_path):
 def run(memory, shell, tmp_path):
     """Runs a file of docs/recipes as its reader would. TypeScript is checked and compiled first."""
 
-    def run_recipe(name):
-        recipe = Path(shutil.copy(RECIPES / name, tmp_path))
+    def run_recipe(name, folder=RECIPES):
+        recipe = Path(shutil.copy(folder / name, tmp_path))
         if recipe.suffix == ".py":
             return shell([sys.executable, recipe])
         shell(f"node_modules/.bin/tsc --strict --skipLibCheck --module nodenext --target es2022 {name}")

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.recipes.replies import TURN, soup
-from tests.support.fake_model import facts
+from tests.support.fake_model import Streamed, facts
 
 DOCS = Path(__file__).parents[2] / "docs"
 PAGE = (DOCS / "recipes.md").read_text("utf-8")
@@ -18,10 +18,13 @@ CHATS = [
     "langgraph_chat.py",
     "strands_agent.py",
 ]
+THROUGH_THE_SERVICE = ["openai_agents.py", "pydantic_agent.py", "vercel_chat.ts"]
 
 
-@pytest.mark.parametrize("name", CHATS)
-def test_a_chat_recalls_and_stores(name, run, model, memory, stored):
+@pytest.mark.parametrize("name", CHATS + THROUGH_THE_SERVICE)
+def test_a_chat_recalls_and_stores(request, name, run, model, memory, stored):
+    if name in THROUGH_THE_SERVICE:
+        request.getfixturevalue("as_openai")
     model.script("answer", soup)
     assert TURN[1] in run(name)
     (sent,) = model.requests["answer"]
@@ -31,6 +34,20 @@ def test_a_chat_recalls_and_stores(name, run, model, memory, stored):
     assert "vegetarian" in str(question["content"])
     assert stored() == TURN
     assert 1 <= len(re.findall(r"(#|//) added$", (DOCS / "recipes" / name).read_text("utf-8"), re.MULTILINE)) <= 3
+
+
+@pytest.mark.parametrize("name", ["agents_loop.py", "pydantic_loop.py", "vercel_loop.ts"])
+def test_a_streamed_tool_loop_and_a_second_turn(name, as_openai, run, model, stored):
+    """The frameworks go on in different ways: by a response's id, by whole items and by references to items."""
+    call = {"index": 0, "id": "c", "type": "function", "function": {"name": "fridge", "arguments": "{}"}}
+    thinks_and_calls = Streamed([{"reasoning_content": "Let me look."}, {"tool_calls": [call]}], "tool_calls")
+    model.script("answer", thinks_and_calls, soup, "Fruit.")
+    assert "Fruit." in run(name, Path(__file__).parent / "tool_loops")
+    system, *messages = model.requests["answer"][-1]["messages"]
+    assert system["content"].count("Be brief.") == 1
+    assert [message["role"] for message in messages] == ["user", "assistant", "tool", "assistant", "user"]
+    assert [message["content"] for message in messages[2:4]] == ["Lentils", TURN[1]]
+    assert stored() == [*TURN, "And then?", "Fruit."]
 
 
 def test_the_page_shows_each_file_whole_and_each_is_run():
