@@ -6,6 +6,7 @@ A text's vector is the sum of a fixed random vector for each word, so texts that
 import base64
 import json
 import re
+import time
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -18,6 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 DIMENSIONS = 384
+FIRST_WORD = "Here"
 Json = dict[str, Any]
 
 
@@ -40,7 +42,11 @@ def wants_extraction(request: Json) -> bool:
 
 
 def _plain_reply(request: Json) -> str:
-    return '{"facts": []}' if wants_extraction(request) else "Here is a short answer that draws on what you told me."
+    return (
+        '{"facts": []}'
+        if wants_extraction(request)
+        else f"{FIRST_WORD} is a short answer that draws on what you told me."
+    )
 
 
 @contextmanager
@@ -55,6 +61,10 @@ def model_stub(reply: Callable[[Json], str] = _plain_reply) -> Iterator[str]:
             server.shutdown()
 
 
+def _http_chunk(data: bytes) -> bytes:
+    return b"%x\r\n%b\r\n" % (len(data), data)
+
+
 class _Server(ThreadingHTTPServer):
     reply: Callable[[Json], str]
 
@@ -66,12 +76,29 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if request.get("stream"):
+            self._stream(request)
+            return
         reply = self._embeddings(request) if self.path.endswith("/embeddings") else self._completion(request)
         usage = {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0}
         body = json.dumps({"model": request["model"], "usage": usage, **reply}).encode()
         # One write: a reply in two packets can stall on a delayed acknowledgement.
         head = f"HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n"
         self.wfile.write(head.encode() + body)
+
+    def _stream(self, request: Json) -> None:
+        """A word at a time, with a pause after the first, as a model writes."""
+
+        def event(delta: Json, finish_reason: str | None = None) -> bytes:
+            choice = {"index": 0, "delta": delta, "finish_reason": finish_reason}
+            chunk = {"id": "stub", "object": "chat.completion.chunk", "model": request["model"], "choices": [choice]}
+            return _http_chunk(f"data: {json.dumps(chunk)}\n\n".encode())
+
+        first, *rest = (event({"content": word}) for word in re.findall(r"\s*\S+", self.server.reply(request)))
+        head = b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n"
+        self.wfile.write(head + first)
+        time.sleep(0.02)
+        self.wfile.write(b"".join([*rest, event({}, "stop"), _http_chunk(b"data: [DONE]\n\n"), _http_chunk(b"")]))
 
     def _embeddings(self, request: Json) -> Json:
         texts = [request["input"]] if isinstance(request["input"], str) else request["input"]
