@@ -32,7 +32,7 @@ def respond(handler: Handler, request: Request) -> Reply:
     assert request.outlet
     for_browsers = _cors_headers(request)
     if request.method == "OPTIONS":
-        return Reply(200, for_browsers, b"")
+        return Reply(200, for_browsers, b"{}")  # a stream with no body may never be delivered
     request.outlet.headers |= for_browsers
     invocation = json.loads(request.headers["x-amzn-lambda-context"])
     context = StreamingContext(invocation["request_id"], invocation["deadline"] / 1000, request.outlet)
