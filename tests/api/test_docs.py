@@ -1,4 +1,4 @@
-"""Runs the examples in docs/api.md."""
+"""Runs the examples in docs/api.md and docs/openai-routes.md."""
 
 import json
 import re
@@ -10,7 +10,8 @@ import urllib3
 from fast_memory.bundled import bundled
 from tests.support.harness import KEY
 
-PAGE = (Path(__file__).parents[2] / "docs" / "api.md").read_text("utf-8")
+DOCS = Path(__file__).parents[2] / "docs"
+PAGE = (DOCS / "api.md").read_text("utf-8")
 
 
 def curl(commands):
@@ -35,8 +36,9 @@ def as_far_as_shown(reply, shown):
 def test_the_examples_give_what_the_page_shows(api, live, model, monkeypatch, capsys):
     monkeypatch.setenv("URL", live.url)
     monkeypatch.setenv("KEY", KEY)
-    model.script("answer", "In Peru", "Try the soup")
-    for language, block in re.findall(r"^```(\w+)\n(.*?)\n```", PAGE, re.DOTALL | re.MULTILINE):
+    model.script("answer", "In Peru", "Try the soup", "Flan", "It is light")
+    pages = PAGE + (DOCS / "openai-routes.md").read_text("utf-8")
+    for language, block in re.findall(r"^```(\w+)\n(.*?)\n```", pages, re.DOTALL | re.MULTILINE):
         if language == "sh":
             reply = curl(block.replace("$URL", live.url).replace("$KEY", KEY))
         elif language == "json":
@@ -45,7 +47,7 @@ def test_the_examples_give_what_the_page_shows(api, live, model, monkeypatch, ca
             assert re.sub(r"#\w{6}", "#", reply["context"]) == re.sub(r"#\w{6}", "#", block)
         else:
             exec(block, {})
-    assert "Try the soup\n" in capsys.readouterr().out
+    assert "Try the soup\nIt is light" in capsys.readouterr().out
     assert api.messages(session_id="dinner") == ["What should I eat tonight?", "Try the soup"]
 
 
