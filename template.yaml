@@ -354,6 +354,7 @@ Resources:
         Export: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /v1/export}}
         Import: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /v1/import}}
         Users: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /v1/admin/users}}
+        Spaces: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /v1/admin/spaces}}
         Flagged: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /v1/admin/flagged}}
         Access: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /v1/access}}
         Health: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /v1/health}}

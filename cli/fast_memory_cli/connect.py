@@ -19,7 +19,27 @@ url_option = click.option(
     metavar="URL",
     help="A service to call, with the key in FAST_MEMORY_API_KEY. The default is the local one.",
 )
-user_option = click.option("--user", "user_id", required=True, metavar="ID", help="Whose memory.")
+user_option = click.option("--user", "user_id", metavar="ID", help="Whose memory.")
+space_option = click.option("--space", "space_id", metavar="ID", help="A shared space, in place of --user.")
+spaces_option = click.option(
+    "--space",
+    "spaces",
+    multiple=True,
+    metavar="ID",
+    help="A shared space to recall from too. May be repeated. Without --user, the first is in the user's place.",
+)
+
+
+def check_one_owner(user_id: str | None, space_id: str | None) -> None:
+    if (user_id is None) == (space_id is None):
+        raise click.UsageError("Give one of --user and --space.")
+
+
+def own_space(user_id: str | None, spaces: tuple[str, ...]) -> str | None:
+    """For `spaces_option`: the space that stands in the user's place, if one does."""
+    space_id = spaces[0] if spaces and user_id is None else None
+    check_one_owner(user_id, space_id)
+    return space_id
 
 
 @contextmanager

@@ -6,6 +6,7 @@ can ask its user does so. For any other, the preview carries a token for `confir
 
 import json
 import secrets
+from collections.abc import Sequence
 from functools import partial
 from importlib.metadata import version
 from typing import Any
@@ -70,12 +71,22 @@ _CONFIRM = types.Tool(
 
 
 class MemoryServer:
-    def __init__(self, client: Client, user_id: str, agent_id: str | None = None) -> None:
+    def __init__(
+        self,
+        client: Client,
+        user_id: str | None,
+        agent_id: str | None = None,
+        *,
+        space_id: str | None = None,
+        spaces: Sequence[str] = (),
+    ) -> None:
+        """The tools act on the user, or on `space_id` in their place. Recall reads `spaces` too."""
         self._client = client
         self._user_id = user_id
         self._agent_id = agent_id
+        self._space_id, self._spaces = space_id, spaces or None
         self._previews: dict[str, list[str]] = {}  # token -> the ids that were shown
-        client.stats(user_id)  # a wrong key or user id stops the command now, with its cause
+        client.stats(user_id, space_id=space_id)  # a wrong key or id stops the command now, with its cause
         self._service_tools = [
             types.Tool(
                 name=tool["name"],
@@ -130,7 +141,8 @@ class MemoryServer:
             return _result({"error": error.message})
 
     async def _recall(self, arguments: dict[str, Any]) -> types.CallToolResult:
-        request = {"query": None, **arguments, "agent_id": self._agent_id}
+        whose = {"agent_id": self._agent_id, "space_id": self._space_id, "spaces": self._spaces}
+        request = {"query": None, **arguments, **whose}
         recalled = await to_thread.run_sync(partial(self._client.recall, self._user_id, **request))
         return types.CallToolResult(content=[types.TextContent(text=recalled["context"] or "Nothing is known yet.")])
 
@@ -168,13 +180,21 @@ class MemoryServer:
     async def _erase(self, token: str) -> types.CallToolResult:
         if (ids := self._previews.get(token)) is None:
             return _result({"error": "no preview has this token: call forget_memory first"})
-        receipt = await to_thread.run_sync(partial(self._client.forget, self._user_id, ids=ids))
+        receipt = await to_thread.run_sync(
+            partial(self._client.forget, self._user_id, space_id=self._space_id, ids=ids)
+        )
         self._previews.pop(token, None)
         return _result({"forgotten": receipt["forgotten"]})
 
     async def _run(self, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
         # The turn never changes, so the service itself refuses any delete that comes this way.
-        run = partial(self._client.run_tool, turn_id=_SESSION, session_id=_SESSION, agent_id=self._agent_id)
+        run = partial(
+            self._client.run_tool,
+            turn_id=_SESSION,
+            session_id=_SESSION,
+            agent_id=self._agent_id,
+            space_id=self._space_id,
+        )
         return (await to_thread.run_sync(run, self._user_id, name, arguments))["result"]
 
 

@@ -63,6 +63,7 @@ def _caller(call: Call, controls: Controls, body: OpenAIRequest) -> Caller:
         raise Invalid("user: it differs from the header X-User-Id")
     if user_id is None and call.credential.subject is None:
         raise Invalid("user: name the user here, in safety_identifier or in the header X-User-Id")
+    call.credential.check_spaces(controls.spaces, "X-Spaces")
     return call.credential.acting_for(user_id)
 
 

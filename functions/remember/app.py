@@ -88,7 +88,7 @@ def post_message_search(call: Call, body: requests.Search) -> replies.MessagePag
 
 
 @app.operation("GET", "/v1/user")
-def get_user(call: Call, query: requests.ForUser) -> replies.User:
+def get_user(call: Call, query: requests.ForUser) -> replies.User | replies.Space:
     """The user's time zone, and since when they are known. A 404 if nothing was ever stored for them."""
     return browse.get_user(call.service, call.caller(query).user_id)
 
@@ -125,9 +125,15 @@ def get_users(call: Call, query: requests.AdminQuery) -> replies.UserPage:
     return browse.list_users(call.service, query)
 
 
+@app.operation("GET", "/v1/admin/spaces")
+def get_spaces(call: Call, query: requests.AdminQuery) -> replies.SpacePage:
+    """The spaces whose id starts with `prefix`."""
+    return browse.list_spaces(call.service, query)
+
+
 @app.operation("GET", "/v1/admin/flagged")
 def get_flagged(call: Call, query: requests.AdminQuery) -> replies.FlaggedPage:
-    """The memories that wait for review, of users whose id starts with `prefix`."""
+    """The memories that wait for review, of users and spaces whose id starts with `prefix`."""
     return browse.list_flagged(call.service, query)
 
 

@@ -17,3 +17,4 @@ SELECT create_distributed_table('tombstones', 'user_id', colocate_with => 'users
 SELECT create_distributed_table('responses', 'user_id', colocate_with => 'users');
 SELECT create_distributed_table('receipts', 'user_id', colocate_with => 'users');
 SELECT create_distributed_table('unlogged_erasures', 'user_id', colocate_with => 'users');
+SELECT create_distributed_table('forgotten_in_spaces', 'user_id', colocate_with => 'users');

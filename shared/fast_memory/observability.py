@@ -49,7 +49,15 @@ def note(**fields: Any) -> None:
 
 def note_user(user_id: str) -> None:
     """A user id is often an email address."""
-    note(user=hashlib.sha256(user_id.encode()).hexdigest()[:16])
+    note(user=_hashed(user_id))
+
+
+def note_space(space_id: str) -> None:
+    note(space=_hashed(space_id))
+
+
+def _hashed(name: str) -> str:
+    return hashlib.sha256(name.encode()).hexdigest()[:16]
 
 
 def note_error(error: Exception) -> None:

@@ -109,6 +109,7 @@ class Ranked(TypedDict):
     score: float
     excerpt: bool
     explain: NotRequired[dict[str, float]]
+    space_id: NotRequired[str]  # it is from this one of the request's `spaces`
 
 
 class MemoryItem(Memory, Ranked):
@@ -270,8 +271,20 @@ class UserPage(TypedDict):
     next_cursor: str | None
 
 
+class Space(TypedDict):
+    space_id: str
+    created_at: str
+    timezone: str
+
+
+class SpacePage(TypedDict):
+    spaces: list[Space]
+    next_cursor: str | None
+
+
 class FlaggedMemory(Memory):
-    user_id: str
+    user_id: NotRequired[str]  # one of the two
+    space_id: NotRequired[str]
     timezone: str  # the user's
 
 
@@ -284,6 +297,7 @@ class Access(TypedDict):
     role: AccessRole
     actions: list[Action]
     user_id: str | None  # a token's subject
+    spaces: list[str] | None  # those that a token may read; a key reads all
 
 
 class ToolList(TypedDict):

@@ -35,7 +35,7 @@ def test_only_the_named_user_goes(api, name):
     api.configure(FAST_MEMORY_EMBEDDING_MODEL="fake")
     for user_id in (name, "ben", "ann"):
         fill_every_table(api, user_id)
-    assert set(rows_of(api, name)) == set(api.tables()) - {"unlogged_erasures"}
+    assert set(rows_of(api, name)) == set(api.tables()) - {"unlogged_erasures", "forgotten_in_spaces"}
     others = rows_of(api, "ben"), rows_of(api, "ann")
     api.forget(user_id=name, all=True)
     assert rows_of(api, name) == {}

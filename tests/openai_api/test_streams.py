@@ -21,10 +21,10 @@ from tests.support.harness import USER, user
 
 @pytest.fixture(params=["chat", "responses"])
 def stream(request, sdk):
-    def stream(text="Dinner?"):
+    def stream(text="Dinner?", **options):
         if request.param == "chat":
-            return sdk.chat.completions.create(model="m", user=USER, messages=[user(text)], stream=True)
-        return sdk.responses.create(model="m", user=USER, input=text, stream=True)
+            return sdk.chat.completions.create(model="m", user=USER, messages=[user(text)], stream=True, **options)
+        return sdk.responses.create(model="m", user=USER, input=text, stream=True, **options)
 
     return stream
 
@@ -99,6 +99,20 @@ def test_a_caller_who_hangs_up_stops_the_model_and_the_turn_is_stored(api, model
     question, reply = wait_until(api.messages)
     model.reset()
     assert hung_up.wait(5) and (question, reply[:3]) == ("Dinner?", "la ")
+
+
+def test_a_forget_in_a_named_space_ends_the_stream_and_the_question_can_be_asked_again(api, model, stream, gate):
+    space, naming = {"user_id": None, "space_id": "acme"}, {"extra_headers": {"X-Spaces": "design, acme"}}
+    api.post("remember", **space, memories=[{"content": "The mascot is a quokka", "key": "mascot"}])
+    model.script("answer", Streamed(["A quokka", gate.wait]), "No idea")
+    said = texts(stream("Our mascot?", **naming))
+    next(said)
+    assert "(shared in acme): The mascot is a quokka" in str(model.requests["answer"])
+    api.forget(**space, keys=["mascot"])
+    with pytest.raises(openai.APIError, match="forgotten"):
+        list(said)
+    assert list(texts(stream("Our mascot?", **naming))) == ["No idea"]
+    assert api.messages() == ["Our mascot?", "No idea"]
 
 
 @pytest.mark.parametrize("target", [{"keys": ["pet"]}, {"all": True}], ids=str)

@@ -24,9 +24,10 @@ _SHOWN_CHARACTERS = 120
 
 @click.command("chat", short_help="Chat in the terminal, and watch the memory work.")
 @click.option("--user", "user_id", default="me", show_default=True, metavar="ID", help="Whose memory.")
+@click.option("--space", "spaces", multiple=True, metavar="ID", help="A shared space to recall from. May be repeated.")
 @click.option("--session", "session_id", metavar="ID", help="A conversation to go on with.  [default: a new one]")
 @url_option
-def chat_command(user_id: str, session_id: str | None, url: str | None) -> None:
+def chat_command(user_id: str, spaces: tuple[str, ...], session_id: str | None, url: str | None) -> None:
     """Chat with the assistant. Each turn shows what was recalled for it, and what has been learned.
 
     Facts are learned every few messages, when you say "remember ...", and when the chat ends. That needs a model
@@ -35,7 +36,7 @@ def chat_command(user_id: str, session_id: str | None, url: str | None) -> None:
     from fast_memory.client import ServiceError
 
     with connect(url) as client:
-        chat = _Chat(client, user_id, session_id or f"chat-{uuid4().hex[:8]}")
+        chat = _Chat(client, user_id, spaces, session_id or f"chat-{uuid4().hex[:8]}")
         _aside(f"Chatting as {user_id}, in the conversation {chat.session_id}.")
         _aside(_HELP)
         for said in _typed_lines():
@@ -52,9 +53,10 @@ def chat_command(user_id: str, session_id: str | None, url: str | None) -> None:
 
 
 class _Chat:
-    def __init__(self, client: "Client", user_id: str, session_id: str) -> None:
+    def __init__(self, client: "Client", user_id: str, spaces: tuple[str, ...], session_id: str) -> None:
         self.client = client
         self.user_id = user_id
+        self.spaces = spaces or None
         self.session_id = session_id
         self.had_errors = False
         self.turns = 0
@@ -83,10 +85,13 @@ class _Chat:
 
     def _answer(self, question: str) -> None:
         self._show_changes()  # what the background work found while the user typed
-        reply = self.client.answer(self.user_id, question, session_id=self.session_id)
+        reply = self.client.answer(self.user_id, question, session_id=self.session_id, spaces=self.spaces)
         self.turns += 1
         for memory_id in reply["memory_ids"]:
-            _aside(f"  recalled  {_short(self.known[memory_id]['content']) if memory_id in self.known else memory_id}")
+            if memory_id in self.known:
+                _aside(f"  recalled  {_short(self.known[memory_id]['content'])}")
+            else:
+                _aside(f"  {'shared' if self.spaces else 'recalled':<10}{memory_id}")
         if reply["message_ids"]:
             _aside(f"  recalled  {len(reply['message_ids'])} of your earlier messages")
         for key in reply["knowledge_keys"]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from fast_memory_cli.connect import connect, url_option, user_option
+from fast_memory_cli.connect import check_one_owner, connect, space_option, url_option, user_option
 from fast_memory_cli.terminal import json_option, memory_line, note, one_line, print_json, receipt_line
 
 if TYPE_CHECKING:
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 @click.command("forget", short_help="Erase memories, a conversation or a whole user.")
 @user_option
+@space_option
 @click.option(
     "--id", "ids", multiple=True, metavar="ID", help="A memory with its history, or a message. May be repeated."
 )
@@ -27,7 +28,8 @@ if TYPE_CHECKING:
 @json_option
 @url_option
 def forget_command(
-    user_id: str,
+    user_id: str | None,
+    space_id: str | None,
     ids: tuple[str, ...],
     keys: tuple[str, ...],
     subject: str | None,
@@ -44,14 +46,18 @@ def forget_command(
     \b
     fast-memory forget --user ana --key home.city
     """
+    check_one_owner(user_id, space_id)
     if sum([bool(ids), bool(keys), session_id is not None, query is not None, everything]) != 1:
         raise click.UsageError("Give exactly one of --id, --key, --session, --query and --all.")
     if everything and not (yes or dry_run) and sys.stdin.isatty():
-        click.confirm(f"Erase all that is held on {one_line(user_id)}?", abort=True, err=True)
+        click.confirm(
+            f"Erase all that is held on {one_line(user_id or f'the space {space_id}')}?", abort=True, err=True
+        )
 
     with connect(url) as client:
         reply = client.forget(
             user_id,
+            space_id=space_id,
             ids=ids or None,
             keys=keys or None,
             subject=subject,

@@ -5,7 +5,15 @@ from typing import TYPE_CHECKING, Any, cast
 
 import click
 
-from fast_memory_cli.connect import connect, url_option, user_option
+from fast_memory_cli.connect import (
+    check_one_owner,
+    connect,
+    own_space,
+    space_option,
+    spaces_option,
+    url_option,
+    user_option,
+)
 from fast_memory_cli.terminal import counted, json_option, lines, memory_line, note, print_json, result_line
 
 if TYPE_CHECKING:
@@ -26,6 +34,7 @@ def _number_or_words(_context: click.Context, _parameter: click.Parameter, text:
 @click.command("remember", short_help="Store a fact about a user.")
 @click.argument("content")
 @user_option
+@space_option
 @click.option("--key", help="Its slot, such as home.city. A new value replaces the old one.")
 @click.option("--value", callback=_number_or_words, help="The few words, or the number, that carry the fact.")
 @click.option("--unit", help="The unit of a number.")
@@ -41,15 +50,16 @@ def _number_or_words(_context: click.Context, _parameter: click.Parameter, text:
 @click.option("--agent", "agent_id", metavar="ID", help="Only this agent may recall it.")
 @json_option
 @url_option
-def remember_command(user_id: str, as_json: bool, url: str | None, **fields: Any) -> None:
+def remember_command(user_id: str | None, space_id: str | None, as_json: bool, url: str | None, **fields: Any) -> None:
     """Store CONTENT, one sentence, as a fact about a user. Exits with 1 if it is rejected.
 
     \b
     fast-memory remember --user ana --key home.city --value Lisbon "Lives in Lisbon"
     """
+    check_one_owner(user_id, space_id)
     memory = cast("NewMemory", {name: value for name, value in fields.items() if value is not None})
     with connect(url) as client:
-        reply = client.remember(user_id, memory)
+        reply = client.remember(user_id, memory, space_id=space_id)
     [result] = reply["results"]
     if as_json:
         print_json(reply)
@@ -62,6 +72,7 @@ def remember_command(user_id: str, as_json: bool, url: str | None, **fields: Any
 @click.command("recall", short_help="Show what is known that bears on a question.")
 @click.argument("query")
 @user_option
+@spaces_option
 @click.option("--budget", "budget_tokens", type=click.IntRange(1), metavar="TOKENS", help="[default: 500]")
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="At most this many items.")
 @click.option("--category", "categories", multiple=True, help="Only this category. May be repeated.")
@@ -77,15 +88,24 @@ def remember_command(user_id: str, as_json: bool, url: str | None, **fields: Any
 @json_option
 @url_option
 def recall_command(
-    query: str, user_id: str, categories: tuple[str, ...], as_json: bool, url: str | None, **options: Any
+    query: str,
+    user_id: str | None,
+    spaces: tuple[str, ...],
+    categories: tuple[str, ...],
+    as_json: bool,
+    url: str | None,
+    **options: Any,
 ) -> None:
     """Print the context that a model would be given for QUERY. By default no chat model is called.
 
     \b
     fast-memory recall --user ana "Where should I eat tonight?"
     """
+    space_id = own_space(user_id, spaces)
     with connect(url) as client:
-        reply = client.recall(user_id, query, categories=categories or None, **options)
+        reply = client.recall(
+            user_id, query, space_id=space_id, spaces=spaces or None, categories=categories or None, **options
+        )
     if as_json:
         print_json(reply)
         return
@@ -106,6 +126,7 @@ def recall_command(
 
 @click.command("list", short_help="List a user's memories.")
 @user_option
+@space_option
 @click.option(
     "--status",
     type=click.Choice(["active", "superseded", "retired", "flagged", "all"]),
@@ -121,12 +142,13 @@ def recall_command(
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="At most this many.  [default: all]")
 @json_option
 @url_option
-def list_command(user_id: str, limit: int | None, as_json: bool, url: str | None, **filters: Any) -> None:
+def list_command(user_id: str | None, limit: int | None, as_json: bool, url: str | None, **filters: Any) -> None:
     """List a user's memories, one a line: id, date, key and content.
 
     \b
     fast-memory list --user ana --key-prefix allergy.
     """
+    check_one_owner(user_id, filters["space_id"])
     with connect(url) as client:
         memories = list(islice(client.memories(user_id, **filters), limit))
     if as_json:

@@ -12,7 +12,7 @@ from typing import IO, TYPE_CHECKING, Any
 
 import click
 
-from fast_memory_cli.connect import connect, url_option, user_option
+from fast_memory_cli.connect import check_one_owner, connect, space_option, url_option, user_option
 from fast_memory_cli.terminal import counted, json_option, note, one_line, print_json
 
 if TYPE_CHECKING:
@@ -23,18 +23,23 @@ _SOME_REFUSED = 3
 
 @click.command("export")
 @user_option
+@space_option
 @click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file.")
 @click.option("--json", "as_json", is_flag=True, help="With --output, print the count as JSON.")
 @url_option
-def export_command(user_id: str, output: Path | None, as_json: bool, url: str | None) -> None:
+def export_command(
+    user_id: str | None, space_id: str | None, output: Path | None, as_json: bool, url: str | None
+) -> None:
     """Write all that is held on a user, as JSON.
 
     `fast-memory import` reads it back whole, history and dates included.
     """
+    check_one_owner(user_id, space_id)
     with connect(url) as client:
-        records = client.export(user_id)
+        records = client.export(user_id, space_id=space_id)
         if (first := next(records, None)) is None:
-            raise click.ClickException(one_line(f"nothing is held on the user {user_id}"))
+            whose = f"the space {space_id}" if user_id is None else f"the user {user_id}"
+            raise click.ClickException(one_line(f"nothing is held on {whose}"))
         with _destination(output) as file, _progress("Exporting", None, hidden=file.isatty()) as advance:
             count = _write(chain([first], records), file, advance)
     if output and as_json:
@@ -46,6 +51,7 @@ def export_command(user_id: str, output: Path | None, as_json: bool, url: str | 
 @click.command("import")
 @click.argument("files", nargs=-1, required=True, metavar="FILE...", type=click.Path(exists=True, path_type=Path))
 @click.option("--user", "user_id", metavar="ID", help="Who gets it. Of a file with several users, only this one's.")
+@space_option
 @click.option(
     "--extract/--no-extract",
     default=None,
@@ -59,6 +65,7 @@ def export_command(user_id: str, output: Path | None, as_json: bool, url: str | 
 def import_command(
     files: tuple[Path, ...],
     user_id: str | None,
+    space_id: str | None,
     extract: bool | None,
     yes: bool,
     dry_run: bool,
@@ -76,12 +83,14 @@ def import_command(
     from fast_memory_cli.importers.survey import survey
     from fast_memory_cli.importers.upload import upload
 
+    if space_id is not None:
+        check_one_owner(user_id, space_id)
     report = Report(announce=lambda refused: note(f"Refused {refused.label}: {refused.reason}"))
     with documents(files) as found:
         size = sum(document.size for document in found)
         with _progress("Checking", size) as advance:
             surveyed = survey(formats.read(found, advance))
-        destinations = surveyed.destinations(user_id)
+        destinations = surveyed.destinations(user_id if space_id is None else space_id)
         estimate = surveyed.extraction
         extract = bool(estimate.messages) and not dry_run and _agreed_to_extract(estimate, extract, yes)
 
@@ -91,7 +100,7 @@ def import_command(
                 counts = {"records": sum(1 for _ in accepted)}
             else:
                 with connect(url) as client:
-                    counts = asdict(upload(client, accepted, report.refuse))
+                    counts = asdict(upload(client, accepted, report.refuse, to_spaces=space_id is not None))
 
     result = {
         **counts,
@@ -105,7 +114,7 @@ def import_command(
     if as_json:
         print_json(result)
     else:
-        click.echo("\n".join(_summary(result, estimate)))
+        click.echo("\n".join(_summary(result, estimate, "user" if space_id is None else "space")))
     if report.refused_count:
         sys.exit(_SOME_REFUSED)
 
@@ -130,8 +139,8 @@ def _cost(estimate: "Estimate") -> str:
     )
 
 
-def _summary(result: dict[str, Any], estimate: "Estimate") -> Iterator[str]:
-    users = counted(result["users"], "user")
+def _summary(result: dict[str, Any], estimate: "Estimate", owner: str) -> Iterator[str]:
+    users = counted(result["users"], owner)
     if result["dry_run"]:
         yield f"Read {counted(result['records'], 'record')} of {users}. Nothing was stored."
         if estimate.messages:

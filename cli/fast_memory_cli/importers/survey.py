@@ -32,7 +32,7 @@ class Survey:
         named = sorted(owner for owner in self.owners - lone_account if owner is not None)
         if user_id is None:
             if self.owners and not named:
-                raise BadRequest("this export does not say whose it is: add --user ID")
+                raise BadRequest("this export does not say whose it is: add --user ID, or --space ID")
             return {owner: owner for owner in named}
         if len(named) <= 1:
             return dict.fromkeys(self.owners, user_id)

@@ -27,11 +27,14 @@ class _Batch:
     size: int = 0
 
 
-def upload(client: Client, owned: Iterable[tuple[str, Record]], refuse: Callable[[Refused], None]) -> Stored:
+def upload(
+    client: Client, owned: Iterable[tuple[str, Record]], refuse: Callable[[Refused], None], *, to_spaces: bool = False
+) -> Stored:
     stored = Stored()
     for batch in _batches(owned, refuse):
+        user_id, space_id = (None, batch.user_id) if to_spaces else (batch.user_id, None)
         try:
-            reply = client.import_records(batch.user_id, (record.fields for record in batch.records))
+            reply = client.import_records(user_id, (record.fields for record in batch.records), space_id=space_id)
         except ServiceError as error:
             if error.status not in _REFUSING_STATUSES:
                 raise

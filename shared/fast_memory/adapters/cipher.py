@@ -1,4 +1,7 @@
-"""Hashes and encryption under a user's secret. A forget replaces the secret, and so undoes them all."""
+"""Hashes and encryption under a user's secret. A forget replaces the secret, and so undoes them all.
+
+Where the user was read with spaces, their secrets count too.
+"""
 
 import hmac
 import json
@@ -12,7 +15,8 @@ _NONCE_BYTES = 12
 
 def keyed_hash(user: User, *parts: object) -> str:
     text = json.dumps(parts, sort_keys=True, default=str)
-    return hmac.digest(bytes.fromhex(user.secret), text.encode(), "sha256").hex()
+    secrets = user.secret + "".join(space.secret for space in user.spaces)
+    return hmac.digest(bytes.fromhex(secrets), text.encode(), "sha256").hex()
 
 
 def seal(user: User, name: str, entry: Any) -> bytes:

@@ -24,8 +24,8 @@ class _Issuer:
     keys: "dict[str | None, PyJWK]"
 
 
-def subject_of(token: str, issuer: str, audience: str) -> str:
-    """The user that a valid token stands for."""
+def claims_of(token: str, issuer: str, audience: str) -> dict[str, Any]:
+    """Of a valid token. `sub` is the user that it stands for."""
     import jwt
 
     try:
@@ -51,7 +51,7 @@ def subject_of(token: str, issuer: str, audience: str) -> str:
         raise Unauthorized("the token is for another audience")
     if not claims["sub"]:
         raise Unauthorized("the token names no user")
-    return str(claims["sub"])
+    return dict(claims)
 
 
 def _audiences(claims: dict[str, Any]) -> list[Any]:

@@ -102,10 +102,10 @@ class Transaction:
 
     def run(self, *statements: Statement | None) -> None:
         """None stands for a statement that is not needed this time."""
-        self._send([*filter(None, statements)])
+        self._send([part for statement in statements if statement for part in statement.parts])
 
     def get(self, read: Read[T]) -> T:
-        self._send([read])
+        self.run(read)
         return read.result
 
     def commit(self, *statements: Statement | None) -> None:

@@ -11,7 +11,7 @@ A statement returns one column of JSON unless it says otherwise: pg8000 decodes 
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -22,6 +22,7 @@ from pydantic_core import from_json
 from fast_memory import records
 
 T = TypeVar("T")
+P = TypeVar("P")
 M = TypeVar("M", bound=BaseModel)
 
 _INCLUDED = [Path(records.__file__).with_name(name) for name in ("scope.sql", "fragments.sql")]
@@ -53,6 +54,11 @@ class Statement:
         self.parameters = parameters
         self.rows: Rows | None = None  # until it has run
 
+    @property
+    def parts(self) -> "list[Statement]":
+        """What is sent for it."""
+        return [self]
+
     def reading(self, decode: Callable[[Rows], T]) -> "Read[T]":
         return Read(self.text, self.parameters, decode)
 
@@ -79,6 +85,22 @@ class Read(Statement, Generic[T]):
             assert self.rows is not None, "the statement has not run"
             self._decoded.append(self._decode(self.rows))
         return self._decoded[0]
+
+
+class _Together(Read[T]):
+    def __init__(self, reads: Sequence[Read[Any]], join: Callable[[list[Any]], T]) -> None:
+        super().__init__("", {}, lambda _: join([read.result for read in reads]))
+        self._reads = reads
+        self.rows = Rows()  # it has none of its own
+
+    @property
+    def parts(self) -> list[Statement]:
+        return [part for read in self._reads for part in read.parts]
+
+
+def together(reads: Sequence[Read[P]], join: Callable[[list[P]], T]) -> Read[T]:
+    """One handle for several reads, whose result is made of theirs."""
+    return _Together(reads, join)
 
 
 class SqlFile:

@@ -15,6 +15,7 @@ from fast_memory.llm.calls import again_if_interrupted
 from fast_memory.recall.briefing import recollect_briefing
 from fast_memory.recall.deep import recollect_with_effort
 from fast_memory.recall.framing import memory_rules
+from fast_memory.recall.owners import Owners
 from fast_memory.recall.recollect import today
 from fast_memory.records.caller import Caller
 from fast_memory.records.requests import AnswerRequest
@@ -23,7 +24,7 @@ from fast_memory.records.scope import Scope
 from fast_memory.records.times import utc_now
 from fast_memory.replies import Answered
 from fast_memory.service import Service
-from fast_memory.store.users import create_user, read_user_state
+from fast_memory.store.users import create_user
 
 
 def answer(service: Service, caller: Caller, request: AnswerRequest, idempotency_key: str | None) -> Answered:
@@ -40,9 +41,10 @@ def answer(service: Service, caller: Caller, request: AnswerRequest, idempotency
     def revision_key(user: User, day: str) -> str:
         asked = request.model_dump(exclude={"user_id", "at", "explain"})
         state = (user.revision, user.next_expiry, user.timezone, day if task.dated else None)
-        return keyed_hash(user, "revision", state, asked, _configuration(service))
+        shared = [(space.user_id, space.revision, space.next_expiry) for space in user.spaces]
+        return keyed_hash(user, "revision", state, shared, asked, _configuration(service))
 
-    user = service.database.get(read_user_state(user_id, utc_now()))
+    user = service.database.get(Owners(scope, utc_now()).user)
     if user is None:  # the cache and the limit on model calls need the row; it holds nothing about them
         service.database.run(create_user(user_id))
     elif hit := cache.get(user, revision_key(user, today(user, request, utc_now()))):
@@ -73,4 +75,4 @@ def _briefing(profile: Profile, name: str | None) -> Briefing:
 
 def _configuration(service: Service) -> object:
     model = service.model.identity if service.model else None
-    return memory_rules([], None), service.knowledge.digest, model, service.embedding_model
+    return memory_rules([], None, shared=True), service.knowledge.digest, model, service.embedding_model

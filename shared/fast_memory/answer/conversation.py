@@ -19,14 +19,18 @@ from fast_memory.errors import FastMemoryError, Interrupted, Invalid, Unavailabl
 from fast_memory.forget.in_conversation import honour_requests
 from fast_memory.llm.calls import again_if_interrupted
 from fast_memory.llm.instructions import instructions, paragraphs
+from fast_memory.mentions.view import View
 from fast_memory.recall.candidates import Candidate, draws_on_sensitive, facts_among
 from fast_memory.recall.deep import recollect_with_effort
 from fast_memory.recall.framing import forget_notice
+from fast_memory.recall.lending import lent_for
+from fast_memory.recall.shared import with_loans_checked
 from fast_memory.records.caller import Caller
 from fast_memory.records.ids import new_id
 from fast_memory.records.requests import AnswerRequest
 from fast_memory.records.rows import Message, User
 from fast_memory.records.scope import Scope
+from fast_memory.records.times import utc_now
 from fast_memory.reflect.extraction import extract_now
 from fast_memory.replies import Answered, ToolUse
 from fast_memory.service import Service
@@ -58,13 +62,13 @@ class _Exchange:
         return f"{self._question_id[:200]}-reply"
 
     def answer(self) -> Answered:
-        service = self._service
+        service, scope = self._service, Scope.of_request(self._user_id, self._request)
         if earlier := self._take_turn():
             stored = service.database.get(
                 read_messages(Scope(self._user_id, every_agent=True), [(self._session_id, self._reply_id)])
             )
-            return accounted(earlier | {"answer": stored[0].content if stored else "", "cached": True}, self._cache)
-        scope = Scope.of_request(self._user_id, self._request)
+            text = "".join(map(_without_lapsed_loans, with_loans_checked(service, scope, stored)))
+            return accounted(earlier | {"answer": text, "cached": True}, self._cache)
         tools = Toolbox(service, scope, self._request, self._question_id)
         try:
             return again_if_interrupted(partial(self._attempt, scope, tools))
@@ -126,9 +130,10 @@ class _Exchange:
             task = replace(task, rules=instructions(__file__, "forgotten"))
         else:
             task = replace(task, rules=_rules_for_tools(question), tools=memory_tools(), run_tool=partial(_run, tools))
-        reply = generate(service, user.result, recalled, task, self._cache)
+        reader = user.result.but(spaces=recalled.user.spaces if recalled.user else ())
+        reply = generate(service, reader, recalled, task, self._cache)
         reply |= {"answer": tools.with_preview(reply["answer"]), "tool_calls": tools.forgot + reply["tool_calls"]}
-        self._store_reply(user.result, question, reply, [*recalled.items, *tools.listed], tools)
+        self._store_reply(reader, question, reply, [*recalled.items, *tools.listed], tools)
         return accounted(reply, self._cache, recalled.usage)
 
     def _store_reply(
@@ -138,8 +143,10 @@ class _Exchange:
         said = self._message(
             id=self._reply_id, role="assistant", content=text, sensitive=draws_on_sensitive(text, shown)
         )
-        facts = [fact.row for fact in facts_among(shown)] + [memory.public() for memory in tools.preview]
-        turn = Turn(self._user_id, self._session_id, [said], self._service.profile, answers=question, shown=facts)
+        facts = [fact.row for fact in facts_among(shown) if not fact.loan] + [m.public() for m in tools.preview]
+        lent = lent_for(self._service, Scope.of_request(self._user_id, self._request), text, shown)
+        profile = self._service.profile
+        turn = Turn(self._user_id, self._session_id, [said], profile, answers=question, shown=facts, lent=lent)
         with resuming(self._service, user, *turn.reads) as write:
             turn.store(write)
             if not (tools.preview or tools.forgot):  # or the user is asked, or has confirmed
@@ -148,7 +155,7 @@ class _Exchange:
                 write.add(tools.save_preview(self._session_id))
             if self._key:
                 uses = [{"name": use["name"], "result": {}} for use in reply["tool_calls"]]
-                write.add(self._key.save(user, reply | {"answer": "", "tool_calls": uses}))
+                write.add(self._key.save(write.user, reply | {"answer": "", "tool_calls": uses}))
             write.commit()
 
     def _message(self, **fields: object) -> Message:
@@ -158,6 +165,10 @@ class _Exchange:
 def _rules_for_tools(question: Message) -> str:
     unless = wishes_to_forget(question.content) and f"This holds unless you preview: {forget_notice(found=None)}"
     return paragraphs(instructions(__file__, "tools"), unless or None)
+
+
+def _without_lapsed_loans(reply: Message) -> str:
+    return View.of(reply.but(ties=[tie for tie in reply.ties if tie.space]), utc_now()).text()
 
 
 def _says_the_same(one: Message, other: Message) -> bool:

@@ -6,6 +6,7 @@ confirm what an earlier turn previewed.
 
 import json
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -83,10 +84,10 @@ def call_tool(service: Service, user_id: str, request: ToolRequest) -> ToolUse:
 
 
 class Toolbox:
-    """The tools for one turn. The request's scope binds them too."""
+    """The tools for one turn. The request's scope binds them too, and they leave its spaces alone."""
 
     def __init__(self, service: Service, scope: Scope, options: RecallOptions, turn_id: str) -> None:
-        self._service, self._scope, self._turn_id = service, scope.facts_only(), turn_id
+        self._service, self._scope, self._turn_id = service, replace(scope.facts_only(), spaces=()), turn_id
         self._options = options.model_copy(
             update={"budget_tokens": _LIST_TOKENS, "limit": None, "session_id": None, "as_of": None}
         )

@@ -69,8 +69,8 @@ class Api(APIGatewayHttpResolver):
                 sent = {name.lower(): value for name, value in (event.get("headers") or {}).items()}
                 credential = authenticate(sent.get("authorization"), service().settings)
                 observability.note(role=credential.role)
-                check_route(credential.role, f"{method} {path}")
-                call = Call(service(), credential, sent, self._outlet)
+                action = check_route(credential.role, f"{method} {path}")
+                call = Call(service(), credential, action, sent, self._outlet)
                 arguments: dict[str, Any] = {n: checked_name(n, unquote(v)) for n, v in path_parameters.items()}
                 if "query" in models:
                     arguments["query"] = parse_query(event, models["query"])

@@ -9,8 +9,9 @@ from fast_memory import observability, replies
 from fast_memory.adapters import credentials
 from fast_memory.errors import Forbidden, Invalid, Unauthorized, Unavailable
 from fast_memory.records.caller import Caller
-from fast_memory.records.fields import Name
+from fast_memory.records.fields import Name, is_name
 from fast_memory.records.roles import ACTIONS
+from fast_memory.records.spaces import stored_id
 from fast_memory.settings import Settings
 
 
@@ -18,6 +19,7 @@ from fast_memory.settings import Settings
 class Credential:
     role: replies.AccessRole
     subject: str | None = None  # a token's user
+    spaces: frozenset[str] = frozenset()  # those that a token may read
 
     def acting_for(self, user_id: str | None) -> Caller:
         if self.subject is not None and user_id not in (None, self.subject):
@@ -28,8 +30,20 @@ class Credential:
         observability.note_user(user_id)
         return Caller(user_id, self.role)
 
+    def acting_in(self, space_id: str, action: replies.Action) -> Caller:
+        self.check_spaces([space_id], "space_id")
+        if self.role == "user" and action not in ("read", "recall"):
+            raise Forbidden("space_id: a token may only list and recall what a space holds")
+        observability.note_space(space_id)
+        return Caller(stored_id(space_id), self.role)
+
+    def check_spaces(self, spaces: list[str], field: str) -> None:
+        if self.role == "user" and not self.spaces.issuperset(spaces):
+            raise Forbidden(f"{field}: a token reads only the spaces in its `spaces` claim")
+
     def public(self) -> replies.Access:
-        return {"role": self.role, "actions": sorted(ACTIONS[self.role]), "user_id": self.subject}
+        spaces = sorted(self.spaces) if self.role == "user" else None
+        return {"role": self.role, "actions": sorted(ACTIONS[self.role]), "user_id": self.subject, "spaces": spaces}
 
 
 def authenticate(authorization: str | None, settings: Settings) -> Credential:
@@ -59,9 +73,12 @@ def _role_of_key(token: str, settings: Settings, refresh: bool) -> replies.Acces
 
 
 def _from_token(token: str, issuer: str, audience: str) -> Credential:
-    from fast_memory.adapters.oidc import subject_of
+    from fast_memory.adapters.oidc import claims_of
 
+    claims = claims_of(token, issuer, audience)
+    named = claims.get("spaces")
+    spaces = frozenset(str(name) for name in (named if isinstance(named, list) else [named]) if is_name(name))
     try:
-        return Credential("user", TypeAdapter[str](Name).validate_python(subject_of(token, issuer, audience)))
+        return Credential("user", TypeAdapter[str](Name).validate_python(str(claims["sub"])), spaces)
     except ValidationError:
         raise Unauthorized("the token's subject cannot be a user id") from None

@@ -14,7 +14,8 @@ from fast_memory.limits import MAX_BODY_BYTES
 from fast_memory.openai_api.outlet import Outlet
 from fast_memory.records.caller import Caller
 from fast_memory.records.fields import Input, Name, describe_problems, passes_a_limit
-from fast_memory.records.requests import ForUser
+from fast_memory.records.requests import ForUser, WithSpaces
+from fast_memory.replies import Action
 from fast_memory.service import Service
 
 M = TypeVar("M", bound=BaseModel)
@@ -28,10 +29,15 @@ class _Named(Input):
 class Call:
     service: Service
     credential: Credential
+    action: Action
     headers: dict[str, str]
     outlet: Outlet | None = None
 
     def caller(self, request: ForUser) -> Caller:
+        if isinstance(request, WithSpaces):
+            self.credential.check_spaces(request.spaces, "spaces")
+        if request.space_id is not None:
+            return self.credential.acting_in(request.space_id, self.action)
         return self.credential.acting_for(request.user_id)
 
     def header(self, name: str) -> str | None:

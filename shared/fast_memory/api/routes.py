@@ -25,6 +25,7 @@ ACTION_OF_ROUTE: dict[str, Action] = {
     "GET /v1/tools": "read",
     "POST /v1/recall": "recall",
     "GET /v1/admin/users": "list_users",
+    "GET /v1/admin/spaces": "list_users",
     "GET /v1/admin/flagged": "list_users",
     # Each of these can store a turn, and save or forget a memory.
     "POST /v1/answer": "answer",
@@ -41,7 +42,8 @@ ACTION_OF_ROUTE: dict[str, Action] = {
 }
 
 
-def check_route(role: AccessRole, route: str) -> None:
+def check_route(role: AccessRole, route: str) -> Action:
     if route not in ACTION_OF_ROUTE:
         raise Forbidden("no role may call this route: it is missing from api/routes.py")
     require(role, ACTION_OF_ROUTE[route])
+    return ACTION_OF_ROUTE[route]

@@ -39,7 +39,12 @@ class MemoryEdit(MemoryFields, total=False):
     status: Literal["active", "retired"]
 
 
-class RememberOptions(TypedDict, total=False):
+class Whose(TypedDict, total=False):
+    space_id: str | None  # with None as `user_id`
+
+
+class RememberOptions(Whose, total=False):
+    spaces: Sequence[str] | None
     session_id: str | None
     extract: Literal["later", "now", "never"]
     end_session: bool
@@ -48,7 +53,8 @@ class RememberOptions(TypedDict, total=False):
     timezone: str | None
 
 
-class RecallOptions(TypedDict, total=False):
+class RecallOptions(Whose, total=False):
+    spaces: Sequence[str] | None
     budget_tokens: int | None
     limit: int | None
     session_id: str | None
@@ -70,7 +76,7 @@ class AnswerOptions(RecallOptions, total=False):
     extra_context: str | Mapping[str, Any] | None
 
 
-class ForgetOptions(TypedDict, total=False):
+class ForgetOptions(Whose, total=False):
     ids: Sequence[str] | None
     keys: Sequence[str] | None
     subject: str | None
@@ -82,7 +88,7 @@ class ForgetOptions(TypedDict, total=False):
     dry_run: bool
 
 
-class MemoryFilter(TypedDict, total=False):
+class MemoryFilter(Whose, total=False):
     status: Status | Literal["all"] | None
     key: str | None
     key_prefix: str | None
@@ -92,7 +98,7 @@ class MemoryFilter(TypedDict, total=False):
     since: datetime | str | None
 
 
-class ToolOptions(TypedDict, total=False):
+class ToolOptions(Whose, total=False):
     user_message: str | None
     session_id: str | None
     agent_id: str | None

@@ -24,7 +24,10 @@ from fast_memory.client.waiting import WAIT_SECONDS, Waiting
 
 
 class Client(Transport):
-    """A connection to the service, safe to share between threads. With an end user's token, `user_id` may be None."""
+    """A connection to the service, safe to share between threads. With an end user's token, `user_id` may be None.
+
+    To act on a shared space, pass None as `user_id`, and `space_id`.
+    """
 
     def remember(
         self,
@@ -66,80 +69,110 @@ class Client(Transport):
         # A repeat after a lost reply would count nothing, and so give a false receipt.
         return cast(replies.Forgotten, self._post("/v1/forget", {"user_id": user_id, **target}, repeatable=False))
 
-    def get(self, user_id: str | None, memory_id: str) -> replies.Memory:
-        return cast(replies.Memory, self.request("GET", _memory_path(memory_id), query={"user_id": user_id}))
+    def get(self, user_id: str | None, memory_id: str, *, space_id: str | None = None) -> replies.Memory:
+        return cast(
+            replies.Memory,
+            self.request("GET", _memory_path(memory_id), query={"user_id": user_id, "space_id": space_id}),
+        )
 
-    def edit(self, user_id: str | None, memory_id: str, **changes: Unpack[MemoryEdit]) -> replies.Memory:
+    def edit(
+        self, user_id: str | None, memory_id: str, *, space_id: str | None = None, **changes: Unpack[MemoryEdit]
+    ) -> replies.Memory:
         """Changes the given fields; None clears one. `status="active"` approves a flagged memory."""
-        reply = self.request("PATCH", _memory_path(memory_id), query={"user_id": user_id}, body=changes)
+        reply = self.request(
+            "PATCH", _memory_path(memory_id), query={"user_id": user_id, "space_id": space_id}, body=changes
+        )
         return cast(replies.Memory, reply)
 
     def memories(self, user_id: str | None, **filters: Unpack[MemoryFilter]) -> Iterator[replies.Memory]:
         return self._pages("/v1/memories", "memories", user_id=user_id, **filters)
 
-    def messages(self, user_id: str | None, *, session_id: str | None = None) -> Iterator[replies.Message]:
-        return self._pages("/v1/messages", "messages", user_id=user_id, session_id=session_id, limit=1_000)
+    def messages(
+        self, user_id: str | None, *, session_id: str | None = None, space_id: str | None = None
+    ) -> Iterator[replies.Message]:
+        return self._pages(
+            "/v1/messages", "messages", user_id=user_id, space_id=space_id, session_id=session_id, limit=1_000
+        )
 
-    def conversations(self, user_id: str | None) -> Iterator[replies.Conversation]:
+    def conversations(self, user_id: str | None, *, space_id: str | None = None) -> Iterator[replies.Conversation]:
         """The one that was last spoken in comes first."""
-        return self._pages("/v1/conversations", "conversations", user_id=user_id)
+        return self._pages("/v1/conversations", "conversations", user_id=user_id, space_id=space_id)
 
     def search_memories(
-        self, user_id: str | None, query: str, *, status: replies.Status | Literal["all"] | None = None
+        self,
+        user_id: str | None,
+        query: str,
+        *,
+        status: replies.Status | Literal["all"] | None = None,
+        space_id: str | None = None,
     ) -> Iterator[replies.Memory]:
         """Those that hold every word, or have this `#label`. Newest first."""
-        return self._pages("/v1/memories/search", "memories", "POST", user_id=user_id, query=query, status=status)
+        return self._pages(
+            "/v1/memories/search", "memories", "POST", user_id=user_id, space_id=space_id, query=query, status=status
+        )
 
-    def search_messages(self, user_id: str | None, query: str) -> Iterator[replies.Message]:
+    def search_messages(
+        self, user_id: str | None, query: str, *, space_id: str | None = None
+    ) -> Iterator[replies.Message]:
         """Those that hold every word. Newest first."""
-        return self._pages("/v1/messages/search", "messages", "POST", user_id=user_id, query=query)
+        return self._pages("/v1/messages/search", "messages", "POST", user_id=user_id, space_id=space_id, query=query)
 
-    def timeline(self, user_id: str | None) -> Iterator[replies.TimelineEntry]:
+    def timeline(self, user_id: str | None, *, space_id: str | None = None) -> Iterator[replies.TimelineEntry]:
         """Events, and facts that changed or ended. Newest first."""
-        return self._pages("/v1/timeline", "entries", user_id=user_id)
+        return self._pages("/v1/timeline", "entries", user_id=user_id, space_id=space_id)
 
-    def sentences(self, user_id: str | None, memory_id: str) -> Iterator[replies.Sentence]:
+    def sentences(
+        self, user_id: str | None, memory_id: str, *, space_id: str | None = None
+    ) -> Iterator[replies.Sentence]:
         """The sentences that are tied to a memory."""
-        return self._pages(_memory_path(memory_id) + "/sentences", "sentences", user_id=user_id)
+        return self._pages(_memory_path(memory_id) + "/sentences", "sentences", user_id=user_id, space_id=space_id)
 
-    def history(self, user_id: str | None, memory_id: str) -> Iterator[replies.Memory]:
+    def history(self, user_id: str | None, memory_id: str, *, space_id: str | None = None) -> Iterator[replies.Memory]:
         """A memory's versions, newest first."""
-        return self._pages(_memory_path(memory_id) + "/history", "versions", user_id=user_id)
+        return self._pages(_memory_path(memory_id) + "/history", "versions", user_id=user_id, space_id=space_id)
 
-    def export(self, user_id: str | None) -> Iterator[dict[str, Any]]:
+    def export(self, user_id: str | None, *, space_id: str | None = None) -> Iterator[dict[str, Any]]:
         """All that is held on the user, as records that `import_records` takes."""
-        return self._pages("/v1/export", "records", user_id=user_id, limit=1_000)
+        return self._pages("/v1/export", "records", user_id=user_id, space_id=space_id, limit=1_000)
 
-    def import_records(self, user_id: str | None, records: Iterable[Mapping[str, Any]]) -> replies.Imported:
+    def import_records(
+        self, user_id: str | None, records: Iterable[Mapping[str, Any]], *, space_id: str | None = None
+    ) -> replies.Imported:
         """Stores one batch: up to 1,000 records in 2.5 MB."""
-        return cast(replies.Imported, self._post("/v1/import", {"user_id": user_id, "records": list(records)}))
+        return cast(
+            replies.Imported,
+            self._post("/v1/import", {"user_id": user_id, "space_id": space_id, "records": list(records)}),
+        )
 
-    def stats(self, user_id: str | None) -> replies.Stats:
-        return cast(replies.Stats, self.request("GET", "/v1/stats", query={"user_id": user_id}))
+    def stats(self, user_id: str | None, *, space_id: str | None = None) -> replies.Stats:
+        return cast(replies.Stats, self.request("GET", "/v1/stats", query={"user_id": user_id, "space_id": space_id}))
 
-    def retry(self, user_id: str | None) -> replies.Stats:
+    def retry(self, user_id: str | None, *, space_id: str | None = None) -> replies.Stats:
         """Puts the user's failed background work back in line."""
-        return cast(replies.Stats, self._post("/v1/retry", {"user_id": user_id}))
+        return cast(replies.Stats, self._post("/v1/retry", {"user_id": user_id, "space_id": space_id}))
 
-    def wait(self, user_id: str | None, *, timeout: float = WAIT_SECONDS) -> replies.Stats:
+    def wait(self, user_id: str | None, *, timeout: float = WAIT_SECONDS, space_id: str | None = None) -> replies.Stats:
         """Starts the extraction of what is waiting, and returns `stats` once it and the embedding are done.
 
         Work that failed counts as done, under `failed`. Raises TimeoutError after `timeout` seconds.
         """
-        waiting = Waiting(self, user_id, timeout)
+        waiting = Waiting(self, user_id, space_id, timeout)
         while (stats := waiting.check()) is None:
             time.sleep(waiting.pause())
         return stats
 
-    def user(self, user_id: str | None) -> replies.User:
+    def user(self, user_id: str | None, *, space_id: str | None = None) -> replies.User:
         """Raises NotFound for an id that nothing was stored for."""
-        return cast(replies.User, self.request("GET", "/v1/user", query={"user_id": user_id}))
+        return cast(replies.User, self.request("GET", "/v1/user", query={"user_id": user_id, "space_id": space_id}))
 
     def users(self, prefix: str | None = None) -> Iterator[replies.User]:
         return self._pages("/v1/admin/users", "users", prefix=prefix)
 
+    def spaces(self, prefix: str | None = None) -> Iterator[replies.Space]:
+        return self._pages("/v1/admin/spaces", "spaces", prefix=prefix)
+
     def flagged(self, prefix: str | None = None) -> Iterator[replies.FlaggedMemory]:
-        """The memories that wait for review, of all users whose id starts with `prefix`."""
+        """The memories that wait for review, of all users and spaces whose id starts with `prefix`."""
         return self._pages("/v1/admin/flagged", "memories", prefix=prefix)
 
     def knowledge(self, key: str) -> replies.Entry:

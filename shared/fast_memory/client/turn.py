@@ -36,6 +36,8 @@ class Binding:
     def __init__(
         self, user_id: str | None, memory: AnyClient | None, on_error: OnError, options: RecallOptions
     ) -> None:
+        if options.get("space_id"):
+            raise ValueError("a chat is stored for its user: to recall from a space too, name it in `spaces`")
         self.user_id = user_id
         self.memory = synchronous(memory) or Client(timeout=5, retries=1)
         self.on_error = on_error
@@ -103,6 +105,7 @@ class Turn:
                 messages=messages,
                 session_id=self._session_id,
                 agent_id=binding.options.get("agent_id"),
+                spaces=binding.options.get("spaces"),
                 timezone=binding.options.get("timezone"),
             )
         except ServiceError as error:  # the reply is paid for, and is worth having whatever went wrong here

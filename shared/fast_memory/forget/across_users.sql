@@ -38,3 +38,11 @@ SELECT to_json(user_id) FROM users WHERE user_id > :after ORDER BY user_id LIMIT
 -- The cache may hold answers from after a backup, under revisions that will be used again.
 UPDATE users SET secret = replace(CAST(gen_random_uuid() AS text) || CAST(gen_random_uuid() AS text), '-', '')
 WHERE user_id = ANY(:user_ids);
+
+-- name: forgotten_in_spaces
+SELECT to_json(note) FROM forgotten_in_spaces note ORDER BY at LIMIT :limit;
+
+-- name: borrowers
+SELECT to_json(user_id) FROM ties WHERE space = :space AND user_id > :after AND kind = 'elsewhere'
+    AND (CAST(:positions AS integer[]) IS NULL OR lent_position = ANY(:positions))
+GROUP BY user_id ORDER BY user_id LIMIT :limit;

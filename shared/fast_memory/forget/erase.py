@@ -7,6 +7,7 @@ from fast_memory import deadline
 from fast_memory.adapters.statements import Rows, SqlFile, Statement
 from fast_memory.errors import NoSuchUser, Unavailable
 from fast_memory.forget.cache import purge_cache
+from fast_memory.forget.loans import call_in_loans
 from fast_memory.manage.browse import list_memories
 from fast_memory.manage.conversations import list_messages
 from fast_memory.records.caller import Caller
@@ -39,6 +40,8 @@ def erase(service: Service, caller: Caller, dry_run: bool, *, is_replay: bool = 
                 user = write.user
                 if below is None and not is_replay:
                     log_erasure(write, kind="erase", keeps_system=not caller.is_owner)
+                if below is None:
+                    call_in_loans(write, None)
                 end = user.next_position if below is None else below
                 below = max(0, end - 1) // STEP * STEP
                 counts.update(_erase_from(write, below, system.result if system else []))

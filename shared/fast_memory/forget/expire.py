@@ -14,6 +14,7 @@ from fast_memory import deadline, observability
 from fast_memory.adapters.statements import Rows, SqlFile
 from fast_memory.errors import NoSuchUser
 from fast_memory.forget.forget import delete_empty_conversations, forget
+from fast_memory.forget.loans import blank_what_was_lent
 from fast_memory.forget.log import catch_up_log
 from fast_memory.knowledge.profile import Retention
 from fast_memory.records.caller import Caller
@@ -51,6 +52,7 @@ def expire(service: Service) -> Expired:
         is_upgraded = upgrade_users(service)  # first, since it needs the expired memories to tie their sentences
     report["complete"] = (
         _erase_what_was_asked(service, report)
+        and blank_what_was_lent(service)
         and all(_apply(service, rule, report) for rule in _rules(service.profile.retention, utc_now()))
         and _delete_old_responses(service)
         and is_upgraded

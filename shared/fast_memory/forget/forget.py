@@ -16,6 +16,7 @@ from fast_memory.facts.admission import is_harmless
 from fast_memory.facts.review import release_sources
 from fast_memory.forget.cache import purge_cache
 from fast_memory.forget.erase import erase
+from fast_memory.forget.loans import call_in_loans
 from fast_memory.forget.log import log_forget
 from fast_memory.forget.plan import Plan
 from fast_memory.forget.redaction import plan_redaction
@@ -25,7 +26,7 @@ from fast_memory.limits import PAGE_BYTES
 from fast_memory.mentions.view import public_message
 from fast_memory.records.caller import Caller
 from fast_memory.records.requests import ForgetRequest
-from fast_memory.records.rows import FORMAT, Message, MessageName, Source
+from fast_memory.records.rows import FORMAT, Memory, Message, MessageName, Source
 from fast_memory.records.times import utc_now
 from fast_memory.service import Service
 from fast_memory.store.tombstones import system_tombstone
@@ -128,6 +129,8 @@ def carry_out(write: Write, plan: Plan) -> None:
         write.add(delete_empty_conversations(user_id, sessions))
     if plan.summaries or (plan.blanked and write.service.embedder):
         write.after_commit(write.service.queue.wake)
+    gone: list[Memory | Message] = [*plan.memories, *plan.messages, *(message for message, _ in plan.blanked)]
+    call_in_loans(write, [item.position for item in gone])
     write.replace_secret()
     write.commit()
     clear_caches()

@@ -7,11 +7,12 @@ from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
 from fast_memory.adapters.chat_model import Chunk, Completion, Prompt
-from fast_memory.adapters.statements import Read, Rows, SqlFile
+from fast_memory.adapters.statements import Read, Rows, SqlFile, together
 from fast_memory.errors import Interrupted, RateLimited
 from fast_memory.records.rows import User
 from fast_memory.records.times import utc_now
 from fast_memory.service import Service
+from fast_memory.store.users import read_spaces_unforgotten
 
 T = TypeVar("T")
 _sql = SqlFile(__file__)
@@ -24,9 +25,9 @@ def admit(service: Service, user: User, *, calls: int = 1, caching: bool = False
     """Counts the call. Raises Interrupted if what is about to be sent was read before a forget."""
     now = utc_now()
     count = _sql("count", user_id=user.user_id, calls=calls, caching=caching, now=now, hour_ago=now - _HOUR)
-    counted, secret = count.reading(Rows.value), _read_secret(user.user_id)
-    service.database.run(counted, secret, durable=False)
-    if secret.result != user.secret:
+    counted, unforgotten = count.reading(Rows.value), _read_unforgotten(user)
+    service.database.run(counted, unforgotten, durable=False)
+    if not unforgotten.result:
         raise Interrupted
     made, since = counted.result
     most = service.settings.model_calls_per_hour
@@ -73,7 +74,7 @@ class ForgetWatch:
 
 
 def check_not_forgotten(service: Service, user: User) -> None:
-    if service.database.get(_read_secret(user.user_id), durable=False) != user.secret:
+    if not service.database.get(_read_unforgotten(user), durable=False):
         raise Interrupted
 
 
@@ -85,5 +86,7 @@ def again_if_interrupted(attempt: Callable[[], T]) -> T:
     return attempt()
 
 
-def _read_secret(user_id: str) -> Read[str | None]:
-    return _sql("secret", user_id=user_id).reading(Rows.value)
+def _read_unforgotten(user: User) -> Read[bool]:
+    """Whether the user, and each space that was read with them, still has the same secret."""
+    own = _sql("secret", user_id=user.user_id).reading(lambda rows: bool(rows.value() == user.secret))
+    return together([own, read_spaces_unforgotten(user)], all)

@@ -1,6 +1,6 @@
 """Reads what is stored, as it is stored."""
 
-from typing import cast, get_args
+from typing import Any, cast, get_args
 
 from pydantic_core import to_json
 
@@ -12,6 +12,7 @@ from fast_memory.facts.edit import NO_SUCH_MEMORY
 from fast_memory.records.requests import AdminQuery, MemoryQuery, UserQuery
 from fast_memory.records.rows import LAST_POSITION, Memory, zone_of
 from fast_memory.records.scope import Scope
+from fast_memory.records.spaces import space_id_of, stored_id, whose
 from fast_memory.records.ties import TieKind
 from fast_memory.records.times import in_zone, utc_now
 from fast_memory.service import Service
@@ -21,6 +22,7 @@ from fast_memory.store.users import read_backlog, read_user
 
 _sql = SqlFile(__file__)
 _across_users = SqlFile(__file__, "across_users")
+_AFTER_THE_SPACES = " "  # and before every user
 
 
 def list_memories(service: Service, user_id: str, query: MemoryQuery) -> replies.MemoryPage:
@@ -64,10 +66,10 @@ def tied_sentences(service: Service, user_id: str, memory_id: str, query: UserQu
     return {"sentences": [row["sentence"] for row in rows.values()], "next_cursor": cursor}
 
 
-def get_user(service: Service, user_id: str) -> replies.User:
+def get_user(service: Service, user_id: str) -> replies.User | replies.Space:
     if user := service.database.get(_sql("user", user_id=user_id).reading(Rows.value)):
-        return cast(replies.User, user)
-    raise NotFound("user_id: there is no such user")
+        return cast(replies.User | replies.Space, whose(user.pop("user_id")) | user)
+    raise NotFound("space_id: there is no such space" if space_id_of(user_id) else "user_id: there is no such user")
 
 
 def stats(service: Service, user_id: str) -> replies.Stats:
@@ -80,20 +82,36 @@ def stats(service: Service, user_id: str) -> replies.Stats:
 
 
 def list_users(service: Service, query: AdminQuery) -> replies.UserPage:
+    users, cursor = _owners(service, query, query.prefix, first=_AFTER_THE_SPACES)
+    return {"users": users, "next_cursor": cursor}
+
+
+def list_spaces(service: Service, query: AdminQuery) -> replies.SpacePage:
+    spaces, cursor = _owners(service, query, stored_id(query.prefix), first="")
+    return {"spaces": spaces, "next_cursor": cursor}
+
+
+def _owners(service: Service, query: AdminQuery, prefix: str, first: str) -> tuple[list[Any], str | None]:
     (after,) = read_cursor(query.cursor, ("",))
-    statement = _across_users("users", prefix=query.prefix, after=after, limit=query.limit + 1)
+    statement = _across_users("users", prefix=prefix, after=max(after, first), limit=query.limit + 1)
     rows, cursor = service.database.get(paged(statement, query.limit, "user_id"))
-    return {"users": rows.values(), "next_cursor": cursor}
+    return [whose(row.pop("user_id")) | row for row in rows.values()], cursor
 
 
 def list_flagged(service: Service, query: AdminQuery) -> replies.FlaggedPage:
     user, memory_id = read_cursor(query.cursor, ("", ""))
     statement = _across_users(
-        "flagged", prefix=query.prefix, after_user=user, after_id=memory_id, now=utc_now(), limit=query.limit + 1
+        "flagged",
+        prefix=query.prefix,
+        space_prefix=stored_id(query.prefix),
+        after_user=user,
+        after_id=memory_id,
+        now=utc_now(),
+        limit=query.limit + 1,
     )
     rows, cursor = service.database.get(paged(statement, query.limit, "user_id", "id"))
-    memories: list[replies.FlaggedMemory] = [
-        {**Memory.model_validate(row).public(), "user_id": row["user_id"], "timezone": row["timezone"]}
+    memories: list[Any] = [
+        {**Memory.model_validate(row).public(), **whose(row["user_id"]), "timezone": row["timezone"]}
         for row in rows.values()
     ]
     return {"memories": memories, "next_cursor": cursor}

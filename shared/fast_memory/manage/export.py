@@ -8,6 +8,7 @@ from fast_memory.limits import PAGE_BYTES
 from fast_memory.records.requests import ExportQuery
 from fast_memory.records.rows import Memory, Message
 from fast_memory.records.scope import Scope
+from fast_memory.records.spaces import whose
 from fast_memory.records.times import utc_now
 from fast_memory.replies import ExportPage
 from fast_memory.service import Service
@@ -18,7 +19,7 @@ from fast_memory.store.users import read_user
 EXPORT_FORMAT = 2
 
 
-_OF_THE_USER = {"user_id", "timezone", "created_at"}
+_OF_THE_USER = {"timezone", "created_at"}
 _sql = SqlFile(__file__)
 
 
@@ -45,7 +46,8 @@ def export(service: Service, user_id: str, query: ExportQuery) -> ExportPage:
         user = service.database.get(read_user(user_id))
         if user is None or not user.next_position:
             return {"records": [], "next_cursor": None}
-        records.append({"type": "user", "format": EXPORT_FORMAT, **user.model_dump(mode="json", include=_OF_THE_USER)})
+        about = whose(user_id) | user.model_dump(mode="json", include=_OF_THE_USER)
+        records.append({"type": "user", "format": EXPORT_FORMAT, **about})
     for index in range(max(0, first), len(_SECTIONS)):
         section, limit = _SECTIONS[index], query.limit - len(records)
         after = position if section.ordered_by == "position" else name

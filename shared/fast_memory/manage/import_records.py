@@ -33,6 +33,7 @@ class UserRecord(Input):
     type: Literal["user"]
     format: Literal[1, 2] = 2
     user_id: Name | None = None
+    space_id: Name | None = None
     timezone: Zone | None = None
     created_at: IsoTime | None = None
 
@@ -83,6 +84,8 @@ class TieRecord(Input):
     sensitive: bool = False
     flagged: bool = False
     agent_id: Name | None = None
+    space: Name | None = None
+    lent_position: Annotated[int, Field(ge=0, lt=2**31)] | None = None
 
 
 class MessageRecord(Input):

@@ -127,6 +127,8 @@ def _import_messages(write: Write, records: list[MessageRecord], report: Importe
 
 def _message(write: Write, record: MessageRecord) -> Message:
     ties = [_fields(write, tie) for tie in record.ties if tie.starts < tie.ends <= len(record.content)]
+    # Here a space may hold another item at that position, whose forget must not blank the sentence.
+    ties = [tie | {"kind": "maybe"} if "space" in tie else tie for tie in ties]
     return Message.model_validate({"created_at": write.now} | _fields(write, record) | {"ties": ties})
 
 

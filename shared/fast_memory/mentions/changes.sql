@@ -1,7 +1,8 @@
 -- name: insert
 INSERT INTO ties AS t (user_id, position, memory_id, kind, starts, ends, fact_key, outdated_at, holds_again_at,
-    sensitive, flagged, agent_id)
-SELECT :user_id, position, memory_id, kind, starts, ends, fact_key, outdated_at, holds_again_at, sensitive, flagged, agent_id
+    sensitive, flagged, agent_id, space, lent_position)
+SELECT :user_id, position, memory_id, kind, starts, ends, fact_key, outdated_at, holds_again_at, sensitive, flagged, agent_id,
+    space, lent_position
 FROM json_populate_recordset(CAST(NULL AS ties), :rows)
 ON CONFLICT (user_id, position, memory_id, kind, starts) DO NOTHING;
 

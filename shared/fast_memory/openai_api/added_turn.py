@@ -12,6 +12,7 @@ from fast_memory.conversations.window import WINDOW_MESSAGES
 from fast_memory.forget.in_conversation import honour_requests
 from fast_memory.guards.secrets import mask_secrets
 from fast_memory.limits import MAX_MESSAGE_BYTES, clip
+from fast_memory.mentions.loans import Lent, ties_to_lent
 from fast_memory.openai_api.request import ChatMessage, Spoken, spoken_in
 from fast_memory.recall.candidates import Candidate, draws_on_sensitive, facts_among
 from fast_memory.records.caller import Caller
@@ -49,6 +50,7 @@ class AddedTurn:
         self._is_a_later_step = messages[-1]["role"] != "user"
         self.reply_id: str | None = None
         self.was_forgotten = False
+        self.lent: list[Lent] = []  # what the reply may have from a space
 
     @contextmanager
     def storing(
@@ -75,6 +77,11 @@ class AddedTurn:
     def pass_over(self, write: Write) -> None:
         """Stores nothing of the user's words, now or when they are sent again."""
         write.tombstones.update({message.tombstone: None for message in self._questions()})
+
+    def repeats_a_space(self, text: str) -> bool:
+        """For text of the model's that is kept without ties."""
+        lent = [item._replace(is_the_answer=False) for item in self.lent]
+        return any(ties_to_lent(self._message("", "assistant", text), next(reversed(self._questions()), None), lent))
 
     def spoken_ids(self) -> list[tuple[str, str]]:
         """The role and the id of each message up to the question. Earlier turns have those if they were stored."""
@@ -113,8 +120,8 @@ class AddedTurn:
             self.reply_id = _reply_id(self.question_ids[-1] if self.question_ids else self._follows or "", reply)
             is_sensitive = draws_on_sensitive(reply, shown)
             messages.append(self._message(self.reply_id, "assistant", reply, sensitive=is_sensitive))
-        facts = [fact.row for fact in facts_among(shown)]
-        return Turn(self._caller.user_id, self.session_id, messages, service.profile, shown=facts)
+        facts = [fact.row for fact in facts_among(shown) if not fact.loan]
+        return Turn(self._caller.user_id, self.session_id, messages, service.profile, shown=facts, lent=self.lent)
 
     def _message(self, id: str, role: str, text: str, **fields: object) -> Message:
         content = clip(text, MAX_MESSAGE_BYTES)

@@ -20,12 +20,14 @@ from fast_memory.openai_api.prompt import provider_options, with_memory
 from fast_memory.openai_api.request import Controls, OpenAIRequest, spoken_in
 from fast_memory.recall.candidates import Candidate
 from fast_memory.recall.framing import forget_notice
+from fast_memory.recall.lending import lent_for
+from fast_memory.recall.owners import Owners
 from fast_memory.recall.recollect import Recollection, recollect
 from fast_memory.records.caller import Caller
 from fast_memory.records.ids import new_id
 from fast_memory.records.requests import RecallOptions
 from fast_memory.records.rows import User
-from fast_memory.records.scope import Scope
+from fast_memory.records.times import utc_now
 from fast_memory.reflect.extraction import extract_now
 from fast_memory.service import Service
 from fast_memory.store.users import create_user, read_user
@@ -42,6 +44,7 @@ class Chat:
     ) -> None:
         self._service, self._user_id, self._controls, self._transcript = service, caller.user_id, controls, transcript
         self._options = provider_options(request, caller, service.settings)
+        self._scope = controls.scope(caller.user_id)
         self._stores = controls.memory == "full"
         self._first_secret = transcript.read_under
         self._notice: str | None = None
@@ -104,8 +107,12 @@ class Chat:
         if self._is_stale:
             transcript.read_again()
         self._is_stale = True
+        if self._scope.spaces and self._first_secret is None:  # the spaces' secrets are read with the user's row
+            self._first_secret = self._created().secret
         recalled = None if self._controls.memory == "off" else self._recall()
-        user = recalled.user if recalled else self._service.database.get(read_user(self._user_id))
+        user = recalled.user if recalled else self._service.database.get(Owners(self._scope, utc_now()).user)
+        if self._scope.spaces:  # what it has from them must be no older than those secrets
+            transcript.read_again()
         if user is None and self._first_secret:
             raise Interrupted
         user = user or self._created()
@@ -118,10 +125,9 @@ class Chat:
     def _recall(self) -> Recollection:
         spoken = spoken_in(self._transcript.messages)
         question = next((said.text for said in reversed(spoken) if said.role == "user"), "")
-        scope = Scope(self._user_id, self._controls.agent_id)
         options = RecallOptions(budget_tokens=self._controls.budget_tokens)
         in_prompt = frozenset(said.text for said in spoken)
-        return recollect(self._service, scope, options, mask_secrets(question), already_said=in_prompt)
+        return recollect(self._service, self._scope, options, mask_secrets(question), already_said=in_prompt)
 
     def _request(self, recalled: Recollection | None) -> dict[str, Any]:
         messages = self._transcript.messages
@@ -141,11 +147,15 @@ class Chat:
     def _pass_over_afterwards(self) -> None:
         if self._stores:
             with suppress(NoSuchUser), changing(self._service, self._user_id) as write:
-                self._transcript.turn.pass_over(write)
-                write.commit()
+                if write.user.secret != self._first_secret:  # or the forget was in a space
+                    self._transcript.turn.pass_over(write)
+                    write.commit()
 
     def _store(self, user: User, reply: Completion | None) -> str | None:
         service, turn = self._service, self._transcript.turn
+        if reply:
+            written = "\n".join([reply.text, *(str(call.arguments) for call in reply.tool_calls)])
+            turn.lent = lent_for(service, self._scope, written, self.shown)
         with turn.storing(service, user, reply.text if reply else None, self.shown) as (write, stored, notice):
             if reply:
                 self._transcript.keep(write, reply, with_texts=True)

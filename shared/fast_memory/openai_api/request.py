@@ -8,10 +8,15 @@ from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 from fast_memory.adapters.thoughts import without_thoughts
 from fast_memory.limits import MAX_BUDGET_TOKENS
 from fast_memory.records.fields import Input, Items, Name, clean_json, is_name
-from fast_memory.records.requests import RecallOptions, spoken_text
+from fast_memory.records.requests import RecallOptions, Spaces, spoken_text
+from fast_memory.records.scope import Scope
 
 ChatMessage = dict[str, Any]
 _MOST_LEVELS = 64
+
+
+def _split_at_commas(header: str) -> list[str]:
+    return [name.strip() for name in header.split(",") if name.strip()]
 
 
 class Controls(Input):
@@ -20,10 +25,16 @@ class Controls(Input):
     user_id: Name | None = Field(default=None, alias="X-User-Id")
     session_id: Name | None = Field(default=None, alias="X-Session-Id")
     agent_id: Name | None = Field(default=None, alias="X-Agent-Id")
+    spaces: Annotated[Spaces, BeforeValidator(_split_at_commas, json_schema_input_type=str)] = Field(
+        default_factory=list, alias="X-Spaces"
+    )
     memory: Literal["full", "recall", "off"] = Field(default="full", alias="X-Memory")
     budget_tokens: int = Field(
         default=RecallOptions.model_fields["budget_tokens"].default, ge=1, le=MAX_BUDGET_TOKENS, alias="X-Memory-Budget"
     )
+
+    def scope(self, user_id: str) -> Scope:
+        return Scope(user_id, self.agent_id, spaces=tuple(self.spaces))
 
 
 class Spoken(NamedTuple):

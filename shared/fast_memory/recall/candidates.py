@@ -5,27 +5,39 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any, NotRequired
+from typing import Any, NotRequired, TypeVar, cast
 from zoneinfo import ZoneInfo
 
 from fast_memory import replies
 from fast_memory.knowledge.entries import label_of
 from fast_memory.knowledge.folder import Knowledge
 from fast_memory.mentions.view import OUTDATED
-from fast_memory.records.ties import STATING, Tie
+from fast_memory.records.ids import digest
+from fast_memory.records.spaces import space_hash, space_id_of
+from fast_memory.records.ties import STATING, Loan, Tie
+from fast_memory.records.times import utc_now
 from fast_memory.text.blocks import as_line
 from fast_memory.text.terms import terms
 
-_NOT_JUST_A_NAME = re.compile(r"system|assistant|developer|:", re.I)  # would read as someone with more authority
+_NOT_JUST_A_NAME = re.compile(r"system|assistant|developer|shared|:", re.I)  # would read as more authority
+_NOT_IN_A_LABEL = re.compile(r"[^\w.@/-]+")
+_LONGEST_SPACE_LABEL = 40
 
 
 class MemoryRow(replies.Memory):
+    space_id: NotRequired[str]
+    loan: NotRequired[Loan]
     position: NotRequired[int]
 
 
 class MessageRow(replies.Message):
+    space_id: NotRequired[str]
+    loan: NotRequired[Loan]
     ties: NotRequired[list[dict[str, Any]]]
     position: NotRequired[int]
+
+
+Row = TypeVar("Row", MemoryRow, MessageRow)
 
 
 @dataclass(slots=True)
@@ -42,6 +54,7 @@ class _Line:
     unextracted: bool = False  # a message that no fact reflects yet
     excerpt: bool = False
     label: str = ""
+    loan: Loan | None = None  # it is from a space
 
     def rescore(self, score: float, reason: str) -> None:
         if self.signals is not None:
@@ -51,15 +64,19 @@ class _Line:
 
 @dataclass(slots=True, kw_only=True)
 class MemoryCandidate(_Line):
-    row: replies.Memory
+    row: MemoryRow
     date: str  # in ISO 8601; see `Memory.dated_at`
     is_past: bool
     is_another_version: bool = False  # it does not match, but a version of the same fact does
 
+    @property
+    def is_pinned(self) -> bool:
+        return not self.is_past and (self.row["pinned"] or self.row["kind"] == "instruction")
+
 
 @dataclass(slots=True, kw_only=True)
 class MessageCandidate(_Line):
-    row: replies.Message
+    row: MessageRow
     ties: list[Tie]  # empty unless one of them changes how it is shown
     states: set[str]  # the ids of the facts that it is a source or an echo of
 
@@ -75,6 +92,25 @@ def messages_among(items: Iterable[Candidate]) -> list[MessageCandidate]:
     return [item for item in items if isinstance(item, MessageCandidate)]
 
 
+def mark_as_shared(row: Row, user_id: str) -> Row:
+    """For a row of a space, as it was read."""
+    row["space_id"] = space_id = space_id_of(user_id) or ""
+    row["loan"] = Loan(space_hash(space_id), row["position"], version_of(cast(dict[str, Any], row)))
+    return row
+
+
+def version_of(row: dict[str, Any]) -> str:
+    """Of a memory, or of a message, which also changes when a part of it is outdated or withheld."""
+    if "ties" not in row:
+        return digest(row["id"], row["content"], row["value"], row["status"])
+    ties = map(Tie.model_validate, row["ties"])
+    return digest(row["id"], row["content"], [tie.span for tie in ties if tie.withheld or tie.has_ended(utc_now())])
+
+
+def _shared_in(space_id: str) -> str:
+    return f"shared in {_NOT_IN_A_LABEL.sub('-', space_id)[:_LONGEST_SPACE_LABEL]}"
+
+
 def _local_day(time: str, zone: ZoneInfo) -> str:
     return time[:10] if zone.key == "UTC" else datetime.fromisoformat(time).astimezone(zone).date().isoformat()
 
@@ -87,6 +123,8 @@ def memory_candidate(row: MemoryRow, zone: ZoneInfo, knowledge: Knowledge, at: d
     if not (row["key"] or is_event or ended_at) and row["last_observed_at"] != date:
         date = min(datetime.fromisoformat(row["last_observed_at"]), at).isoformat()
     head = day = _local_day(date, zone)
+    if "space_id" in row:
+        head += f" ({_shared_in(row['space_id'])})"
     if is_event:
         head += " event"
     if row["source"] == "system":
@@ -109,7 +147,15 @@ def memory_candidate(row: MemoryRow, zone: ZoneInfo, knowledge: Knowledge, at: d
         text = f"About {row['subject']}: {text}"
     comes_first = not is_past and (row["pinned"] or row["kind"] == "instruction")
     return MemoryCandidate(
-        row.pop("position"), day, f"{head}: ", as_line(text), comes_first, row=row, date=date, is_past=is_past
+        row.pop("position"),
+        day,
+        f"{head}: ",
+        as_line(text),
+        comes_first,
+        row=row,
+        date=date,
+        is_past=is_past,
+        loan=row.pop("loan", None),
     )
 
 
@@ -119,7 +165,10 @@ def message_candidate(row: MessageRow, zone: ZoneInfo) -> MessageCandidate:
     states = {tie.memory_id for tie in ties if tie.kind in STATING}
     marks = ties if any(tie.is_a_mark for tie in ties) else []
     head, day = f"{_speaker(row['role'], row['name'])}: ", _local_day(row["created_at"], zone)
-    return MessageCandidate(row.pop("position"), day, head, as_line(row["content"]), row=row, ties=marks, states=states)
+    if "space_id" in row:
+        head = f"({_shared_in(row['space_id'])}) {head}"
+    position, loan = row.pop("position"), row.pop("loan", None)
+    return MessageCandidate(position, day, head, as_line(row["content"]), loan=loan, row=row, ties=marks, states=states)
 
 
 def _speaker(role: str, name: str | None) -> str:

@@ -27,5 +27,6 @@ def render(chosen: list[Candidate]) -> str:
     return "".join([OPEN, *lines, CLOSE]) if lines else ""
 
 
-def _place(fact: MemoryCandidate) -> tuple[bool, bool, str, int]:
-    return fact.row["source"] != "system", not fact.comes_first, fact.date, fact.position
+def _place(fact: MemoryCandidate) -> tuple[bool, bool, bool, str, int]:
+    is_system = fact.row["source"] == "system"
+    return not is_system, not (is_system and fact.loan), not fact.comes_first, fact.date, fact.position

@@ -10,6 +10,7 @@ from fast_memory.limits import TOKEN_BYTES, clip
 from fast_memory.mentions.view import shown_messages
 from fast_memory.records.rows import ForgetPreview, Message
 from fast_memory.records.scope import Scope
+from fast_memory.records.ties import Tie
 from fast_memory.records.times import utc_now
 from fast_memory.service import Service
 from fast_memory.store.messages import read_latest
@@ -23,6 +24,7 @@ class Conversation:
     window: list[Message] = field(default_factory=list)
     forget_preview: ForgetPreview | None = None
     wants_summary: bool = False
+    loans: list[Tie] = field(default_factory=list, kw_only=True)  # of the latest messages
 
 
 class ConversationReader:
@@ -51,7 +53,8 @@ class ConversationReader:
             summary = clip(progress.summary, profile.budgets.summary * TOKEN_BYTES)
         at = self._as_of or utc_now()
         recent = window(shown_messages(self._latest.result, at, outdated="mark"), profile.budgets.window)
-        return Conversation(summary, recent, progress.forget_preview, wants_summary)
+        loans = [tie for message in self._latest.result for tie in message.ties if tie.space]
+        return Conversation(summary, recent, progress.forget_preview, wants_summary, loans=loans)
 
     @property
     def positions(self) -> list[int]:

@@ -5,9 +5,10 @@ from fast_memory.llm.instructions import instructions, paragraphs
 from fast_memory.replies import Entry
 
 
-def memory_rules(entries: list[Entry], today: str | None) -> str:
+def memory_rules(entries: list[Entry], today: str | None, shared: bool = False) -> str:
     catalog = "\n".join(["Catalog:", *map(describe, entries)]) if entries else None
-    return paragraphs(instructions(__file__, "framing"), catalog, today and f"Today is {today}.")
+    of_spaces = instructions(__file__, "shared") if shared else None
+    return paragraphs(instructions(__file__, "framing"), of_spaces, catalog, today and f"Today is {today}.")
 
 
 def forget_notice(found: bool | None) -> str:

@@ -24,7 +24,9 @@ def recall(service: Service, user_id: str, request: RecallRequest) -> Recalled:
     notice = forget_notice(found=None) if wishes_to_forget(query) else None
     reply: Recalled = {
         "context": recollection.context,
-        "instructions": paragraphs(memory_rules(recollection.entries, recollection.today), notice),
+        "instructions": paragraphs(
+            memory_rules(recollection.entries, recollection.today, recollection.has_shared), notice
+        ),
         "items": [_item(candidate) for candidate in recollection.items],
         "knowledge": recollection.entries,
         "unknown_knowledge_keys": recollection.unknown_keys,

@@ -16,7 +16,9 @@ from fast_memory.recall.context import render
 from fast_memory.recall.conversation import Conversation
 from fast_memory.recall.merging import merge
 from fast_memory.recall.ranking.dates import periods
+from fast_memory.recall.ranking.query import Query
 from fast_memory.recall.search import Found, asked_at, search, understand_queries
+from fast_memory.recall.shared import side_by_side, with_shared, without_outranked
 from fast_memory.recall.tense import asks_about_the_past
 from fast_memory.recall.worth import worth_showing
 from fast_memory.records.requests import RecallOptions
@@ -48,6 +50,10 @@ class Recollection:
     @property
     def facts(self) -> list[MemoryCandidate]:
         return facts_among(self.items)
+
+    @property
+    def has_shared(self) -> bool:
+        return any(item.loan for item in self.items)
 
     @property
     def messages(self) -> list[MessageCandidate]:
@@ -83,11 +89,15 @@ def recollect(
         history = asks_about_the_past(text[-_READ_FOR_TENSE:]) or _names_a_past_day(text, now)
     scope = replace(scope, history=history)
 
-    look_for = partial(search, service, scope, options, now=now, before=before, matches_only=matches_only)
+    def look_for(query: Query, spare: int) -> Found:
+        within = partial(search, service, options=options, query=query, now=now, before=before, spare=spare)
+        return with_shared(service, scope, options, now, partial(within, matches_only=matches_only))
+
     for spare in (min(len(already_said), WINDOW_MESSAGES), _SECOND_LOOK):
         found = merge(look_for(query, spare=spare), [look_for(other, spare=0) for other in further])
         words = [term for one in (query, *further) for term in (*one.terms, *one.forms)]
         worthwhile = found.candidates if matches_only else worth_showing(found.candidates, query.terms)
+        worthwhile = side_by_side(worthwhile) if scope.spaces else worthwhile
         wanted = [item for item in worthwhile if _scores_enough(item, options)]
         candidates = [
             item for item in wanted if isinstance(item, MemoryCandidate) or item.row["content"] not in already_said
@@ -101,7 +111,8 @@ def recollect(
     if options.session_id and found.conversation.wants_summary:
         service.database.run(ask_for_summary(scope.user_id, options.session_id, now), durable=False)
         service.queue.wake(scope.user_id)
-    recollection = assemble(service, options, found, choice.items, service.knowledge.catalog.named_in(text), now)
+    items = without_outranked(choice.items, candidates) if scope.spaces else choice.items
+    recollection = assemble(service, options, found, items, service.knowledge.catalog.named_in(text), now)
     recollection.degraded = degraded
     observability.count("RecallMilliseconds", round((time.perf_counter() - started) * 1000, 2))
     return recollection
@@ -114,7 +125,7 @@ def assemble(
     facts = facts_among(items)
     of_facts = (key for fact in facts for key in keys_of(fact.row, service.knowledge))
     entries, unknown = choose_entries([*options.knowledge_keys, *named, *of_facts], service.knowledge)
-    overflow = found.pinned - sum(fact.comes_first for fact in facts)
+    overflow = found.pinned - sum(fact.is_pinned for fact in facts)
     observability.note(memory_ids=[fact.row["id"] for fact in facts[:_MOST_IDS_LOGGED]], items=len(items))
     day = today(found.user, options, now)
     return Recollection(found.user, day, items, render(items), entries, unknown, overflow, found.conversation)

@@ -2,13 +2,14 @@
 
 The first brings a few bytes on each of the user's passages and the query's posting lists, and Python ranks them all.
 The second brings the text and the vectors of the shortlist. Nothing about a user is kept in the process.
+The scope's spaces are searched as if they were the user's own: see owners.py.
 """
 
 import re
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 from fast_memory import deadline, observability
@@ -26,6 +27,7 @@ from fast_memory.recall.candidates import (
     messages_among,
 )
 from fast_memory.recall.conversation import Conversation, ConversationReader
+from fast_memory.recall.owners import Own, Owners, Scan
 from fast_memory.recall.postings import read_postings
 from fast_memory.recall.ranking.query import Query
 from fast_memory.recall.relatives import LEADERS, lift_relatives
@@ -38,7 +40,6 @@ from fast_memory.replies import Degraded
 from fast_memory.service import Service
 from fast_memory.store.index.embedding import FOREGROUND_SECONDS, model_tag
 from fast_memory.store.index.vectors import pack
-from fast_memory.store.users import read_user_state
 
 if TYPE_CHECKING:
     from fast_memory.recall.ranking.scoring import Scored
@@ -101,12 +102,12 @@ def search(
     from fast_memory.recall.ranking.scoring import Ranking
     from fast_memory.recall.ranking.shortlist import Demand
 
-    user_id, within = scope.user_id, scope.parameters
-    user = read_user_state(user_id, now)
-    scan = _read_scan(service, scope, query, now)
-    postings = read_postings(user_id, query)
-    waiting = _sql("unextracted", user_id=user_id, self_report=SELF_REPORT).reading(Rows.aggregate)
-    allowed = _sql("allowed", **within).reading(Rows.aggregate) if scope.is_narrow else None
+    owners = Owners(scope, now)
+    user = owners.user
+    scan = owners.scan(lambda owner: _read_scan(service, owner, query, now))
+    postings = owners.postings(lambda owner: read_postings(owner.user_id, query))
+    waiting = owners.positions(_read_unextracted)
+    allowed = owners.positions(_read_allowed) if scope.is_narrow else None
     present = ConversationReader(service, scope, options.session_id, before) if options.session_id else None
 
     with service.database.transaction(snapshot=True) as transaction:
@@ -129,12 +130,12 @@ def search(
         shortlist = ranking.shortlist(Demand(options.budget_tokens, options.limit or MAX_ITEMS, spare))
 
         unextracted = set(waiting.result).difference(in_the_prompt)
-        memories = _read_memories("memories", scope, shortlist.memories, now)
-        versions = _read_memories("other_versions", scope, shortlist.memories, now) if scope.history else None
+        memories = _read_memories("memories", owners, shortlist.memories, now)
+        versions = _read_memories("other_versions", owners, shortlist.memories, now) if scope.history else None
         leaders = [] if matches_only else shortlist.leading_memories[:LEADERS]
-        siblings = _read_memories("siblings", scope, leaders and shortlist.memories, now, leaders=leaders)
-        messages = _read_messages(scope, list(unextracted.union(shortlist.messages)), leaders)
-        vectors = _read_vectors(service, user_id, query, shortlist.passages)
+        siblings = _read_memories("siblings", owners, shortlist.memories, now, leaders)
+        messages = _read_messages(owners, list(unextracted.union(shortlist.messages)), leaders)
+        vectors = _read_vectors(service, owners, query, shortlist.passages)
         transaction.commit(memories, versions, siblings, messages, vectors)
 
     at = scope.as_of or now
@@ -175,12 +176,15 @@ def _scored(fetched: dict[int, Candidate], ranked: "list[Scored]", options: Reca
     return candidates
 
 
-class _Scan(NamedTuple):
-    traits: bytes
-    distances: bytes
+def _read_unextracted(scope: Scope) -> Read[list[int]]:
+    return _sql("unextracted", user_id=scope.user_id, self_report=SELF_REPORT).reading(Rows.aggregate)
 
 
-def _read_scan(service: Service, scope: Scope, query: Query, now: datetime) -> Read[_Scan]:
+def _read_allowed(scope: Scope) -> Read[list[int]]:
+    return _sql("allowed", **scope.parameters).reading(Rows.aggregate)
+
+
+def _read_scan(service: Service, scope: Scope, query: Query, now: datetime) -> Read[Scan]:
     signs = bits = None
     if query.vector:
         signs, _ = pack(query.vector)
@@ -189,25 +193,35 @@ def _read_scan(service: Service, scope: Scope, query: Query, now: datetime) -> R
     scan = _sql(
         "scan", **scope.parameters, lasting_past=lasting_past, model=service.embedding_model, signs=signs, bits=bits
     )
-    return scan.reading(_Scan._make)
+    return scan.reading(Scan._make)
 
 
 def _read_memories(
-    name: str, scope: Scope, positions: list[int], now: datetime, **more: object
+    name: str, owners: Owners, positions: list[int], now: datetime, leaders: list[int] | None = None
 ) -> Read[list[MemoryRow]] | None:
-    if not positions:
-        return None
-    return _sql(name, **scope.parameters, positions=positions, now=now, **more).reading(Rows.aggregate)
+    def read(scope: Scope, own: Own) -> Read[list[MemoryRow]] | None:
+        if not own(positions if leaders is None else leaders):
+            return None
+        wanted = {"positions": own(positions), "leaders": own(leaders or ())}
+        return _sql(name, **scope.parameters, **wanted, now=now).reading(Rows.aggregate)
+
+    return owners.rows(read)
 
 
-def _read_messages(scope: Scope, positions: list[int], leaders: list[int]) -> Read[list[MessageRow]] | None:
-    if not (positions or leaders):
-        return None
-    return _sql("messages", **scope.parameters, positions=positions, leaders=leaders).reading(Rows.aggregate)
+def _read_messages(owners: Owners, positions: list[int], leaders: list[int]) -> Read[list[MessageRow]] | None:
+    def read(scope: Scope, own: Own) -> Read[list[MessageRow]] | None:
+        wanted = {"positions": own(positions), "leaders": own(leaders)}
+        return _sql("messages", **scope.parameters, **wanted).reading(Rows.aggregate) if any(wanted.values()) else None
+
+    return owners.rows(read)
 
 
-def _read_vectors(service: Service, user_id: str, query: Query, positions: list[int]) -> Read[list[bytes]] | None:
+def _read_vectors(service: Service, owners: Owners, query: Query, positions: list[int]) -> Read[list[bytes]] | None:
     if not (query.vector and positions):
         return None
     model = {"model_tag": model_tag(service), "dimensions": len(query.vector) // _FLOAT_BYTES}
-    return _sql("vectors", user_id=user_id, positions=positions, **model).reading(list)
+
+    def read(scope: Scope, own: list[int]) -> Read[list[bytes]]:
+        return _sql("vectors", user_id=scope.user_id, positions=own, **model).reading(list)
+
+    return owners.cells(read, positions)

@@ -42,14 +42,14 @@ def respect_ties(item: MessageCandidate, asked: set[str], at: datetime, history:
 
 
 def true_facts(facts: list[MemoryCandidate]) -> list[MemoryCandidate]:
-    """One current value for each key, the system's if it has one. An earlier value goes with the current one."""
+    """One current value for each owner's key, the system's if it has one. Earlier values go with the current one."""
     if not any(fact.row["ended_at"] or fact.row["source"] == "system" for fact in facts):
         return facts
     by_key = defaultdict(list)
     for fact in facts:
         row = fact.row
         key = row["key"] and not row["series"] and fact_key(row["key"], row["subject"])
-        by_key[key or row["id"]].append(fact)
+        by_key[row.get("space_id"), key or row["id"]].append(fact)
     return [fact for versions in by_key.values() for fact in _true_versions(versions)]
 
 

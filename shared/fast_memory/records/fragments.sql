@@ -2,8 +2,8 @@
 
 -- name: ties_of_m
 SELECT json_agg(t ORDER BY starts, kind, memory_id) FROM (
-    SELECT memory_id, kind, starts, ends, fact_key, outdated_at, holds_again_at, sensitive, flagged, agent_id,
-        NOT coalesce({unrestricted}, false) AS withheld
+    SELECT memory_id, kind, starts, ends, fact_key, outdated_at, holds_again_at, sensitive, flagged, agent_id, space,
+        lent_position, NOT coalesce({unrestricted} AND {loan_holds}, false) AS withheld
     FROM ties WHERE user_id = :user_id AND position = m.position
 ) t
 
@@ -13,7 +13,8 @@ coalesce(({ties_of_m}), '[]') AS ties
 
 -- name: marks
 -- The same, but empty unless one of them changes how the message is shown.
-coalesce(({ties_of_m} HAVING bool_or(sensitive OR flagged OR agent_id IS NOT NULL OR outdated_at IS NOT NULL)), '[]') AS ties
+coalesce(({ties_of_m} HAVING bool_or(sensitive OR flagged OR agent_id IS NOT NULL OR outdated_at IS NOT NULL
+    OR space IS NOT NULL)), '[]') AS ties
 
 -- name: memory_as_shown
 -- The columns that a recall returns.

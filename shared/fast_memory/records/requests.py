@@ -3,9 +3,9 @@
 import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, StrictBool, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, model_validator
 
-from fast_memory.limits import MAX_BUDGET_TOKENS, MAX_ITEMS
+from fast_memory.limits import MAX_BUDGET_TOKENS, MAX_ITEMS, MAX_SPACES
 from fast_memory.records.fields import (
     Content,
     Input,
@@ -34,6 +34,7 @@ _Unread = Annotated[Any, Field(exclude=True)]  # it is not checked, so it must n
 
 # A field that is newer than some stored idempotency keys is left out of a dump while it is unset.
 _LaterTime = Annotated[IsoTime | None, Field(exclude_if=lambda time: time is None)]
+Spaces = Annotated[list[Name], Field(max_length=MAX_SPACES), AfterValidator(lambda names: sorted(set(names)))]
 
 
 class MemoryFields(Input):
@@ -123,9 +124,32 @@ class NewMessage(Input):
 
 class ForUser(Input):
     user_id: Name | None = None
+    space_id: Name | None = Field(
+        default=None, description="A shared space, in place of `user_id`.", exclude_if=lambda name: name is None
+    )
+
+    @model_validator(mode="after")
+    def _has_one_owner(self) -> Self:
+        if self.user_id is not None and self.space_id is not None:
+            raise ValueError("give user_id or space_id, not both")
+        return self
 
 
-class RememberRequest(ForUser):
+class WithSpaces(ForUser):
+    spaces: Spaces = Field(
+        default_factory=list,
+        description="Shared spaces to recall from too. On remember, those that the replies were written with.",
+        exclude_if=lambda names: not names,
+    )
+
+    @model_validator(mode="after")
+    def _names_no_space_twice(self) -> Self:
+        if self.space_id in self.spaces:
+            self.spaces.remove(self.space_id)
+        return self
+
+
+class RememberRequest(WithSpaces):
     memories: Items[NewMemory] | None = None
     messages: Items[NewMessage] | None = None
     session_id: Name | None = None
@@ -142,7 +166,7 @@ class RememberRequest(ForUser):
         return self
 
 
-class RecallOptions(ForUser):
+class RecallOptions(WithSpaces):
     budget_tokens: Annotated[int, Field(ge=1, le=MAX_BUDGET_TOKENS)] = 500
     limit: Annotated[int, Field(ge=1, le=MAX_ITEMS)] | None = None
     session_id: Name | None = None

@@ -40,6 +40,7 @@ class User(Record):
     generation: str | None = None
     created_at: Moment | None = None
     next_expiry: Moment | None = None
+    spaces: "tuple[User, ...]" = ()  # those that were read with it, for one request
 
 
 def zone_of(user: User | None, asked_for: str | None = None) -> ZoneInfo:

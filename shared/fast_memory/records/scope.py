@@ -7,6 +7,7 @@ from typing import Any, Self
 from pydantic_core import to_json
 
 from fast_memory.records.requests import RecallOptions
+from fast_memory.records.spaces import stored_id
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,10 @@ class Scope:
     metadata: dict[str, Any] | None = None
     history: bool = False  # also the values that have been replaced or have ended
     as_of: datetime | None = None  # as things stood then
+    spaces: tuple[str, ...] = ()  # a recall reads these too
+    # Sentences that repeat a space are withheld, but for those from these spaces, and those of these versions.
+    lenders: list[str] | None = None
+    upheld: list[str] | None = None
 
     @classmethod
     def of_request(cls, user_id: str, options: RecallOptions) -> Self:
@@ -30,12 +35,18 @@ class Scope:
             sensitive=options.include_sensitive,
             categories=options.categories or None,
             metadata=options.metadata or None,
+            spaces=tuple(options.spaces),
         )
 
     @classmethod
     def everything(cls, user_id: str) -> Self:
         """For the owner's or the user's own eyes, and for work that must not overlook a row."""
         return cls(user_id, every_agent=True, flagged=True, history=True)
+
+    def of_each_owner(self) -> list[Self]:
+        """The user's, and then each space's."""
+        spaces = (stored_id(space_id) for space_id in self.spaces)
+        return [self, *(replace(self, user_id=space, lenders=None, upheld=None) for space in spaces)]
 
     def facts_only(self) -> Self:
         return replace(self, messages=False)

@@ -17,6 +17,9 @@
 -- name: unrestricted
 ({for_this_agent} AND (:sensitive OR NOT sensitive) AND (:flagged OR NOT flagged))
 
+-- name: loan_holds
+(space IS NULL OR :flagged OR space = ANY(CAST(:lenders AS text[])) OR memory_id = ANY(CAST(:upheld AS text[])))
+
 -- name: message_in_scope
 -- A message has no category, so a filter on categories leaves it out.
 (:messages AND {unrestricted} AND {has_the_metadata} AND CAST(:categories AS text[]) IS NULL

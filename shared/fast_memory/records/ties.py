@@ -1,7 +1,7 @@
 """A tie says that a stretch of a message has to do with a fact."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import Field
 
@@ -22,6 +22,14 @@ STATING: tuple[TieKind, ...] = ("source", "echo")  # only these can be outdated
 DOUBTFUL: tuple[TieKind, ...] = ("reply", "maybe")  # these are withheld with the fact, and not forgotten with it
 
 
+class Loan(NamedTuple):
+    """An item of a space, as a member's reply refers to it."""
+
+    space: str  # see `space_hash`
+    position: int
+    version: str  # a hash, which any change to the item changes
+
+
 class Tie(Record):
     memory_id: str
     kind: TieKind
@@ -33,6 +41,9 @@ class Tie(Record):
     sensitive: bool = False
     flagged: bool = False
     agent_id: str | None = None
+    # Of a loan, whose version is then its `memory_id`.
+    space: str | None = Field(default=None, exclude_if=lambda space: space is None)
+    lent_position: int | None = Field(default=None, exclude_if=lambda position: position is None)
     withheld: bool = Field(default=False, exclude=True)  # from the scope in which it was read
 
     @property
@@ -46,4 +57,4 @@ class Tie(Record):
     @property
     def is_a_mark(self) -> bool:
         """Whether it changes how its message is shown."""
-        return bool(self.outdated_at or self.sensitive or self.flagged or self.agent_id)
+        return bool(self.outdated_at or self.sensitive or self.flagged or self.agent_id or self.space)

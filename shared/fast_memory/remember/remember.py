@@ -12,10 +12,12 @@ from fast_memory.facts.resolution import Decision, Observation
 from fast_memory.facts.slots import NewFacts
 from fast_memory.forget.in_conversation import honour_requests
 from fast_memory.knowledge.profile import Profile
+from fast_memory.recall.lending import lent_for
 from fast_memory.records.caller import Caller
 from fast_memory.records.ids import new_id
 from fast_memory.records.requests import DEFAULT_SESSION, NewMemory, RememberRequest
 from fast_memory.records.rows import Message, User, zone_of
+from fast_memory.records.scope import Scope
 from fast_memory.records.times import in_zone, utc_now
 from fast_memory.reflect.extraction import Extracted, extract_now
 from fast_memory.remember.outcome import EXTRACT_NOW, Outcome
@@ -44,7 +46,10 @@ def remember(service: Service, caller: Caller, request: RememberRequest, idempot
     ]
     facts, turn = NewFacts(user_id, proposed), None
     if request.messages is not None or request.end_session:
-        turn = Turn(user_id, session_id, _messages(request, session_id, zone, now), service.profile)
+        messages = _messages(request, session_id, zone, now)
+        replies = "\n".join(message.content for message in messages if message.role == "assistant")
+        lent = lent_for(service, Scope(user_id, request.agent_id, spaces=tuple(request.spaces)), replies)
+        turn = Turn(user_id, session_id, messages, service.profile, lent=lent)
     reads = [*facts.reads, *(turn.reads if turn else ()), key.read() if key else None]
     backlog = read_backlog(user_id, service.embedding_model)
 

@@ -3,7 +3,7 @@
 import secrets
 from datetime import datetime
 
-from fast_memory.adapters.statements import Read, SqlFile, Statement
+from fast_memory.adapters.statements import Read, Rows, SqlFile, Statement, together
 from fast_memory.records.base import Record
 from fast_memory.records.rows import FORMAT, User
 from fast_memory.records.times import utc_now
@@ -36,6 +36,18 @@ def read_user(user_id: str) -> Read[User | None]:
 def read_user_state(user_id: str, now: datetime) -> Read[User | None]:
     """With `next_expiry`, and without what only a write needs."""
     return _sql("state", user_id=user_id, now=now).first(User)
+
+
+def with_spaces(states: list[User | None]) -> User | None:
+    """The first, holding those of the others that exist."""
+    user, *spaces = states
+    return user.but(spaces=tuple(filter(None, spaces))) if user and spaces else user
+
+
+def read_spaces_unforgotten(user: User) -> Read[bool]:
+    """It takes no lock, or all members would wait for each write to a space, and two spaces could deadlock."""
+    secrets = [_sql("secret", user_id=space.user_id).reading(Rows.value) for space in user.spaces]
+    return together(secrets, lambda found: found == [space.secret for space in user.spaces])
 
 
 def read_backlog(user_id: str, embedding_model: str | None) -> Read[Backlog]:

@@ -21,6 +21,9 @@ SELECT to_json(state) FROM (
     FROM users WHERE user_id = :user_id
 ) state;
 
+-- name: secret
+SELECT to_json(secret) FROM users WHERE user_id = :user_id;
+
 -- name: save
 UPDATE users SET secret = :secret, revision = :revision, next_position = :next_position, has_cache = :has_cache,
     has_messages = :has_messages, has_forgotten = :has_forgotten, embedded_through = :embedded_through,

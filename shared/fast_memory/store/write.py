@@ -21,7 +21,7 @@ from fast_memory.store.memories import MemoryChanges, count_memories
 from fast_memory.store.messages import MessageChanges
 from fast_memory.store.responses import forget_responses
 from fast_memory.store.tombstones import Tombstones, add_tombstones
-from fast_memory.store.users import create_user, lock_user, new_secret, read_user, save_user
+from fast_memory.store.users import create_user, lock_user, new_secret, read_spaces_unforgotten, read_user, save_user
 
 
 @contextmanager
@@ -48,10 +48,10 @@ def changing(service: Service, user_id: str, *reads: Statement | None) -> Iterat
 @contextmanager
 def resuming(service: Service, user: User, *reads: Statement | None) -> Iterator["Write"]:
     """For work that began with an earlier read. Raises Interrupted if a forget has landed since."""
-    locked = lock_user(user.user_id)
+    locked, spaces_stand = lock_user(user.user_id), read_spaces_unforgotten(user)
     with service.database.transaction() as transaction:
-        transaction.run(locked, *reads)
-        if locked.result is None or locked.result.secret != user.secret:
+        transaction.run(locked, spaces_stand, *reads)
+        if locked.result is None or locked.result.secret != user.secret or not spaces_stand.result:
             raise Interrupted
         yield Write(service, transaction, locked.result)
 

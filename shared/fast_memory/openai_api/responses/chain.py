@@ -19,7 +19,6 @@ from fast_memory.openai_api.responses.wire import item_id
 from fast_memory.records.caller import Caller
 from fast_memory.records.ids import new_id
 from fast_memory.records.requests import DEFAULT_SESSION
-from fast_memory.records.scope import Scope
 from fast_memory.records.times import utc_now
 from fast_memory.service import Service
 from fast_memory.store.responses import KeptResponse, Step, save_response
@@ -32,7 +31,7 @@ class Chain:
         self.is_kept = request.store is not False and controls.memory == "full"
         self.read_under: str | None = None
         self._service, self._caller, self._request = service, caller, request
-        self._scope = Scope(caller.user_id, controls.agent_id)
+        self._scope = controls.scope(caller.user_id)
         self.read_again()
         session_id = controls.session_id or (self._previous.session_id if self._previous else DEFAULT_SESSION)
         self.turn = AddedTurn(caller, session_id, controls.agent_id, self._given, follows=request.previous_response_id)
@@ -58,7 +57,8 @@ class Chain:
             steps.append((Step(role="assistant", message_id=turn.reply_id, item_id=item_id("msg", self.id)), None))
         for number, call in enumerate(reply.tool_calls):
             step = Step(role="assistant", call_id=call.id, name=call.name, item_id=item_id("fc", self.id, number))
-            steps.append((step, call.arguments if isinstance(call.arguments, str) else json.dumps(call.arguments)))
+            arguments = call.arguments if isinstance(call.arguments, str) else json.dumps(call.arguments)
+            steps.append((step, None if turn.repeats_a_space(arguments) else arguments))
         previous = self._previous
         questions = turn.question_ids or (previous.question_ids if previous else [])
         may_keep_texts = with_texts and questions and not turn.was_forgotten

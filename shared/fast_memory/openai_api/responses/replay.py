@@ -4,6 +4,7 @@ from fast_memory.errors import NotFound
 from fast_memory.mentions.view import GAP, View, shown_messages
 from fast_memory.openai_api.request import ChatMessage
 from fast_memory.openai_api.responses.request import tool_call, tool_result
+from fast_memory.recall.shared import with_loans_checked
 from fast_memory.records.rows import MessageName
 from fast_memory.records.scope import Scope
 from fast_memory.records.times import utc_now
@@ -56,7 +57,8 @@ class Replay:
         self.secret = user.result.secret if user.result else None
         self._responses = {response.id: response for response in responses.result}
         self._last_wish = last_wish.result
-        self._shown = {message.full_id: message.content for message in shown_messages(said.result, now, "mark")}
+        messages = with_loans_checked(service, scope, said.result)
+        self._shown = {message.full_id: message.content for message in shown_messages(messages, now, "mark")}
         self._whole: set[MessageName] = {m.full_id for m in said.result if not View.of(m, now).withheld}
 
     def _message(self, response: KeptResponse, index: int) -> ChatMessage:

@@ -10,7 +10,7 @@ from fast_memory.store.index.passages import CONVERSATION, TRAIT_FIELDS
 
 Array = NDArray[Any]
 
-_TRAITS = np.dtype([(name, "<" + code) for name, code in TRAIT_FIELDS])
+TRAITS = np.dtype([(name, "<" + code) for name, code in TRAIT_FIELDS])
 
 
 class Corpus:
@@ -28,7 +28,7 @@ class Corpus:
 
         `allowed` and `left_out` name items by their first positions.
         """
-        records = np.frombuffer(traits, _TRAITS)
+        records = np.frombuffer(traits, TRAITS)
         keys = records["group"].astype(np.int64) << 31 | records["position"]
         order = keys.argsort()
         if allowed is not None:

@@ -1,0 +1,106 @@
+"""A user and their spaces, read as if they were one user, so that one ranking covers them all.
+
+Each owner has statements of their own, which share a round trip. In the joined results an owner's positions follow
+those of the owner before. With no spaces every read is passed through as it is.
+"""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterable
+from datetime import datetime
+from functools import cached_property
+from itertools import accumulate
+from typing import Any, NamedTuple, TypeVar
+
+from fast_memory.adapters.statements import Read, together
+from fast_memory.recall.candidates import mark_as_shared
+from fast_memory.recall.postings import Postings
+from fast_memory.records.scope import Scope
+from fast_memory.store.users import read_user_state, with_spaces
+
+T = TypeVar("T")
+Own = Callable[[Iterable[int]], list[int]]  # of joined positions, one owner's, as that owner numbers them
+
+
+class Scan(NamedTuple):
+    traits: bytes
+    distances: bytes
+
+
+class Owners:
+    """Run `user` with the first reads, or before them."""
+
+    def __init__(self, scope: Scope, now: datetime) -> None:
+        self._scopes = scope.of_each_owner()
+        self._states = [read_user_state(each.user_id, now) for each in self._scopes]
+        self.user = together(self._states, with_spaces)
+
+    def scan(self, read: Callable[[Scope], Read[Scan]]) -> Read[Scan]:
+        def join(scans: list[Scan]) -> Scan:
+            from fast_memory.recall.ranking.joining import join_traits
+
+            traits = join_traits([scan.traits or b"" for scan in scans], self._starts)
+            return Scan(traits, b"".join(scan.distances or b"" for scan in scans))
+
+        return self._from_all(read, join)
+
+    def postings(self, read: Callable[[Scope], Read[Postings]]) -> Read[Postings]:
+        def join(found: list[Postings]) -> Postings:
+            from fast_memory.recall.ranking.joining import join_postings
+
+            lists = join_postings([postings.lists for postings in found], self._starts)
+            return Postings(lists, sorted({form for postings in found for form in postings.forms}))
+
+        return self._from_all(read, join)
+
+    def positions(self, read: Callable[[Scope], Read[list[int]]]) -> Read[list[int]]:
+        def join(found: list[list[int]]) -> list[int]:
+            return [start + position for start, own in zip(self._starts, found, strict=True) for position in own]
+
+        return self._from_all(read, join)
+
+    def rows(self, read: Callable[[Scope, Own], Read[list[T]] | None]) -> Read[list[T]] | None:
+        """Of memories or of messages. `read` gives None for an owner from whom nothing is needed."""
+        if len(self._scopes) == 1:
+            return read(self._scopes[0], list)
+        reads = {owner: rows for owner, scope in enumerate(self._scopes) if (rows := read(scope, self._own(owner)))}
+
+        def join(found: list[list[Any]]) -> list[T]:
+            for owner, rows in zip(reads, found, strict=True):
+                for row in rows if owner else ():
+                    mark_as_shared(row, self._scopes[owner].user_id)
+                    row["position"] += self._starts[owner]
+            return [row for rows in found for row in rows]
+
+        return together(list(reads.values()), join) if reads else None
+
+    def cells(self, read: Callable[[Scope, list[int]], Read[list[T]]], positions: list[int]) -> Read[list[T]]:
+        """One for each position, in order."""
+        if len(self._scopes) == 1:
+            return read(self._scopes[0], positions)
+        owners = [bisect_right(self._starts, position) - 1 for position in positions]
+        reads = {owner: read(self._scopes[owner], self._own(owner)(positions)) for owner in set(owners)}
+
+        def join(found: list[list[T]]) -> list[T]:
+            cells = dict(zip(reads, map(iter, found), strict=True))
+            return [next(cells[owner]) for owner in owners]
+
+        return together(list(reads.values()), join)
+
+    def _from_all(self, read: Callable[[Scope], Read[T]], join: Callable[[list[T]], T]) -> Read[T]:
+        reads = [read(scope) for scope in self._scopes]
+        return together(reads, join) if len(reads) > 1 else reads[0]
+
+    def _own(self, owner: int) -> Own:
+        def own(positions: Iterable[int]) -> list[int]:
+            start, end = self._bounds[owner : owner + 2]
+            return [position - start for position in positions if start <= position < end]
+
+        return own
+
+    @cached_property
+    def _bounds(self) -> list[int]:
+        return [0, *accumulate(state.result.next_position if state.result else 0 for state in self._states)]
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return self._bounds[:-1]

@@ -1,0 +1,149 @@
+"""A member's stored reply may repeat a space. It counts only while the space is named and still holds the item."""
+
+import pytest
+
+from tests.promises.residue import holds, tables_with
+from tests.support.fake_model import calls, text_of
+from tests.support.harness import assistant, user
+
+DOCK, QUESTION = "4711", "What is the loading dock?"
+REPLY = f"The loading dock is {DOCK}. Enjoy your afternoon."
+
+
+@pytest.fixture
+def dock(acme):
+    return acme.remember(f"The loading dock is {DOCK}", key="dock", value=DOCK)
+
+
+def by_answer(api, model):
+    model.script("answer", REPLY)
+    api.answer(QUESTION, spaces=["acme"], session_id="s")
+
+
+def by_remember(api, model):
+    api.say(user(QUESTION), assistant(REPLY), spaces=["acme"], session_id="s")
+
+
+def by_chat(api, model):
+    model.script("answer", REPLY)
+    body, headers = {"user": "ana", "messages": [user(QUESTION)]}, {"X-Spaces": "acme", "X-Session-Id": "s"}
+    assert api.request("POST", "/v1/chat/completions", body, headers=headers).status == 200
+
+
+def replies_seen(api, **options):
+    """In the window, and as an episode."""
+    window = api.recall("Hello", session_id="s", **options)["recent_messages"]
+    episodes = api.recall("What did you say about the loading dock?", **options)["items"]
+    said = [[m["content"] for m in messages if m.get("role") == "assistant"] for messages in (window, episodes)]
+    return [holds(texts, DOCK) for texts in said]
+
+
+CHANGES = {
+    "forget": lambda acme, dock: acme.forget(keys=["dock"]),
+    "erase": lambda acme, dock: acme.forget(all=True),
+    "new value": lambda acme, dock: acme.remember("The loading dock is 9090", key="dock", value="9090"),
+    "edit": lambda acme, dock: acme.patch(dock, content="The loading dock is 9090", value="9090"),
+    "retire": lambda acme, dock: acme.patch(dock, status="retired"),
+    "one agent's": lambda acme, dock: acme.patch(dock, agent_id="guard"),
+}
+
+
+@pytest.mark.parametrize(
+    ("store", "change"), [*((by_answer, change) for change in CHANGES), (by_remember, "forget"), (by_chat, "forget")]
+)
+def test_it_is_shown_until_the_item_changes(api, model, acme, dock, store, change):
+    store(api, model)
+    other = acme.remember("Lunch is at noon")
+    acme.forget(ids=[other["id"]])
+    assert replies_seen(api, spaces=["acme"]) == [True, True]
+    assert replies_seen(api) == replies_seen(api, spaces=["design"]) == [False, False]
+    CHANGES[change](acme, dock)
+    model.requests.clear()
+    assert replies_seen(api, spaces=["acme"]) == [False, False]
+    api.answer("And the loading dock again?", spaces=["acme"], session_id="s")
+    assert not holds(model.requests, DOCK)
+
+
+@pytest.mark.parametrize(("store", "change"), [(by_answer, "forget"), (by_remember, "erase"), (by_chat, "forget")])
+def test_the_schedule_then_blanks_the_sentence_and_no_other(api, model, acme, design, dock, store, change):
+    store(api, model)
+    design.remember("The studio key hangs in Maastricht")
+    api.say(assistant("The studio key hangs in Maastricht."), spaces=["acme", "design"], session_id="t")
+    CHANGES[change](acme, dock)
+    assert api.expire()["complete"]
+    assert api.messages()[1:] == ["[…] Enjoy your afternoon.", "The studio key hangs in Maastricht."]
+    assert api.dump()["forgotten_in_spaces"] == []
+
+
+def test_a_message_of_a_space_is_lent_in_the_same_way(api, model, acme):
+    acme.say("We moved the server keys to Zephyria", session_id="minutes", extract="never")
+    model.script("answer", "The server keys were moved to Zephyria.")
+    api.answer("Where are the server keys?", spaces=["acme"], session_id="s")
+    assert holds(api.recall("Hello", session_id="s", spaces=["acme"])["recent_messages"], "Zephyria")
+    acme.forget(session_id="minutes")
+    assert not holds(api.recall("server keys", session_id="s", spaces=["acme"]), "Zephyria")
+    api.expire()
+    assert tables_with(api, "Zephyria") == set()
+
+
+def test_a_reply_in_other_words_or_from_an_earlier_turn_is_covered(api, model, acme, dock):
+    model.script("answer", "Vier sieben eins eins!", f"Sure: {DOCK}.")
+    api.answer(QUESTION, spaces=["acme"], session_id="s")
+    api.answer("In digits, please", spaces=["acme"], session_id="s", categories=["nothing"])
+    acme.forget(keys=["dock"])
+    window = api.recall("Hello", session_id="s", spaces=["acme"])["recent_messages"]
+    assert [message["content"] for message in window] == [QUESTION, "In digits, please"]
+
+
+def test_a_reply_about_something_else_stays(api, model, acme, dock):
+    api.remember("Has a dog called Rex")
+    model.script("answer", "Your dog is called Rex.")
+    api.answer("What is my dog called?", spaces=["acme"], session_id="s")
+    acme.forget(all=True)
+    api.expire()
+    assert api.recall("Hello", session_id="s")["recent_messages"][-1]["content"] == "Your dog is called Rex."
+
+
+def test_background_work_never_reads_it(api, model, dock):
+    by_answer(api, model)
+    model.requests.clear()
+    api.say(*[user("The weather has been changeable. " * 8)] * 12, session_id="s", end_session=True)
+    api.work()
+    assert QUESTION in text_of(model.requests["extraction"][0]) and QUESTION in text_of(model.requests["summary"][0])
+    assert not holds(model.requests, DOCK)
+
+
+def test_a_chain_of_responses_follows_the_same_rule(api, model, acme, dock):
+    def respond(previous, spaces="acme", **more):
+        model.requests.clear()
+        body = {"user": "ana", "input": QUESTION, "previous_response_id": previous}
+        return api.request("POST", "/v1/responses", body, headers={"X-Spaces": spaces, **more}).body["id"]
+
+    def replayed(previous, spaces):
+        respond(previous, spaces, **{"X-Memory": "off"})
+        return holds(model.requests["answer"], DOCK)
+
+    model.script("answer", REPLY, calls("open_gate", dock=DOCK))
+    first = respond(None)
+    second = respond(first)
+    assert (replayed(first, "acme"), replayed(first, "")) == (True, False)
+    acme.forget(keys=["dock"])
+    assert not replayed(second, "acme")
+
+
+def test_a_retry_does_not_bring_it_back(api, model, acme, dock):
+    def ask():
+        headers = {"Idempotency-Key": "1"}
+        return api.post("answer", question=QUESTION, spaces=["acme"], session_id="s", headers=headers).body["answer"]
+
+    model.script("answer", REPLY)
+    assert ask() == ask() == REPLY
+    acme.forget(keys=["dock"])
+    assert DOCK not in ask()
+
+
+def test_an_export_keeps_it_withheld(api, model, dock):
+    by_answer(api, model)
+    assert api.post("import", user_id="ben", records=api.get("export")["records"]).body["refused"] == []
+    assert api.messages(user_id="ben") == [QUESTION, REPLY]
+    assert replies_seen(api, user_id="ben") == [False, False]
