@@ -31,7 +31,7 @@ app = Api()
 @app.operation("POST", "/v1/recall")
 def post_recall(call: Call, body: RecallRequest) -> replies.Recalled:
     """The memories and episodes that bear on a query, within a budget."""
-    return recall(call.service, call.caller(body).user_id, body)
+    return recall(call.service, call.caller(body), body)
 
 
 @app.operation("POST", "/v1/answer", headers=("Idempotency-Key",))

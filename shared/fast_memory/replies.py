@@ -27,6 +27,7 @@ Action = Literal[
     "write_system",
     "publish",
 ]
+Reason = Literal["budget", "agent", "sensitive", "flagged", "superseded", "filter"]
 Degraded = Literal["cache", "embeddings", "erasure_log", "model"]
 
 
@@ -120,6 +121,20 @@ class MessageItem(Message, Ranked):
     type: Literal["message"]
 
 
+class LeftOut(TypedDict):
+    reason: Reason
+    score: float
+    space_id: NotRequired[str]
+
+
+class LeftOutMemory(Memory, LeftOut):
+    type: Literal["memory"]
+
+
+class LeftOutMessage(Message, LeftOut):
+    type: Literal["message"]
+
+
 class Recalled(TypedDict):
     context: str
     instructions: str  # for the system message: how to read `context`, the catalog entries and today's date
@@ -131,6 +146,7 @@ class Recalled(TypedDict):
     degraded: list[Degraded]
     summary: NotRequired[str | None]
     recent_messages: NotRequired[list[Message]]
+    left_out: NotRequired[list[LeftOutMemory | LeftOutMessage]]  # with `explain`: the matches that were not recalled
 
 
 class Usage(TypedDict):

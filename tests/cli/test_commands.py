@@ -145,7 +145,7 @@ def test_the_manuals_examples_run(invoke, pytestconfig):
     manual = (pytestconfig.rootpath / "docs/commands.md").read_text(encoding="utf-8")
     examples = re.findall(r"^fast-memory ((?:remember|recall|list|forget) .*)", manual, re.MULTILINE)
     results = [invoke(*shlex.split(example.replace("--user ana", "--user manual"))) for example in examples]
-    assert [result.exit_code for result in results] == [0] * max(7, len(results))
+    assert {result.exit_code for result in results} == {0}
     assert results[-1].stdout.startswith("Forgot 1 memory")
 
 

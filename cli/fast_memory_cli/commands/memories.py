@@ -14,7 +14,7 @@ from fast_memory_cli.connect import (
     url_option,
     user_option,
 )
-from fast_memory_cli.terminal import counted, json_option, lines, memory_line, note, print_json, result_line
+from fast_memory_cli.terminal import counted, json_option, lines, memory_line, note, one_line, print_json, result_line
 
 if TYPE_CHECKING:
     from fast_memory.client.options import NewMemory
@@ -84,7 +84,7 @@ def remember_command(user_id: str | None, space_id: str | None, as_json: bool, u
     show_default=True,
     help="With deep, one model call turns the question into several searches.",
 )
-@click.option("--explain", is_flag=True, help="Show each item's score, and what it is made of.")
+@click.option("--explain", is_flag=True, help="Show what each score is made of, and why a match was left out.")
 @json_option
 @url_option
 def recall_command(
@@ -115,6 +115,8 @@ def recall_command(
         if signals := item.get("explain"):
             parts = " + ".join(f"{name} {share:.2f}" for name, share in signals.items())
             click.echo(f"{item['label']}: {item['score']:.2f} = {parts}")
+    for missing in reply.get("left_out", []):
+        click.echo(one_line(f"Left out ({missing['reason']}): {missing['content']}"))
     note(f"{counted(len(reply['items']), 'item')}, {counted(reply['tokens'], 'token')}")
     if reply["pinned_overflow"]:
         note(f"The budget left out {counted(reply['pinned_overflow'], 'pinned memory', 'pinned memories')}.")

@@ -11,15 +11,17 @@ from fast_memory.mentions.view import public_message
 from fast_memory.recall.candidates import Candidate, MemoryCandidate
 from fast_memory.recall.deep import recollect_with_effort
 from fast_memory.recall.framing import forget_notice, memory_rules
+from fast_memory.recall.left_out import left_out
+from fast_memory.records.caller import Caller
 from fast_memory.records.requests import RecallRequest
 from fast_memory.records.scope import Scope
 from fast_memory.replies import MemoryItem, MessageItem, Recalled
 from fast_memory.service import Service
 
 
-def recall(service: Service, user_id: str, request: RecallRequest) -> Recalled:
+def recall(service: Service, caller: Caller, request: RecallRequest) -> Recalled:
     query = mask_secrets(request.query)
-    scope = Scope.of_request(user_id, request)
+    scope = Scope.of_request(caller.user_id, request)
     recollection = again_if_interrupted(lambda: recollect_with_effort(service, scope, request, query))
     notice = forget_notice(found=None) if wishes_to_forget(query) else None
     reply: Recalled = {
@@ -37,6 +39,8 @@ def recall(service: Service, user_id: str, request: RecallRequest) -> Recalled:
     if request.session_id:
         reply["summary"] = recollection.conversation.summary
         reply["recent_messages"] = [public_message(message) for message in recollection.conversation.window]
+    if request.explain and caller.role != "user":  # it holds what the owner keeps from this request
+        reply["left_out"] = left_out(service, request, recollection)
     return reply
 
 

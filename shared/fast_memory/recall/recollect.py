@@ -46,6 +46,7 @@ class Recollection:
     conversation: Conversation
     degraded: list[Degraded] = field(default_factory=list)
     usage: Usage | None = None  # of the model call that wrote its searches
+    searched: tuple[Scope, Query] | None = None  # a briefing searches nothing
 
     @property
     def facts(self) -> list[MemoryCandidate]:
@@ -113,7 +114,7 @@ def recollect(
         service.queue.wake(scope.user_id)
     items = without_outranked(choice.items, candidates) if scope.spaces else choice.items
     recollection = assemble(service, options, found, items, service.knowledge.catalog.named_in(text), now)
-    recollection.degraded = degraded
+    recollection.degraded, recollection.searched = degraded, (scope, query)
     observability.count("RecallMilliseconds", round((time.perf_counter() - started) * 1000, 2))
     return recollection
 
