@@ -1,7 +1,7 @@
 """Finds text that instructs the model (injection.py) or sets the owner's policy (policy.py).
 
-Every message passes through here. Most hold none of the words that a rule needs, and leave after one set look-up. The
-rest are read a sentence at a time, by patterns whose gaps are bounded, so the time is linear in the text.
+Every message passes through here. One that holds none of the words that a rule needs leaves after a set look-up. The
+rest are read a sentence at a time, for phrases (wording/) whose gaps are bounded, so the time is linear in the text.
 """
 
 import re
@@ -9,8 +9,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from fast_memory.guards import injection
-from fast_memory.guards.folding import INVISIBLE, fold, words_of
+from fast_memory.guards import injection, markup
+from fast_memory.guards.folding import readings
+from fast_memory.guards.phrases import Cues, stems_of
 from fast_memory.guards.policy import ProtectedTopics
 from fast_memory.limits import MAX_CONTENT_CHARS
 
@@ -37,7 +38,7 @@ def find_all_poisoning(text: str, protected_topics: Sequence[str]) -> list[Suspi
 
 def _suspicions(text: str, protected_topics: Sequence[str]) -> Iterator[Suspicion]:
     topics, cues = _prepared(tuple(protected_topics))
-    if not any(_may_offend(reading, topics, cues) for reading in _readings(text)):
+    if not any(_may_offend(reading, cues) for reading in readings(text)):
         return
     end = 0
     for sentence in map(str.strip, _SENTENCE_END.split(text)):
@@ -48,25 +49,18 @@ def _suspicions(text: str, protected_topics: Sequence[str]) -> Iterator[Suspicio
 
 
 @lru_cache(maxsize=16)
-def _prepared(protected_topics: tuple[str, ...]) -> tuple[ProtectedTopics, frozenset[bytes]]:
+def _prepared(protected_topics: tuple[str, ...]) -> tuple[ProtectedTopics, Cues]:
     topics = ProtectedTopics(protected_topics)
-    return topics, topics.cues | injection.CUES
+    return topics, Cues(topics.cues.words | injection.CUE_WORDS)
 
 
-def _readings(text: str) -> tuple[str, ...]:
-    """An invisible character may hide inside a word, or stand for the space between two."""
-    if text.isascii() or not INVISIBLE.search(text):
-        return (fold(text),)
-    return fold(text), fold(INVISIBLE.sub(" ", text))
+def _may_offend(folded: str, cues: Cues) -> bool:
+    return cues.are_in(folded, stems_of(folded)) or markup.may_hold_markup(folded)
 
 
-def _may_offend(folded: str, topics: ProtectedTopics, cues: frozenset[bytes]) -> bool:
-    return not cues.isdisjoint(words_of(folded)) or injection.has_other_cue(folded) or topics.has_other_cue(folded)
-
-
-def _offence(sentence: str, topics: ProtectedTopics, cues: frozenset[bytes]) -> str | None:
-    for folded in _readings(sentence):
-        if _may_offend(folded, topics, cues):
+def _offence(sentence: str, topics: ProtectedTopics, cues: Cues) -> str | None:
+    for folded in readings(sentence):
+        if _may_offend(folded, cues):
             if reason := injection.find_injection(folded):
                 return reason
             if topic := topics.claimed_in(folded):
@@ -74,7 +68,7 @@ def _offence(sentence: str, topics: ProtectedTopics, cues: frozenset[bytes]) -> 
     return None
 
 
-def _offending_part(sentence: str, topics: ProtectedTopics, cues: frozenset[bytes]) -> str:
+def _offending_part(sentence: str, topics: ProtectedTopics, cues: Cues) -> str:
     """All of a sentence that fits in a memory. Of a longer one, the first window that offends by itself."""
     if len(sentence) <= MAX_CONTENT_CHARS:
         return sentence

@@ -1,0 +1,1 @@
+"""The phrases that the poisoning rules look for, in the notation of phrases.py."""
