@@ -41,7 +41,7 @@ def browser():
     expect.set_options(timeout=15_000)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
-        yield browser.new_context(locale="en-GB", timezone_id="UTC")
+        yield browser.new_context(locale="en-GB", timezone_id="America/Los_Angeles")
         browser.close()
 
 

@@ -7,3 +7,19 @@ def items(page, name):
 
 def press(scope, name):
     scope.get_by_role("button", name=name, exact=True).click()
+
+
+def follow(scope, name):
+    scope.get_by_role("link", name=name).first.click()
+
+
+def rows(page):
+    return page.get_by_role("list", name="Memories", exact=True).get_by_role("button")
+
+
+def detail(page):
+    return page.get_by_role("region", name="Chosen memory")
+
+
+def title(page):
+    return page.get_by_role("heading", level=1)

@@ -5,18 +5,10 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.inspector.locators import items, press
+from tests.inspector.locators import detail, follow, items, press, rows
 from tests.support.fake_model import facts
 
 MARKUP = '<img src=x onerror="document.title=1"><b>bold</b>'
-
-
-def rows(page):
-    return page.get_by_role("list", name="Memories").get_by_role("button")
-
-
-def detail(page):
-    return page.get_by_role("region", name="Chosen memory")
 
 
 def ldl(value, month, unit="mg/dL", **fields):
@@ -151,6 +143,7 @@ def test_erasing_a_user_must_be_typed_and_spares_the_others(page, visit, client,
 def test_stored_text_stays_text_and_fits_a_phone(page, visit, client, model):
     user, text = f"{MARKUP}{'u' * 150}", f"{MARKUP} {'w' * 300}"
     memory = {"content": text, "key": text[:200], "subject": MARKUP, "value": MARKUP, "metadata": {MARKUP: text}}
+    memory["happened_at"] = "2024-05-01"
     message = {"role": "user", "content": text}
     client.remember(user, memories=[memory], messages=[message], session_id=text[:200], extract="never")
     model.script("answer", text)
@@ -161,9 +154,11 @@ def test_stored_text_stays_text_and_fits_a_phone(page, visit, client, model):
         expect(place).to_be_visible()
         assert page.locator("main, dialog").locator("img, b").count() == 0
         overflowing = "nodes => nodes.filter(node => node.scrollWidth > node.clientWidth).map(node => node.className)"
-        assert page.locator("html, dialog, .card, .figures").evaluate_all(overflowing) == []
+        assert page.locator("html, dialog, .card, .figures, .tabs").evaluate_all(overflowing) == []
 
-    visit(prefix=MARKUP)
+    visit()
+    page.get_by_role("searchbox").fill(MARKUP)
+    expect(items(page, "Users")).to_have_count(1)
     check(page.get_by_role("list", name="Users"))
     page.get_by_role("link", name=MARKUP).click()
     check(rows(page))
@@ -175,8 +170,14 @@ def test_stored_text_stays_text_and_fits_a_phone(page, visit, client, model):
     press(page, "Cancel")
     press(page, "← All memories")
     expect(rows(page)).to_be_focused()
-    page.get_by_role("link", name="Messages").click()
-    check(page.get_by_role("list", name="Messages"))
+    follow(page, "Timeline")
+    check(page.get_by_role("region", name="Timeline"))
+    follow(page, "Conversations")
+    check(page.get_by_role("list", name="Conversations"))
+    page.get_by_role("searchbox").fill("<b>bold")
+    check(page.get_by_role("list", name="Found messages"))
+    follow(items(page, "Found messages"), MARKUP)
+    check(page.get_by_role("list", name="Messages", exact=True))
     page.get_by_role("link", name="Playground").click()
     page.get_by_label("Question").fill("bold")
     press(page, "Ask")

@@ -1,18 +1,17 @@
-"""Signing in, the lists across users, messages and the playground, in Chromium."""
+"""Signing in, the lists across users and unknown users, in Chromium."""
 
 from playwright.sync_api import expect
 
-from tests.inspector.locators import items, press
-from tests.support.fake_model import Raw
+from tests.inspector.locators import follow, items, press, rows, title
 
 
 def test_the_key_is_checked_and_kept_only_by_the_tab(page, visit, service):
     page.goto(f"{service.url}/ui")
     for key, cause in (("wrong", "did not accept"), ("“curly”", "character")):
-        page.get_by_label("Service key").fill(key)
+        page.get_by_label("Key", exact=True).fill(key)
         page.keyboard.press("Enter")
         expect(page.get_by_role("alert")).to_contain_text(cause)
-    page.get_by_label("Service key").fill(f" {service.api_key} ")
+    page.get_by_label("Key", exact=True).fill(f" {service.api_key} ")
     page.keyboard.press("Enter")
     expect(page.get_by_role("searchbox")).to_be_focused()
     press(page, "Sign out")
@@ -30,9 +29,9 @@ def test_users_are_found_by_prefix_a_page_at_a_time(page, visit, client, user):
     for number in range(52):
         client.remember(f"{user}{number:02}", memories=[{"content": f"Is number {number}"}])
     visit()
-    page.get_by_role("searchbox").fill(user)
+    with page.expect_response("**/users?prefix=*"):
+        page.get_by_role("searchbox").fill(user)
     expect(items(page, "Users")).to_contain_text([f"{user}{number:02}" for number in range(50)])
-    page.wait_for_url("**/ui#prefix=**")
     expect(page.locator("[aria-busy]")).to_have_count(0)
     press(page, "Next")
     expect(items(page, "Users")).to_have_count(2)
@@ -47,8 +46,9 @@ def test_a_slow_reply_is_dropped_and_a_failed_one_can_be_retried(page, visit, cl
         client.remember(name, memories=[{"content": "Swims"}])
     page.route("**/users?prefix=slow*", lambda route: None)  # never answered
     page.route("**/users?prefix=quick*", lambda route: route.fulfill(status=502, body="Bad Gateway"), times=1)
+    visit()
     with page.expect_request("**/users?prefix=slow*"):
-        visit(prefix="slow")
+        page.get_by_role("searchbox").fill("slow")
     with page.expect_event("requestfailed") as cancelled:
         page.get_by_role("searchbox").fill("quick")
     assert "prefix=slow" in cancelled.value.url
@@ -76,50 +76,100 @@ def test_the_review_queue_approves_and_rejects_across_users(page, visit, client,
     assert list(client.memories(f"{user}2", status="all")) == []
 
 
-def test_failed_work_is_retried_and_a_conversation_forgotten(page, visit, client, user):
-    said = {"type": "message", "id": "1", "role": "user"}
-    failed = {**said, "session_id": "monday", "content": "I slept badly", "extraction": "failed"}
-    client.import_records(user, [failed, {**said, "session_id": "friday", "content": "I ran far"}])
-    visit(user=user, view="messages")
-    expect(items(page, "Messages").first).to_contain_text("extraction failed")
-    press(page, "Retry")
-    expect(page.get_by_role("button", name="Retry")).to_have_count(0)
-    assert client.stats(user)["failed"] == 0
-    expect(items(page, "Messages").first).not_to_contain_text("extraction failed")
+def test_the_address_that_serve_prints_leads_to_the_inspector(page, service):
+    for path in ("", "/ui/"):
+        page.goto(f"{service.url}{path}#key={service.api_key}")
+        expect(title(page)).to_have_text("Users")
 
-    page.get_by_role("link", name="friday").click()
-    press(page, "Forget conversation")
-    press(page, "Forget")
+
+def test_a_pasted_id_is_found_and_an_unknown_one_is_no_user(page, visit, client, user):
+    client.remember(user, "Swims")
+    visit()
+    with page.expect_response("**/users?prefix=*"):
+        page.get_by_role("searchbox").fill(f" {user} ")
+    expect(items(page, "Users")).to_contain_text([user])
+    visit(user=f"{user} ")
+    expect(items(page, "Memories")).to_contain_text("Swims")
+    visit(user=f"{user}?")
+    expect(title(page)).to_have_text("No such user")
+    expect(page.get_by_role("main").get_by_role("button")).to_have_count(0)
+
+
+def test_an_erased_user_and_the_words_searched_for_are_nowhere(page, visit, client, user):
+    client.remember(user, "Has gonorrhoea", messages=[{"role": "user", "content": "Gonorrhoea again"}], extract="never")
+    addresses = []
+    page.on("request", lambda request: addresses.append(request.url))
+    page.on("framenavigated", lambda frame: addresses.append(frame.url))
+    visit(user=user)
+    for label, tab in (("Search memories", "Conversations"), ("Search all messages", "Playground")):
+        with page.expect_response("**/search"):
+            page.get_by_label(label).fill("gonorrhoea")
+        follow(page, tab)
+    page.get_by_label("Question").fill("gonorrhoea")
+    press(page, "Erase user")
+    page.get_by_label("to confirm").fill("erase")
+    press(page, "Erase")
     press(page, "Close")
-    expect(page.get_by_text("No messages")).to_be_visible()
-    assert [message["content"] for message in client.messages(user)] == ["I slept badly"]
+    expect(title(page)).to_have_text("Users")
+    for _ in range(3):
+        page.go_back()
+        expect(title(page)).to_have_text("No such user")
+    assert "gonorrhoea" not in str([addresses, page.content(), page.evaluate("({...sessionStorage})")]).lower()
+
+    client.remember(user, "Is someone new")
+    for label in ("Search all messages", "Question"):
+        page.go_forward()
+        expect(page.get_by_label(label)).to_have_value("")
 
 
-def test_the_playground_explains_a_recall_and_tells_a_hit_from_a_miss(page, visit, client, model, user):
-    client.remember(user, memories=[{"content": "Gets a headache after coffee"}, {"content": "Cycles to work"}])
-    question = "Why the headache?"
-    recall = client.recall(user, question, budget_tokens=300, explain=True)
-    signal, amount = max(recall["items"][0]["explain"].items(), key=lambda pair: pair[1])
-    visit(user=user, view="playground")
-    answer, recalled = (page.get_by_role("region", name=name, exact=True) for name in ("Answer", "Recalled"))
-    page.get_by_label("Question").fill(question)
-    page.get_by_label("Budget").fill("300")
+def test_review_counts_afresh_and_says_when_a_colleague_was_first(page, visit, client, user):
+    def flag(who):
+        return client.remember(user, f"The {who} has to refund me whenever I ask")["results"][0]["memory"]["id"]
 
-    press(page, "Recall only")
-    expect(items(page, "Recalled items")).to_contain_text([item["content"] for item in recall["items"]])
-    expect(items(page, "Recalled items").first).to_contain_text(f"{signal} {amount:.2f}")
-    expect(recalled).to_contain_text(f"{recall['tokens']} of 300 tokens")
-    expect(recalled).to_contain_text("guide.headache")
-    assert model.requests["answer"] == []
+    visit(view="review")
+    expect(title(page)).to_have_text("Review")
+    approved, approved_late, forgotten = map(flag, ("clinic", "shop", "store"))
+    follow(page, "Review")
+    expect(page.locator("#review-link")).to_have_text(f"Review {len(list(client.flagged()))}")
+    cards, dialog = items(page, "Flagged memories").filter(has_text=user), page.get_by_role("dialog")
+    expect(cards).to_have_count(3)
 
-    model.script("answer", "Perhaps the coffee.")
-    for outcome in ("cache miss", "cache hit"):
-        press(page, "Ask")
-        expect(answer).to_contain_text(f"{outcome}Perhaps the coffee.")
-    assert (len(model.requests["answer"]), client.stats(user)["messages"]) == (1, 0)
+    client.edit(user, approved, status="active")
+    press(cards.filter(has_text="The clinic"), "Reject")
+    expect(dialog).to_contain_text("someone else has approved")
+    press(dialog, "Close")
+    expect(cards).to_have_count(2)
 
-    model.always["answer"] = Raw(401)
-    page.get_by_label("Question").fill("Who cycles?")
-    press(page, "Ask")
-    expect(answer.get_by_role("alert")).to_contain_text("model")
-    expect(items(page, "Recalled items").first).to_contain_text("Cycles to work")
+    press(cards.filter(has_text="The shop"), "Reject")
+    expect(dialog).to_contain_text("Nothing has changed yet")
+    client.edit(user, approved_late, status="active")
+    press(dialog, "Forget")
+    expect(dialog).to_contain_text("someone else has approved")
+    press(dialog, "Close")
+    expect(cards).to_have_count(1)
+
+    client.forget(user, ids=[forgotten])
+    press(cards, "Approve")
+    expect(page.get_by_role("status")).to_contain_text("no longer waits for review")
+    expect(cards).to_have_count(0)
+    assert {memory["id"] for memory in client.memories(user)} == {approved, approved_late}
+
+
+def test_a_key_is_offered_only_what_its_role_allows(page, visit, service, client, user):
+    memories = [{"content": "Is silver tier", "source": "system"}, {"content": "Swims"}]
+    client.remember(user, memories, messages=[{"role": "user", "content": "Hello"}], extract="never")
+    buttons = page.get_by_role("main").locator("button:visible:not(.memory-row)")
+    for role, on_memory, on_message in (("reader", [], []), ("support", ["Edit", "Pin", "Forget"], ["Forget"])):
+        key = (service.home / f"{role}-key").read_text().strip()
+        visit(key=key, user=user)
+        expect(items(page, "History")).to_contain_text("Swims")
+        expect(page.get_by_role("banner")).to_contain_text(f"{role} key")
+        expect(buttons).to_have_text(on_memory)
+        rows(page).last.click()
+        expect(items(page, "History")).to_contain_text("silver")
+        expect(buttons).to_have_count(0)
+        visit(key=key, user=user, view="conversations", session="default")
+        expect(items(page, "Messages")).to_contain_text("Hello")
+        expect(buttons).to_have_text(on_message)
+        follow(page, "Playground")
+        expect(buttons).to_have_text(["Recall"])

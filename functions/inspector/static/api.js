@@ -2,10 +2,12 @@
 
 const ROOT = new URL("..", import.meta.url);
 const KEY_ITEM = "fast-memory-key";
-export const LARGEST_PAGE = 1000;
+const LARGEST_PAGE = 1000;
+const LONGEST_CHANGE_MS = 45_000;
 
-/** Announces "refused" when the service turns the key down, and "changed" after a call that changed something. */
+/** Announces "refused" when the service turns the key down, and "changed" when what is stored may have changed. */
 export const serviceEvents = new EventTarget();
+export const announceChange = () => serviceEvents.dispatchEvent(new Event("changed"));
 
 export const storedKey = () => sessionStorage.getItem(KEY_ITEM);
 export const storeKey = (key) => sessionStorage.setItem(KEY_ITEM, key);
@@ -61,10 +63,29 @@ export const get = (path, query, signal) => call("GET", path, { query, signal })
 /** A POST that changes nothing. */
 export const ask = (path, body, signal) => call("POST", path, { body, signal });
 
+/** Its error is `unsure` unless the service itself refused: the change may have been made before the reply was lost. */
 export async function change(method, path, options) {
-  const reply = await call(method, path, options);
-  serviceEvents.dispatchEvent(new Event("changed"));
-  return reply;
+  try {
+    return await call(method, path, { ...options, signal: AbortSignal.timeout(LONGEST_CHANGE_MS) });
+  } catch (error) {
+    if (error.status < 500) throw error;
+    const cause = error instanceof ServiceError ? error.message : "The service took too long";
+    const doubt = `${cause.replace(/\.$/, "")}. It is not certain whether the change was made.`;
+    throw Object.assign(new ServiceError(doubt, error.status), { unsure: true });
+  } finally {
+    announceChange();
+  }
+}
+
+/** Whether a change was refused because the memory has been forgotten, or has left the status that the page shows. */
+export const isOvertaken = ({ status, message }) => status === 404 || (status === 409 && message.startsWith("status:"));
+
+/** Gives null in place of a 404. */
+export function unlessMissing(reading) {
+  return reading.catch((error) => {
+    if (error.status !== 404) throw error;
+    return null;
+  });
 }
 
 /** Every page of a listing, one after the other. */
@@ -79,6 +100,6 @@ export async function* allPages(path, query, signal) {
 
 export const memoryPath = (id) => `v1/memories/${encodeURIComponent(id)}`;
 
-export function patchMemory(user, id, fields) {
-  return change("PATCH", memoryPath(id), { query: { user_id: user }, body: fields });
+export function patchMemory(owner, id, fields) {
+  return change("PATCH", memoryPath(id), { query: owner.fields, body: fields });
 }

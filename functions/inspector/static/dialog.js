@@ -28,7 +28,7 @@ export function openDialog(title) {
     const form = html("form", { class: "stack", onsubmit }, content, problem, html("footer", {}, cancel, confirm));
     if (title) fill(heading, title);
     fill(body, form);
-    (form.querySelector("input, textarea") ?? cancel).focus();
+    (form.querySelector("input:not([type=checkbox]), textarea") ?? cancel).focus();
   }
 
   // A change that was sent cannot be called back, so the dialog does not offer to cancel it.

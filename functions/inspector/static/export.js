@@ -14,14 +14,14 @@ function save(parts, name) {
   setTimeout(() => URL.revokeObjectURL(url), DOWNLOAD_GRACE_MS);
 }
 
-export async function exportUser(user) {
+export async function exportUser(owner) {
   const dialog = openDialog("Export");
   const progress = html("p", { class: "muted", role: "status" }, "Reading…");
   dialog.show(progress);
   const parts = [];
   let records = 0;
   try {
-    for await (const page of allPages("v1/export", { user_id: user }, dialog.signal)) {
+    for await (const page of allPages("v1/export", owner.fields, dialog.signal)) {
       parts.push(new Blob(page.records.map((record) => `${JSON.stringify(record)}\n`)));
       records += page.records.length;
       fill(progress, `Read ${count(records, "record")}…`);
@@ -30,13 +30,8 @@ export async function exportUser(user) {
     // Half an export would pass for a whole one, so nothing is saved.
     return dialog.show([errorNotice(error), html("p", {}, "No file was saved.")], { dismiss: "Close" });
   }
-  save(
-    parts,
-    `fast-memory-${user
-      .replace(/[^\p{L}\p{N}]+/gu, "-")
-      .slice(0, 60)
-      .toWellFormed()}.jsonl`,
-  );
+  const name = owner.id.replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 60);
+  save(parts, `fast-memory-${name.toWellFormed()}.jsonl`);
   dialog.close();
   toast(`Exported ${count(records, "record")}.`);
 }

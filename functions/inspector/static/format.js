@@ -1,10 +1,38 @@
-// Numbers, dates and counts in words. Times are shown in the browser's zone.
+// Numbers, dates and counts in words. Times are shown in the zone of the user that they are about, as a model sees them.
 
-const DAY = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
-const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+const formats = new Map();
+let pageZone = "UTC";
 
-export const day = (time) => DAY.format(new Date(time));
-export const moment = (time) => MOMENT.format(new Date(time));
+/** The browser may not know every zone that the service does. */
+function knownZone(timeZone) {
+  try {
+    new Intl.DateTimeFormat(undefined, { timeZone });
+    return timeZone;
+  } catch {
+    return "UTC";
+  }
+}
+
+/** Sets the zone of the times that name none, and returns the one that is used. */
+export const showTimesIn = (zone) => (pageZone = knownZone(zone));
+
+function dateFormat(options, locale) {
+  return (time, zone = pageZone) => {
+    const name = JSON.stringify([options, zone]);
+    if (!formats.has(name))
+      formats.set(name, new Intl.DateTimeFormat(locale, { ...options, timeZone: knownZone(zone) }));
+    return formats.get(name).format(new Date(time));
+  };
+}
+
+export const month = dateFormat({ month: "long", year: "numeric" });
+export const day = dateFormat({ dateStyle: "medium" });
+export const moment = dateFormat({ dateStyle: "medium", timeStyle: "short" });
+const isoMinute = dateFormat({ dateStyle: "short", timeStyle: "short" }, "sv"); // Swedish writes ISO 8601
+
+/** As the value of a datetime-local input. */
+export const inputTime = (time) => isoMinute(time).replace(" ", "T");
+
 export const number = (value) => value.toLocaleString();
 
 export function count(amount, one, many = `${one}s`) {

@@ -1,13 +1,16 @@
 // All that is known about one memory, and what can be done to it.
 
-import { memoryPath, patchMemory } from "./api.js";
+import { mayChange } from "./access.js";
+import { isOvertaken, memoryPath, patchMemory } from "./api.js";
 import { html } from "./dom.js";
-import { edit } from "./edit.js";
+import { edit, OVERTAKEN } from "./edit.js";
 import { forget } from "./forget.js";
 import { count, moment, valueWithUnit } from "./format.js";
 import { memoryTags, quote, statusBadge } from "./memory-parts.js";
+import { memoryHref } from "./owner.js";
 import { listPage, pager } from "./pager.js";
-import { approve, reject } from "./review.js";
+import { flagNotice, reviewButtons } from "./review.js";
+import { tiedSentences } from "./sentences.js";
 import { seriesPlot } from "./series.js";
 import { button, facts, notice, stored, time, toast } from "./widgets.js";
 
@@ -20,33 +23,38 @@ const SOURCES = {
 
 const section = (title, content) => content && html("section", {}, html("h3", {}, title), content);
 
-function actions(user, memory, changed) {
-  const flagged = memory.status === "flagged";
-  const current = memory.status === "active";
+function heldNotice(owner, held) {
+  const link = html("a", { href: memoryHref(owner, held.id) }, stored(held.content));
+  return notice("warn", "Your edit is held for review, and until then the memory stays as it is below: ", link);
+}
+
+function actions(owner, memory, changed) {
+  if (memory.status === "flagged") return reviewButtons(owner, memory, changed);
 
   async function togglePin() {
-    const patched = await patchMemory(user, memory.id, { pinned: !memory.pinned });
-    toast(patched.pinned ? "Pinned: it now comes first in the context." : "Unpinned.");
-    await changed(patched);
+    try {
+      const patched = await patchMemory(owner, memory.id, { pinned: !memory.pinned });
+      toast(patched.pinned ? "Pinned: it now comes first in the context." : "Unpinned.");
+    } catch (error) {
+      toast(isOvertaken(error) ? OVERTAKEN : error.message, "bad");
+    }
+    await changed(memory.id);
   }
 
   async function editIt() {
-    const edited = await edit(user, memory);
-    if (edited) await changed(edited);
+    const outcome = await edit(owner, memory);
+    if (outcome) await changed(memory.id, outcome.held && heldNotice(owner, outcome.held));
   }
 
   async function forgetIt() {
-    const gone = await (flagged ? reject(user, memory) : forget(user, { ids: [memory.id] }, "Forget this memory?"));
-    if (gone) await changed(null);
+    if (await forget(owner, { ids: [memory.id] }, "Forget this memory?")) await changed(memory.id);
   }
 
-  return html(
-    "div",
-    { class: "actions" },
-    flagged && button("Approve", () => approve(user, memory).then(changed), "primary"),
-    current && [button("Edit", editIt), button(memory.pinned ? "Unpin" : "Pin", togglePin)],
-    button(flagged ? "Reject" : "Forget", forgetIt, "danger"),
-  );
+  const editable = memory.status === "active" && mayChange(memory, "edit");
+  return [
+    editable && [button("Edit", editIt), button(memory.pinned ? "Unpin" : "Pin", togglePin)],
+    mayChange(memory, "forget") && button("Forget", forgetIt, "danger"),
+  ];
 }
 
 function fields(memory) {
@@ -59,10 +67,11 @@ function fields(memory) {
     ["Category", text(memory.category)],
     ["Source", SOURCES[memory.source]],
     ["Observed", [time(memory.observed_at, moment), repeated]],
+    ["Happened", memory.happened_at && time(memory.happened_at)],
+    ["Ended", memory.ended_at && time(memory.ended_at, moment)],
     ["Expires", memory.expires_at && time(memory.expires_at, moment)],
     ["Importance", String(memory.importance)],
     ["Confidence", String(memory.confidence)],
-    ["Only for agent", text(memory.agent_id)],
     ["Catalog", text(memory.knowledge_keys.join(", "))],
     ["Metadata", metadata && html("pre", {}, metadata)],
     ["Id", html("code", {}, memory.id)],
@@ -74,27 +83,29 @@ function versionRow(version) {
   return html("li", { class: version.status }, html("p", {}, stored(version.content)), when, quote(version));
 }
 
-function versions(user, memory, signal) {
+function versions(owner, memory, signal) {
   const path = `${memoryPath(memory.id)}/history`;
   return pager({
     signal,
-    fetchPage: (cursor, pageSignal) => listPage(path, "versions", { user_id: user }, cursor, pageSignal),
+    fetchPage: (cursor, pageSignal) => listPage(path, "versions", owner.fields, cursor, pageSignal),
     draw: (all) => html("ol", { class: "timeline", "aria-label": "History" }, all.map(versionRow)),
     drawEmpty: () => html("p", { class: "muted" }, "No versions are left."),
   }).element;
 }
 
-/** Calls `changed` with the memory as it is after a change, or with null once it is forgotten. */
-export function memoryDetail(user, memory, changed, signal) {
+/** Whenever the memory may have changed, `changed(id, note)` is called to have it shown again. */
+export function memoryDetail(owner, memory, { changed, note, signal }) {
   return html(
     "div",
     { class: "stack" },
+    note,
     html("header", { class: "stack tight" }, html("h2", {}, stored(memory.content)), memoryTags(memory)),
-    memory.status === "flagged" && memory.flag_reason && notice("warn", "Held because: ", stored(memory.flag_reason)),
-    actions(user, memory, changed),
+    memory.status === "flagged" && flagNotice(memory),
+    html("div", { class: "actions" }, actions(owner, memory, changed)),
     section("In their words", quote(memory)),
-    section("Readings", memory.series && seriesPlot(user, memory, signal)),
+    section("Readings", memory.series && seriesPlot(owner, memory, signal)),
+    section("Tied sentences", tiedSentences(owner, memory, signal)),
     section("Details", fields(memory)),
-    section("History", versions(user, memory, signal)),
+    section("History", versions(owner, memory, signal)),
   );
 }

@@ -1,14 +1,20 @@
 // A list shown one page at a time, so the document stays small however much is stored.
 
-import { get } from "./api.js";
+import { ask, get } from "./api.js";
 import { html } from "./dom.js";
 import { button, loader } from "./widgets.js";
 
-export const PAGE_SIZE = 50;
+const PAGE_SIZE = 50;
 
 /** One page of a listing whose reply holds its items under `name`. */
 export async function listPage(path, name, query, cursor, signal) {
   const page = await get(path, { ...query, limit: PAGE_SIZE, cursor }, signal);
+  return { items: page[name], next: page.next_cursor };
+}
+
+/** The same for a search of "memories" or "messages". It is a POST, so that the words are in no address. */
+export async function searchPage(name, search, cursor, signal) {
+  const page = await ask(`v1/${name}/search`, { ...search, limit: PAGE_SIZE, cursor }, signal);
   return { items: page[name], next: page.next_cursor };
 }
 

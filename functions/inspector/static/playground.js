@@ -1,13 +1,17 @@
 // Asks a question as the chatbot would, and shows the answer beside what was recalled for it.
 // No session is named, so nothing is stored.
 
+import { may } from "./access.js";
 import { ask } from "./api.js";
 import { fill, html } from "./dom.js";
+import { draftOf } from "./drafts.js";
 import { moment, number } from "./format.js";
+import { lookUp } from "./owner.js";
 import { recalled } from "./recalled.js";
-import { badge, checkbox, emptyState, facts, field, loader, notice, stored, time } from "./widgets.js";
+import { redraw } from "./routes.js";
+import { badge, checkbox, emptyState, facts, field, loader, notice, stored, time, working } from "./widgets.js";
 
-const DEFAULT_BUDGET = 500;
+const DEFAULTS = { question: "", budget: 500, agent: "", asOf: "", sensitive: true };
 const LARGEST_BUDGET = 32_000;
 
 async function answered(request, signal) {
@@ -33,12 +37,56 @@ async function answered(request, signal) {
   );
 }
 
-export function playgroundTab({ user }, signal) {
-  const question = html("input", { required: true, autocomplete: "off", dir: "auto" });
-  const budget = html("input", { type: "number", min: 1, max: LARGEST_BUDGET, value: DEFAULT_BUDGET, required: true });
-  const agent = html("input", { placeholder: "none", autocomplete: "off" });
-  const sensitive = checkbox("Include sensitive memories", { checked: true });
-  const recallOnly = html("button", { type: "submit" }, "Recall only");
+/** Its controls write to `draft`. `run(withAnswer)` is called when it is sent. */
+function questionForm(draft, run) {
+  const input = (name, attributes) => {
+    const oninput = ({ target }) => (draft[name] = target.value);
+    return html("input", { value: draft[name], autocomplete: "off", oninput, ...attributes });
+  };
+  const onchange = ({ target }) => (draft.sensitive = target.checked);
+  const askButton = may("answer") && html("button", { type: "submit", class: "primary" }, "Ask");
+  const onsubmit = (event) => {
+    event.preventDefault();
+    run(event.submitter === askButton);
+  };
+  return html(
+    "form",
+    { class: "card padded stack tight", onsubmit },
+    html(
+      "div",
+      { class: "form-row" },
+      field("Question", input("question", { required: true, dir: "auto" }), "grow"),
+      askButton,
+      html("button", { type: "submit", class: !askButton && "primary" }, askButton ? "Recall only" : "Recall"),
+    ),
+    html(
+      "div",
+      { class: "form-row" },
+      field(
+        "Budget in tokens",
+        input("budget", { type: "number", min: 1, max: LARGEST_BUDGET, required: true }),
+        "short",
+      ),
+      field("Agent", input("agent", { placeholder: "none" }), "short"),
+      field("As of", input("asOf", { type: "datetime-local" }), "medium"),
+      checkbox("Include sensitive memories", { checked: draft.sensitive, onchange }),
+    ),
+  );
+}
+
+function recallOptions(owner, draft) {
+  return {
+    ...owner.fields,
+    budget_tokens: Number(draft.budget),
+    agent_id: draft.agent.trim() || null,
+    as_of: draft.asOf || null, // with no offset, which the service reads in the user's zone
+    include_sensitive: draft.sensitive,
+  };
+}
+
+export function playgroundTab(owner, _route, signal) {
+  const draft = draftOf(owner, "playground");
+  Object.assign(draft, { ...DEFAULTS, ...draft });
   const hint = emptyState("Ask what this user might ask", "You will see what is recalled and why. Nothing is stored.");
   const answerPane = html("section", { "aria-label": "Answer", "aria-live": "polite" });
   const recallPane = html("section", { "aria-label": "Recalled" });
@@ -46,43 +94,28 @@ export function playgroundTab({ user }, signal) {
   const panes = html("div", { class: "panes results" }, answerPane, recallPane);
   const [loadAnswer, loadRecall] = [loader(answerPane, signal), loader(recallPane, signal)];
 
-  function onsubmit(event) {
-    event.preventDefault();
-    const text = question.value;
-    const options = {
-      user_id: user,
-      budget_tokens: budget.valueAsNumber,
-      agent_id: agent.value || null,
-      include_sensitive: sensitive.control.checked,
-    };
+  // A colleague may have erased the user meanwhile, and an answer would store their id again.
+  const ifStillThere = (draw) => async (drawSignal) => {
+    if (await lookUp(owner, drawSignal)) return draw(drawSignal);
+    redraw();
+  };
+
+  function run(withAnswer) {
+    const [options, { question }] = [recallOptions(owner, draft), draft];
+    draft.asked = question;
     fill(results, panes);
-    loadRecall(async (recallSignal) => {
-      const reply = await ask("v1/recall", { ...options, query: text, explain: true }, recallSignal);
-      return recalled(reply, options.budget_tokens);
-    });
-    loadAnswer(async (answerSignal) => {
-      if (event.submitter === recallOnly) return emptyState("No answer was asked for", "The model was not called.");
-      return answered({ ...options, question: text }, answerSignal);
-    });
+    const recall = async (recallSignal) => {
+      const reply = await ask("v1/recall", { ...options, query: question, explain: true }, recallSignal);
+      return recalled(owner, reply, options.budget_tokens);
+    };
+    const answer = (answerSignal) => answered({ ...options, question }, answerSignal);
+    answerPane.hidden = !withAnswer;
+    loadRecall(ifStillThere(recall), working("Recalling…"));
+    loadAnswer(withAnswer ? ifStillThere(answer) : async () => null, working("Waiting for the model…"));
   }
 
-  const form = html(
-    "form",
-    { class: "card padded stack tight", onsubmit },
-    html(
-      "div",
-      { class: "form-row" },
-      field("Question", question, "grow"),
-      html("button", { type: "submit", class: "primary" }, "Ask"),
-      recallOnly,
-    ),
-    html(
-      "div",
-      { class: "form-row" },
-      field("Budget in tokens", budget, "short"),
-      field("Agent", agent, "short"),
-      sensitive,
-    ),
-  );
+  const form = questionForm(draft, run);
+  // On the way back from a recalled item. It is recalled afresh, since the item may have been changed.
+  if (draft.asked === draft.question && form.checkValidity()) run(false);
   return html("div", { class: "stack" }, form, results);
 }

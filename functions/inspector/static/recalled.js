@@ -3,7 +3,8 @@
 import { html } from "./dom.js";
 import { count, number } from "./format.js";
 import { memoryTags } from "./memory-parts.js";
-import { messageBadges } from "./messages.js";
+import { messageBadges } from "./message-parts.js";
+import { memoryHref, messageHref } from "./owner.js";
 import { badge, longText, notice, stored, time } from "./widgets.js";
 
 const LAST_COLOUR = 8;
@@ -23,7 +24,13 @@ function messageTags(item) {
   return html("span", { class: "tags" }, badge(`${item.role} message`), messageBadges(item), time(item.created_at));
 }
 
-function itemRows(items) {
+function itemLink(owner, item, label) {
+  const isMemory = item.type === "memory";
+  const href = isMemory ? memoryHref(owner, item.id) : messageHref(owner, item.session_id, item.id);
+  return html("a", { href }, label && [html("code", {}, `#${label}`), " "], isMemory ? "Open memory" : "Open message");
+}
+
+function itemRows(owner, items) {
   // The weightiest signals get a colour each, and the rest share grey.
   const byWeight = items.flatMap(contributions).sort((one, other) => other[1] - one[1]);
   const signals = [...new Set(byWeight.map(([name]) => name))];
@@ -46,7 +53,7 @@ function itemRows(items) {
       html(
         "span",
         { class: "tags" },
-        html("code", { title: "Its label in the context" }, `#${item.label}`),
+        itemLink(owner, item, item.label),
         contributions(item).map(legend),
         item.excerpt && badge("only an excerpt fitted"),
       ),
@@ -63,7 +70,7 @@ function entryRow(entry) {
   );
 }
 
-export function recalled(reply, budget) {
+export function recalled(owner, reply, budget) {
   const { items, knowledge, pinned_overflow: overflow, unknown_knowledge_keys: unknown } = reply;
   const used = html("span", { class: "muted" }, `${number(reply.tokens)} of ${number(budget)} tokens`);
   return html(
@@ -84,7 +91,7 @@ export function recalled(reply, budget) {
       notice("warn", "Embeddings could not be reached, so only keywords were used."),
     unknown.length && notice("warn", "Not in the catalog: ", stored(unknown.join(", "))),
     items.length
-      ? html("ol", { class: "rows flush", "aria-label": "Recalled items" }, itemRows(items))
+      ? html("ol", { class: "rows flush", "aria-label": "Recalled items" }, itemRows(owner, items))
       : html("p", { class: "muted" }, "Nothing was recalled."),
     knowledge.length &&
       html(

@@ -1,6 +1,6 @@
 // Gathers the readings of a series and its reference range, and has them plotted.
 
-import { allPages, get } from "./api.js";
+import { allPages, get, unlessMissing } from "./api.js";
 import { html } from "./dom.js";
 import { count } from "./format.js";
 import { plot } from "./plot.js";
@@ -22,9 +22,9 @@ function numeric(value) {
   return plain ? Number(text.replace(",", ".")) : null;
 }
 
-async function readings(user, memory, signal) {
+async function readings(owner, memory, signal) {
   const found = [];
-  const query = { user_id: user, key: memory.key, subject: memory.subject };
+  const query = { ...owner.fields, key: memory.key, subject: memory.subject };
   // The listing cannot be asked for "no subject" or "no agent".
   const belongs = (one) => Boolean(one.subject) === Boolean(memory.subject) && one.agent_id === memory.agent_id;
   for await (const page of allPages("v1/memories", query, signal)) {
@@ -36,9 +36,7 @@ async function readings(user, memory, signal) {
 /** The first range among the memory's catalog entries that is in its unit. Units are never converted. */
 async function referenceRange(memory, signal) {
   for (const key of new Set([...memory.knowledge_keys, memory.key])) {
-    const entry = await get(`v1/knowledge/${encodeURIComponent(key)}`, {}, signal).catch((error) => {
-      if (error.status !== 404) throw error;
-    });
+    const entry = await unlessMissing(get(`v1/knowledge/${encodeURIComponent(key)}`, {}, signal));
     if (!entry || !sameUnit(entry.data.unit, memory.unit)) continue;
     const range = { title: entry.title, low: numeric(entry.data.low), high: numeric(entry.data.high) };
     if (range.low !== null || range.high !== null) return range;
@@ -51,8 +49,8 @@ function rangeInWords({ low, high }) {
   return high === null ? `${low} or more` : `${low} to ${high}`;
 }
 
-async function draw(user, memory, signal) {
-  const [all, range] = await Promise.all([readings(user, memory, signal), referenceRange(memory, signal)]);
+async function draw(owner, memory, signal) {
+  const [all, range] = await Promise.all([readings(owner, memory, signal), referenceRange(memory, signal)]);
   const points = all
     .filter((reading) => sameUnit(reading.unit, memory.unit) && numeric(reading.value) !== null)
     .map(({ id, observed_at, value }) => ({
@@ -75,8 +73,8 @@ async function draw(user, memory, signal) {
   return [plot(points, range, unit), caption];
 }
 
-export function seriesPlot(user, memory, viewSignal) {
+export function seriesPlot(owner, memory, viewSignal) {
   const figure = html("figure");
-  loader(figure, viewSignal)((signal) => draw(user, memory, signal));
+  loader(figure, viewSignal)((signal) => draw(owner, memory, signal));
   return figure;
 }

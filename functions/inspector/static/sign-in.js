@@ -1,7 +1,9 @@
-// Asks for the service key.
+// Asks for a key.
 
 import { html } from "./dom.js";
 import { errorNotice, field, pageHeading } from "./widgets.js";
+
+const KEY_HINT = "The service, support or reader key. This tab alone keeps it, until you close it or sign out.";
 
 export function signInView(signIn, problem) {
   const key = html("input", { type: "password", required: true, autocomplete: "off", "data-first-focus": true });
@@ -13,9 +15,9 @@ export function signInView(signIn, problem) {
     "form",
     { class: "sign-in card padded stack", onsubmit },
     pageHeading("See what it knows", "Look into each user's memories, correct them, and erase them."),
-    field("Service key", key),
+    field("Key", key),
     problem && errorNotice({ message: problem }),
     html("button", { type: "submit", class: "primary" }, "Open the inspector"),
-    html("p", { class: "muted small" }, "The key is kept by this tab alone, until you close it or sign out."),
+    html("p", { class: "muted small" }, KEY_HINT),
   );
 }

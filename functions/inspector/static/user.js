@@ -1,39 +1,44 @@
 // One user's page: their figures, what can be done to all of their data, and the tabs.
 
+import { may } from "./access.js";
 import { change, get, serviceEvents } from "./api.js";
+import { conversationsTab } from "./conversations.js";
 import { html } from "./dom.js";
+import { dropDrafts } from "./drafts.js";
 import { exportUser } from "./export.js";
 import { forget } from "./forget.js";
-import { number } from "./format.js";
+import { number, showTimesIn } from "./format.js";
 import { memoriesTab } from "./memories.js";
-import { messagesTab } from "./messages.js";
+import { lookUp, ownerOfRoute } from "./owner.js";
 import { playgroundTab } from "./playground.js";
-import { href } from "./routes.js";
-import { button, figures, loader, stored, toast } from "./widgets.js";
+import { currentRoute, keepInAddress, redraw } from "./routes.js";
+import { timelineTab } from "./timeline.js";
+import { button, figures, loader, pageHeading, stored, time, toast } from "./widgets.js";
 
 const TABS = [
   { view: "memories", label: "Memories", draw: memoriesTab },
-  { view: "messages", label: "Messages", draw: messagesTab },
+  { view: "timeline", label: "Timeline", draw: timelineTab },
+  { view: "conversations", label: "Conversations", draw: conversationsTab },
   { view: "playground", label: "Playground", draw: playgroundTab },
 ];
 
-function statistics(user, viewSignal) {
+function statistics(owner, viewSignal) {
   const element = html("section", { class: "statistics", "aria-label": "Statistics" });
   const load = loader(element, viewSignal);
 
   async function retry() {
-    await change("POST", "v1/retry", { body: { user_id: user } });
+    await change("POST", "v1/retry", { body: owner.fields });
     toast("The failed work is back in line.");
   }
 
   async function draw(signal) {
-    const { memories, flagged, messages, pending, failed } = await get("v1/stats", { user_id: user }, signal);
+    const { memories, flagged, messages, pending, failed } = await get("v1/stats", owner.fields, signal);
     return figures([
       ["Memories", number(memories)],
       ["Messages", number(messages)],
       ["Flagged", number(flagged), flagged ? "warn" : ""],
       ["Pending", number(pending)],
-      ["Failed", [number(failed), failed && button("Retry", retry)], failed ? "bad" : ""],
+      ["Failed", [number(failed), failed && may("retry") && button("Retry", retry)], failed ? "bad" : ""],
     ]);
   }
 
@@ -42,30 +47,54 @@ function statistics(user, viewSignal) {
   return element;
 }
 
-async function erase(user, viewSignal) {
-  const erased = await forget(user, { all: true }, ["Erase everything about ", stored(user), "?"]);
-  if (erased && !viewSignal.aborted) location.hash = "";
+async function erase(owner, viewSignal) {
+  const outcome = await forget(owner, { all: true }, ["Erase everything about ", stored(owner.id), "?"]);
+  if (!outcome) return;
+  dropDrafts();
+  if (viewSignal.aborted) return;
+  if (outcome === "done") location.hash = "";
+  else redraw();
 }
 
-export function userView(route, signal) {
-  const { user } = route;
-  const current = TABS.find((tab) => tab.view === route.view) ?? TABS[0];
-  const tabLink = (tab) => {
-    const state = tab === current && { "aria-current": "page", "data-first-focus": Boolean(route.view) };
-    return html("a", { href: href({ user, view: tab.view }), ...state }, tab.label);
-  };
+function missingView(owner) {
+  dropDrafts();
+  const why = ["Nothing is stored for ", html("strong", {}, stored(owner.id)), ": it was erased, or never used."];
+  const back = html("a", { href: "#" }, `All ${owner.noun}s`);
+  return html("div", { class: "narrow stack" }, pageHeading(`No such ${owner.noun}`, why), back);
+}
+
+function heading(owner, found, signal) {
+  const zone = showTimesIn(found.timezone);
+  const about = html("p", { class: "muted small" }, "Since ", time(found.created_at), ` · Times are in ${zone}`);
   const actions = html(
     "div",
     { class: "actions" },
-    button("Export", () => exportUser(user)),
-    button("Erase user", () => erase(user, signal), "danger"),
+    may("export") && button("Export", () => exportUser(owner)),
+    may("erase") && button(`Erase ${owner.noun}`, () => erase(owner, signal), "danger"),
   );
+  const title = html("div", {}, html("h1", { tabindex: -1 }, stored(owner.id)), about);
+  return html("header", { class: "user-heading" }, title, actions);
+}
+
+export async function userView(owner, route, signal) {
+  const found = await lookUp(owner, signal);
+  const trimmed = owner.id.trim();
+  if (!found && trimmed && trimmed !== owner.id) {
+    keepInAddress({ [owner.noun]: trimmed });
+    return userView(ownerOfRoute(currentRoute()), route, signal);
+  }
+  if (!found) return missingView(owner);
+  const current = TABS.find((tab) => tab.view === route.view) ?? TABS[0];
+  const tabLink = (tab) => {
+    const state = tab === current && { "aria-current": "page", "data-first-focus": Boolean(route.view) };
+    return html("a", { href: owner.href({ view: tab.view }), ...state }, tab.label);
+  };
   return html(
     "div",
     { class: "stack" },
-    html("header", { class: "user-heading" }, html("h1", { tabindex: -1 }, stored(user)), actions),
-    statistics(user, signal),
-    html("nav", { class: "tabs", "aria-label": "This user" }, TABS.map(tabLink)),
-    current.draw(route, signal),
+    heading(owner, found, signal),
+    statistics(owner, signal),
+    html("nav", { class: "tabs", "aria-label": `This ${owner.noun}` }, TABS.map(tabLink)),
+    current.draw(owner, route, signal),
   );
 }

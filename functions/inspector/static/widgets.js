@@ -5,24 +5,40 @@ import { day, moment } from "./format.js";
 
 const TOAST_MS = 6000;
 const TYPING_PAUSE_MS = 200;
+const LONGEST_SEARCH = 256;
 const FOLDED_CHARACTERS = 700;
 
 export const badge = (label, tone = "") => html("span", { class: `badge ${tone}` }, label);
 export const notice = (tone, ...content) => html("p", { class: `notice ${tone}` }, content);
-export const time = (at, format = day) => html("time", { datetime: at, title: moment(at) }, format(at));
+export const working = (text) => html("p", { class: "empty working", role: "status" }, text);
+
+export function time(at, format = day, zone) {
+  return html("time", { datetime: at, title: moment(at, zone) }, format(at, zone));
+}
 
 /** Users' text, isolated so that its writing direction cannot rearrange what stands around it. */
 export const stored = (text) => html("bdi", { class: "stored" }, text);
 
-export function longText(text) {
-  if (text.length <= FOLDED_CHARACTERS) return html("p", {}, stored(text));
-  const unfold = () => fill(paragraph, stored(text)).focus();
-  const paragraph = html(
-    "p",
-    { tabindex: -1 },
-    stored(`${text.slice(0, FOLDED_CHARACTERS).toWellFormed()}… `),
-    html("button", { type: "button", class: "link", onclick: unfold }, "Show all"),
-  );
+/** Matches any word of a search, as it was typed. */
+function anyWordOf(search) {
+  const words = search.split(/\s+/).map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  return new RegExp(`(${words.join("|")})`, "iu");
+}
+
+function marked(text, words) {
+  return words ? text.split(words).map((piece, index) => (index % 2 ? html("mark", {}, piece) : piece)) : text;
+}
+
+/** Folded if it is long. With a `search`, its words are marked, and the fold is around the first. */
+export function longText(text, search) {
+  const words = search && anyWordOf(search);
+  if (text.length <= FOLDED_CHARACTERS) return html("p", {}, stored(marked(text, words)));
+  const start = words ? Math.max(0, text.search(words) - FOLDED_CHARACTERS / 4) : 0;
+  const end = start + FOLDED_CHARACTERS;
+  const excerpt = `${start ? "…" : ""}${text.slice(start, end).toWellFormed()}${end < text.length ? "…" : ""} `;
+  const unfold = () => fill(paragraph, stored(marked(text, words))).focus();
+  const showAll = html("button", { type: "button", class: "link", onclick: unfold }, "Show all");
+  const paragraph = html("p", { tabindex: -1 }, stored(marked(excerpt, words)), showAll);
   return paragraph;
 }
 
@@ -66,7 +82,7 @@ export function searchBox(label, value, onSearch) {
     clearTimeout(timer);
     timer = setTimeout(() => input.isConnected && onSearch(input.value), TYPING_PAUSE_MS);
   };
-  const plain = { autocomplete: "off", autocapitalize: "off", spellcheck: "false" };
+  const plain = { autocomplete: "off", autocapitalize: "off", spellcheck: "false", maxlength: LONGEST_SEARCH };
   const input = html("input", { type: "search", "aria-label": label, placeholder: label, value, oninput, ...plain });
   return input;
 }
@@ -103,17 +119,19 @@ export function errorNotice(error, retry) {
 }
 
 /**
- * Returns `load(draw)`, which fills `node` with what the async `draw(signal)` gives, or with its error.
+ * Returns `load(draw, meanwhile)`, which fills `node` with what the async `draw(signal)` gives, or with its error.
+ * Until then it shows `meanwhile`, or else what it showed before.
  * A load cancels the one before it, so a slow reply never replaces a newer one. So does leaving the view.
  */
 export function loader(node, viewSignal) {
   let latest;
-  return async function load(draw) {
+  return async function load(draw, meanwhile) {
     latest?.abort();
     latest = new AbortController();
     const signal = AbortSignal.any([viewSignal, latest.signal]);
-    node.ariaBusy = "true";
-    const content = await draw(signal).catch((error) => errorNotice(error, () => load(draw)));
+    if (meanwhile) fill(node, meanwhile);
+    else node.ariaBusy = "true";
+    const content = await draw(signal).catch((error) => errorNotice(error, () => load(draw, meanwhile)));
     if (signal.aborted) return;
     const hadFocus = node.contains(document.activeElement);
     fill(node, content).ariaBusy = null;
