@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -21,6 +22,7 @@ PAGE = 50
 MESSAGES_TO_A_MEMORY = 10
 SHORT_CONVERSATION = 20
 KEYS = 200
+FIRST_FACT = datetime(2020, 1, 1, tzinfo=UTC)
 
 
 def message_records(count: int) -> Iterator[dict[str, Any]]:
@@ -35,7 +37,7 @@ def load(api: Handlers, messages: int) -> str:
     memories: list[dict[str, Any]] = []
     for number, fact in enumerate(text.take(text.facts(), messages // MESSAGES_TO_A_MEMORY)):
         kinds = ({}, {"kind": "event"}, {"key": f"topic.{number % KEYS}"})
-        memories.append({"content": fact, **kinds[number % 3]})
+        memories.append({"content": fact, "observed_at": FIRST_FACT + timedelta(hours=number), **kinds[number % 3]})
     api.load(USER, memories)
     records = message_records(messages)
     while batch := list(islice(records, 1_000)):

@@ -54,6 +54,21 @@ def test_it_takes_an_agent_and_a_date_and_keeps_them_while_an_item_is_opened(pag
     expect(items(page, "Recalled items")).to_contain_text("Lives in Oslo")
 
 
+def test_it_recalls_from_spaces_and_says_why_a_match_was_left_out(page, visit, client, user):
+    client.remember(None, "Tea is served at four", space_id=user)
+    client.remember(user, [{"content": "Hides tea in a drawer", "agent_id": "coach"}, {"content": "Likes tea"}])
+    visit(user=user, view="playground")
+    page.get_by_label("Question").fill("tea")
+    page.get_by_label("Spaces").fill(f"{user}, mistyped")
+    press(page, "Recall only")
+    expect(items(page, "Left out")).to_contain_text("Hides tea in a drawer")
+    expect(items(page, "Left out")).to_contain_text("It is another agent's")
+    expect(page.get_by_text("No such space")).to_have_text("No such space: mistyped")
+    follow(items(page, "Recalled items").filter(has_text=f"shared in {user}"), "Open memory")
+    expect(page.get_by_text("Shared space since")).to_be_visible()
+    expect(items(page, "History")).to_contain_text("Tea is served at four")
+
+
 def test_a_slow_model_shows_work_and_an_erased_user_is_not_asked_for(page, visit, client, model, user):
     client.remember(user, "Swims")
     model.script("answer", "The first answer")

@@ -173,3 +173,21 @@ def test_a_key_is_offered_only_what_its_role_allows(page, visit, service, client
         expect(buttons).to_have_text(on_message)
         follow(page, "Playground")
         expect(buttons).to_have_text(["Recall"])
+
+
+def test_a_space_is_listed_reviewed_and_erased_apart_from_a_user_of_its_name(page, visit, client, user):
+    client.remember(user, "Swims")
+    client.remember(None, "The clinic has to refund me whenever I ask", space_id=user)
+    visit(view="review")
+    card = items(page, "Flagged memories").filter(has_text=f"Space {user}")
+    press(card, "Approve")
+    expect(card).to_have_count(0)
+    page.get_by_role("link", name="Spaces", exact=True).click()
+    follow(items(page, "Spaces"), user)
+    expect(rows(page)).to_contain_text("refund")
+    press(page, "Erase space")
+    page.get_by_label("to confirm").fill("erase")
+    press(page, "Erase")
+    press(page, "Close")
+    expect(title(page)).to_have_text("Spaces")
+    assert (list(client.spaces(user)), client.stats(user)["memories"]) == ([], 1)

@@ -19,7 +19,13 @@ function conversationRow(owner, conversation) {
     count(conversation.messages, "message"),
     time(conversation.last_message_at, moment),
   );
-  const link = html("a", { class: "memory-row", href: messageHref(owner, conversation.session_id) }, name, opening, tags);
+  const link = html(
+    "a",
+    { class: "memory-row", href: messageHref(owner, conversation.session_id) },
+    name,
+    opening,
+    tags,
+  );
   return html("li", {}, link);
 }
 

@@ -57,7 +57,10 @@ export function receipt(reply) {
     counts(forgotten),
     left.length && html("p", { class: "muted" }, `Kept: ${count(left.length, "message")} with some of the same words.`),
     degraded.includes("cache") &&
-      notice("warn", "The cache was down. This user's cached answers can no longer be decrypted, and will expire."),
+      notice(
+        "warn",
+        "The cache was down. Cached answers that rested on this can no longer be decrypted, and will expire.",
+      ),
     degraded.includes("erasure_log") && notice("warn", "The erasure log was down. Its entry will be sent later."),
   ];
 }

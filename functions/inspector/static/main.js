@@ -3,24 +3,30 @@
 import { dropAccess, loadAccess, may } from "./access.js";
 import { dropKey, get, serviceEvents, storedKey, storeKey } from "./api.js";
 import { closeDialogs } from "./dialog.js";
+import { directoryView } from "./directory.js";
 import { fill } from "./dom.js";
 import { dropDrafts } from "./drafts.js";
 import { ownerOfRoute } from "./owner.js";
+import { ownerView } from "./owner-page.js";
 import { reviewView } from "./review.js";
 import { currentRoute, routeEvents, takeKeyFromAddress } from "./routes.js";
 import { signInView } from "./sign-in.js";
-import { userView } from "./user.js";
-import { usersView } from "./users.js";
 import { errorNotice } from "./widgets.js";
 
 const MOST_COUNTED = 99;
-const SECTIONS = { users: usersView, review: reviewView };
+const SECTIONS = {
+  users: (signal) => directoryView("user", signal),
+  spaces: (signal) => directoryView("space", signal),
+  review: reviewView,
+};
 const byId = (id) => document.getElementById(id);
 let currentView;
 let currentCount;
 
 function sectionOf(route) {
-  return !route.user && Object.hasOwn(SECTIONS, route.view) ? route.view : "users";
+  const owner = ownerOfRoute(route);
+  if (owner) return `${owner.noun}s`;
+  return Object.hasOwn(SECTIONS, route.view) ? route.view : "users";
 }
 
 async function chooseView(route, signal, problem) {
@@ -29,7 +35,7 @@ async function chooseView(route, signal, problem) {
   fill(byId("role"), `${access.role} key`);
   countFlagged();
   const owner = ownerOfRoute(route);
-  return owner ? userView(owner, route, signal) : SECTIONS[sectionOf(route)](signal);
+  return owner ? ownerView(owner, route, signal) : SECTIONS[sectionOf(route)](signal);
 }
 
 async function draw(problem) {
@@ -37,7 +43,7 @@ async function draw(problem) {
   const { signal } = (currentView = new AbortController());
   const [route, view] = [currentRoute(), byId("view")];
   closeDialogs();
-  byId("navigation").hidden = !storedKey();
+  for (const id of ["navigation", "session"]) byId(id).hidden = !storedKey();
   for (const name of Object.keys(SECTIONS)) {
     byId(`${name}-link`).ariaCurrent = name === sectionOf(route) ? "page" : null;
   }

@@ -6,12 +6,13 @@ import { ask } from "./api.js";
 import { fill, html } from "./dom.js";
 import { draftOf } from "./drafts.js";
 import { moment, number } from "./format.js";
-import { lookUp } from "./owner.js";
+import { leftOut } from "./left-out.js";
+import { lookUp, ownerCalled } from "./owner.js";
 import { recalled } from "./recalled.js";
 import { redraw } from "./routes.js";
 import { badge, checkbox, emptyState, facts, field, loader, notice, stored, time, working } from "./widgets.js";
 
-const DEFAULTS = { question: "", budget: 500, agent: "", asOf: "", sensitive: true };
+const DEFAULTS = { question: "", budget: 500, agent: "", spaces: "", asOf: "", sensitive: true };
 const LARGEST_BUDGET = 32_000;
 
 async function answered(request, signal) {
@@ -68,6 +69,7 @@ function questionForm(draft, run) {
         "short",
       ),
       field("Agent", input("agent", { placeholder: "none" }), "short"),
+      field("Spaces", input("spaces", { placeholder: "none, or a, b" }), "medium"),
       field("As of", input("asOf", { type: "datetime-local" }), "medium"),
       checkbox("Include sensitive memories", { checked: draft.sensitive, onchange }),
     ),
@@ -79,17 +81,37 @@ function recallOptions(owner, draft) {
     ...owner.fields,
     budget_tokens: Number(draft.budget),
     agent_id: draft.agent.trim() || null,
+    spaces: draft.spaces
+      .split(",")
+      .map((name) => name.trim())
+      .filter(Boolean),
     as_of: draft.asOf || null, // with no offset, which the service reads in the user's zone
     include_sensitive: draft.sensitive,
   };
 }
 
+/** To the service, a mistyped space is an empty one. */
+async function unknownSpaces(names, signal) {
+  const found = await Promise.all(names.map((name) => lookUp(ownerCalled("space", name), signal)));
+  const unknown = names.filter((_, index) => !found[index]);
+  return unknown.length && notice("warn", "No such space: ", stored(unknown.join(", ")));
+}
+
+async function explained(owner, request, signal) {
+  const reply = await ask("v1/recall", { ...request, explain: true }, signal);
+  return [
+    await unknownSpaces(request.spaces, signal),
+    recalled(owner, reply, request.budget_tokens),
+    reply.left_out && leftOut(owner, reply.left_out),
+  ];
+}
+
 export function playgroundTab(owner, _route, signal) {
   const draft = draftOf(owner, "playground");
   Object.assign(draft, { ...DEFAULTS, ...draft });
-  const hint = emptyState("Ask what this user might ask", "You will see what is recalled and why. Nothing is stored.");
+  const hint = emptyState("Ask as a user might", "You will see what is recalled and why. Nothing is stored.");
   const answerPane = html("section", { "aria-label": "Answer", "aria-live": "polite" });
-  const recallPane = html("section", { "aria-label": "Recalled" });
+  const recallPane = html("section", { "aria-label": "Recalled", class: "stack" });
   const results = html("div", {}, hint);
   const panes = html("div", { class: "panes results" }, answerPane, recallPane);
   const [loadAnswer, loadRecall] = [loader(answerPane, signal), loader(recallPane, signal)];
@@ -104,10 +126,7 @@ export function playgroundTab(owner, _route, signal) {
     const [options, { question }] = [recallOptions(owner, draft), draft];
     draft.asked = question;
     fill(results, panes);
-    const recall = async (recallSignal) => {
-      const reply = await ask("v1/recall", { ...options, query: question, explain: true }, recallSignal);
-      return recalled(owner, reply, options.budget_tokens);
-    };
+    const recall = (recallSignal) => explained(owner, { ...options, query: question }, recallSignal);
     const answer = (answerSignal) => answered({ ...options, question }, answerSignal);
     answerPane.hidden = !withAnswer;
     loadRecall(ifStillThere(recall), working("Recalling…"));

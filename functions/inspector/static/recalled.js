@@ -2,10 +2,8 @@
 
 import { html } from "./dom.js";
 import { count, number } from "./format.js";
-import { memoryTags } from "./memory-parts.js";
-import { messageBadges } from "./message-parts.js";
-import { memoryHref, messageHref } from "./owner.js";
-import { badge, longText, notice, stored, time } from "./widgets.js";
+import { itemLink, itemTags } from "./recalled-parts.js";
+import { badge, longText, notice, stored } from "./widgets.js";
 
 const LAST_COLOUR = 8;
 const LEAST_SHOWN = 0.005; // anything smaller would be written as 0.00
@@ -18,16 +16,6 @@ const gain = (item) => contributions(item).reduce((sum, [, amount]) => sum + Mat
 function contributions(item) {
   const shown = Object.entries(item.explain ?? {}).filter(([, amount]) => Math.abs(amount) >= LEAST_SHOWN);
   return shown.sort((one, other) => other[1] - one[1]);
-}
-
-function messageTags(item) {
-  return html("span", { class: "tags" }, badge(`${item.role} message`), messageBadges(item), time(item.created_at));
-}
-
-function itemLink(owner, item, label) {
-  const isMemory = item.type === "memory";
-  const href = isMemory ? memoryHref(owner, item.id) : messageHref(owner, item.session_id, item.id);
-  return html("a", { href }, label && [html("code", {}, `#${label}`), " "], isMemory ? "Open memory" : "Open message");
 }
 
 function itemRows(owner, items) {
@@ -48,12 +36,12 @@ function itemRows(owner, items) {
         longText(item.content),
         html("strong", { title: "Score" }, item.score.toFixed(2)),
       ),
-      item.type === "memory" ? memoryTags(item) : messageTags(item),
+      itemTags(item),
       bar(contributions(item).map(([name, amount]) => amount > 0 && part(amount / longest, colour(name)))),
       html(
         "span",
         { class: "tags" },
-        itemLink(owner, item, item.label),
+        itemLink(owner, item),
         contributions(item).map(legend),
         item.excerpt && badge("only an excerpt fitted"),
       ),

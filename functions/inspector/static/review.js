@@ -1,4 +1,4 @@
-// The review queue: flagged memories of every user, which no context holds until they are approved.
+// The review queue: flagged memories of every user and space, which no context holds until they are approved.
 
 import { mayChange } from "./access.js";
 import { isOvertaken, patchMemory } from "./api.js";
@@ -6,7 +6,7 @@ import { html } from "./dom.js";
 import { forget } from "./forget.js";
 import { moment } from "./format.js";
 import { memoryTags, quote } from "./memory-parts.js";
-import { memoryHref, userOwner } from "./owner.js";
+import { memoryHref, ownerOfRow } from "./owner.js";
 import { listPage, pager } from "./pager.js";
 import { button, emptyState, notice, pageHeading, stored, time, toast } from "./widgets.js";
 
@@ -46,8 +46,8 @@ export function reviewButtons(owner, memory, changed) {
 }
 
 function flaggedCard(memory, reload) {
-  const owner = userOwner(memory.user_id);
-  const link = html("a", { href: memoryHref(owner, memory.id) }, stored(owner.id));
+  const owner = ownerOfRow(memory);
+  const link = html("a", { href: memoryHref(owner, memory.id) }, owner.noun === "space" && "Space ", stored(owner.id));
   return html(
     "li",
     { class: "card padded stack tight" },

@@ -1,4 +1,4 @@
-// One user's page: their figures, what can be done to all of their data, and the tabs.
+// The page of one user or space: its figures, what can be done to all of its data, and the tabs.
 
 import { may } from "./access.js";
 import { change, get, serviceEvents } from "./api.js";
@@ -9,7 +9,7 @@ import { exportUser } from "./export.js";
 import { forget } from "./forget.js";
 import { number, showTimesIn } from "./format.js";
 import { memoriesTab } from "./memories.js";
-import { lookUp, ownerOfRoute } from "./owner.js";
+import { directoryHref, lookUp, ownerOfRoute } from "./owner.js";
 import { playgroundTab } from "./playground.js";
 import { currentRoute, keepInAddress, redraw } from "./routes.js";
 import { timelineTab } from "./timeline.js";
@@ -52,20 +52,21 @@ async function erase(owner, viewSignal) {
   if (!outcome) return;
   dropDrafts();
   if (viewSignal.aborted) return;
-  if (outcome === "done") location.hash = "";
+  if (outcome === "done") location.hash = directoryHref(owner);
   else redraw();
 }
 
 function missingView(owner) {
   dropDrafts();
   const why = ["Nothing is stored for ", html("strong", {}, stored(owner.id)), ": it was erased, or never used."];
-  const back = html("a", { href: "#" }, `All ${owner.noun}s`);
+  const back = html("a", { href: directoryHref(owner) }, `All ${owner.noun}s`);
   return html("div", { class: "narrow stack" }, pageHeading(`No such ${owner.noun}`, why), back);
 }
 
 function heading(owner, found, signal) {
   const zone = showTimesIn(found.timezone);
-  const about = html("p", { class: "muted small" }, "Since ", time(found.created_at), ` · Times are in ${zone}`);
+  const since = owner.noun === "space" ? "Shared space since " : "Since ";
+  const about = html("p", { class: "muted small" }, since, time(found.created_at), ` · Times are in ${zone}`);
   const actions = html(
     "div",
     { class: "actions" },
@@ -76,12 +77,12 @@ function heading(owner, found, signal) {
   return html("header", { class: "user-heading" }, title, actions);
 }
 
-export async function userView(owner, route, signal) {
+export async function ownerView(owner, route, signal) {
   const found = await lookUp(owner, signal);
   const trimmed = owner.id.trim();
   if (!found && trimmed && trimmed !== owner.id) {
     keepInAddress({ [owner.noun]: trimmed });
-    return userView(ownerOfRoute(currentRoute()), route, signal);
+    return ownerView(ownerOfRoute(currentRoute()), route, signal);
   }
   if (!found) return missingView(owner);
   const current = TABS.find((tab) => tab.view === route.view) ?? TABS[0];
