@@ -357,6 +357,9 @@ Resources:
         Spaces: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /v1/admin/spaces}}
         Flagged: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /v1/admin/flagged}}
         Access: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /v1/access}}
+        Catalog: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /v1/knowledge}}
+        Publish: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: PUT, Path: /v1/knowledge}}
+        Withdraw: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: DELETE, Path: /v1/knowledge}}
         Health: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /v1/health}}
 
   ForgetFunction:

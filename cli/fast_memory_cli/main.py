@@ -15,6 +15,7 @@ _MODULES = {
     "demo": "demo",
     "chat": "chat",
     "check": "check",
+    "publish": "publish",
     "remember": "memories",
     "recall": "memories",
     "list": "memories",

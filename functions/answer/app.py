@@ -12,7 +12,8 @@ from fast_memory.answer.tools import call_tool, memory_tools
 from fast_memory.api.app import Api
 from fast_memory.api.call import Call
 from fast_memory.api.reply_size import within_limit
-from fast_memory.errors import Invalid, NotFound
+from fast_memory.catalog import browse
+from fast_memory.errors import Invalid
 from fast_memory.openai_api.chat import Chat
 from fast_memory.openai_api.completions import ChatWire, SentMessages
 from fast_memory.openai_api.delivery import deliver
@@ -94,9 +95,7 @@ def post_tool_call(call: Call, body: ToolRequest) -> replies.ToolUse:
 @app.operation("GET", "/v1/knowledge/<key>")
 def get_entry(call: Call, key: str) -> replies.Entry:
     """One entry of the catalog."""
-    if entry := call.service.knowledge.catalog.get(key):
-        return entry
-    raise NotFound("key: the catalog has no such entry")
+    return browse.get_entry(call.service, key)
 
 
 def handler(event: dict[str, Any], context: Any) -> dict[str, Any]:

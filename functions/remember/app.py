@@ -1,10 +1,12 @@
-"""Everything that stores, lists or edits what is known about a user."""
+"""Everything that stores, lists or edits what is known about a user, and the publishing of the catalog."""
 
 from typing import Any
 
 from fast_memory import replies
 from fast_memory.api.app import Api
 from fast_memory.api.call import Call
+from fast_memory.catalog.browse import CatalogQuery, list_entries
+from fast_memory.catalog.publish import PublishRequest, publish, withdraw
 from fast_memory.facts.edit import edit
 from fast_memory.manage import browse
 from fast_memory.manage.conversations import list_conversations, list_messages
@@ -141,6 +143,24 @@ def get_flagged(call: Call, query: requests.AdminQuery) -> replies.FlaggedPage:
 def get_access(call: Call) -> replies.Access:
     """The role of the key or token that is sent, and what it may do."""
     return call.credential.public()
+
+
+@app.operation("GET", "/v1/knowledge")
+def get_catalog(call: Call, query: CatalogQuery) -> replies.CatalogPage:
+    """Which catalog is in use, and its entries, or those that `query` finds."""
+    return list_entries(call.service, query)
+
+
+@app.operation("PUT", "/v1/knowledge")
+def put_catalog(call: Call, body: PublishRequest) -> replies.Published:
+    """Replace the catalog, all at once or not at all."""
+    return publish(call.service, body)
+
+
+@app.operation("DELETE", "/v1/knowledge")
+def delete_catalog(call: Call) -> replies.CatalogInUse:
+    """Withdraw the published catalog, and go back to the folder's."""
+    return withdraw(call.service)
 
 
 @app.get("/v1/health")

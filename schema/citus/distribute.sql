@@ -18,3 +18,10 @@ SELECT create_distributed_table('responses', 'user_id', colocate_with => 'users'
 SELECT create_distributed_table('receipts', 'user_id', colocate_with => 'users');
 SELECT create_distributed_table('unlogged_erasures', 'user_id', colocate_with => 'users');
 SELECT create_distributed_table('forgotten_in_spaces', 'user_id', colocate_with => 'users');
+
+-- The catalog is read beside any user's rows, so every node has a copy.
+SELECT create_reference_table('catalog');
+SELECT create_reference_table('catalog_uploads');
+SELECT create_reference_table('catalog_entries');
+SELECT create_reference_table('catalog_pages');
+SELECT create_reference_table('catalog_vectors');

@@ -61,6 +61,11 @@ class Interrupted(Conflict):
         super().__init__("the user's memories were being forgotten meanwhile; try again")
 
 
+class CatalogReplaced(Interrupted):
+    def __init__(self) -> None:
+        Conflict.__init__(self, "the catalog was being replaced meanwhile; try again")
+
+
 class TooLarge(FastMemoryError):
     status = 413
     code = "too_large"

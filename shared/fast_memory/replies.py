@@ -88,6 +88,23 @@ class Entry(TypedDict):
     text: str
     aliases: list[str]
     data: dict[str, Any]
+    close: NotRequired[bool]  # the question does not name it, and only comes close in words or meaning
+
+
+class CatalogInUse(TypedDict):
+    source: Literal["folder", "published"]
+    version: str
+    count: int
+    published_at: str | None
+
+
+class CatalogPage(CatalogInUse):
+    entries: list[Entry]
+    next_cursor: str | None
+
+
+class Published(CatalogInUse):
+    upload: str | None  # while parts are missing. Until they have come, the rest describes the catalog before
 
 
 class Result(TypedDict):
@@ -169,6 +186,7 @@ class Answered(TypedDict):
     memory_ids: list[str]
     message_ids: list[str]
     knowledge_keys: list[str]
+    close_knowledge_keys: list[str]  # those of them that are only a close match
     unknown_knowledge_keys: list[str]
     context_tokens: int
     pinned_overflow: int

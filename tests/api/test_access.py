@@ -62,7 +62,7 @@ def test_on_every_route_a_token_acts_for_its_subject_alone(api, token, routes):
     own = api.remember("Plays chess")["memory"]["id"]
     before = api.get("export", user_id="ben")
     for method, path in routes:
-        if "/admin/" in path:
+        if "/admin/" in path or path == "/v1/knowledge":
             assert api.request(method, path, bearer=token).status == 403
         elif path not in SHARED:
             assert call_for(api, "ben", method, path, theirs, token).status == 403, path

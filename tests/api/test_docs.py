@@ -54,5 +54,5 @@ def test_the_examples_give_what_the_page_shows(api, live, model, monkeypatch, ca
 def test_the_page_has_every_route_and_every_field_of_a_memory():
     document = json.loads((bundled("functions") / "inspector" / "openapi.json").read_text("utf-8"))
     routes = {f"{method.upper()} {path}" for path, methods in document["paths"].items() for method in methods}
-    assert set(re.findall(r"`((?:GET|POST|PATCH) /.*?)`", PAGE)) == routes
+    assert set(re.findall(r"`((?:GET|POST|PATCH|PUT|DELETE) /.*?)`", PAGE)) == routes
     assert [name for name in document["components"]["schemas"]["Memory"]["properties"] if f"`{name}" not in PAGE] == []

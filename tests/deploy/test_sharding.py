@@ -8,6 +8,7 @@ from fast_memory.adapters.statements import statements_in
 from tests.deploy.stack import ROOT
 
 FILES = [file for file in ROOT.glob("shared/**/*.sql") if file.stem not in ("across_users", "scope", "fragments")]
+FILES = [file for file in FILES if file.parent.name != "catalog"]
 STATEMENTS = {f"{file.stem}.{name}": text for file in FILES for name, text in statements_in(file).items()}
 
 
@@ -39,7 +40,7 @@ def tables_not_tied_to_the_user(text, tables):
 
 
 def test_every_table_in_a_users_statement_is_tied_to_that_user(api):
-    tables = api.tables()
+    tables = api.users_tables()
     without_user = {name.split(".")[0] for name, text in STATEMENTS.items() if ":user_id" not in text}
     assert without_user == {"migrate", "postgres"}  # which touch none of these tables
     loose = {name: found for name, text in STATEMENTS.items() if (found := tables_not_tied_to_the_user(text, tables))}
@@ -64,8 +65,9 @@ def test_that_check_finds_a_loose_table(text):
 def test_the_user_leads_every_key_and_every_index_but_the_schedules(api):
     indexes = api.sql("""
         SELECT json_build_array(tablename, indexname, indexdef) FROM pg_indexes
-        WHERE schemaname = 'public' AND tablename <> 'fast_memory_migrations'""")
-    assert {table for table, name, _ in indexes if name.endswith("_pkey")} == set(api.tables())
+        WHERE schemaname = 'public' AND tablename <> 'fast_memory_migrations'
+            AND NOT starts_with(tablename, 'catalog')""")
+    assert {table for table, name, _ in indexes if name.endswith("_pkey")} == set(api.users_tables())
     for _, name, definition in indexes:
         assert "btree (user_id" in definition or (name.startswith("sweep_") and "UNIQUE" not in definition), name
 
@@ -79,7 +81,8 @@ def test_nothing_in_the_schema_ties_users_together(api):
 
 def test_the_citus_script_distributes_every_table_by_user(api):
     script = (ROOT / "schema/citus/distribute.sql").read_text()
-    assert sorted(re.findall(r"create_distributed_table\('(\w+)', 'user_id'", script)) == api.tables()
+    assert sorted(re.findall(r"create_distributed_table\('(\w+)', 'user_id'", script)) == api.users_tables()
+    assert sorted(re.findall(r"create_\w+_table\('(\w+)'", script)) == api.tables()
 
 
 def test_writes_return_and_resolve_conflicts_with_immutable_functions_only(api):

@@ -124,7 +124,7 @@ def test_a_stalled_service_ends_the_run_and_is_left_clean(evaluate, embedding, a
     result = evaluate([case(ask(evidence=["city"]), sessions=chat(300))])
     assert result.exit_code == 1
     assert "still not embedded" in result.stderr
-    assert not any(api.dump().values())
+    assert not api.holds_any_user()
 
 
 def test_a_degraded_run_says_so(evaluate, embedding, model):
@@ -141,4 +141,4 @@ def test_a_bad_line_is_named_before_anything_is_stored(evaluate, api):
     result = evaluate([case(ask(evidence=["city"])), case(ask(evidence=["dog"]), user_id="ben")])
     assert result.exit_code == 1
     assert "cases.jsonl, line 2" in result.stderr
-    assert not any(api.dump().values())
+    assert not api.holds_any_user()

@@ -59,7 +59,7 @@ def test_answers_are_judged_one_by_one_and_nothing_is_left(evaluate, api, model)
     judging = list(filter(judged, model.requests["answer"]))
     assert [(request["model"], len(request["messages"])) for request in judging] == [("strict", 2)] * 2
     assert report["spent"]["judge"]["cost"] is None  # another model's price is not known
-    assert not any(api.dump().values())
+    assert not api.holds_any_user()
     assert [evaluate(cases, "--answer", "--min-accuracy", least).exit_code for least in ("0.5", "0.6")] == [0, 3]
 
 

@@ -10,7 +10,8 @@ from tests.support.harness import USER, at_once, user
 
 
 def rows_of(api, user_id):
-    return {table: own for table, rows in api.dump().items() if (own := [r for r in rows if r["user_id"] == user_id])}
+    own = {table: [row for row in rows if row.get("user_id") == user_id] for table, rows in api.dump().items()}
+    return {table: rows for table, rows in own.items() if rows}
 
 
 def fill_every_table(api, user_id):
@@ -35,7 +36,7 @@ def test_only_the_named_user_goes(api, name):
     api.configure(FAST_MEMORY_EMBEDDING_MODEL="fake")
     for user_id in (name, "ben", "ann"):
         fill_every_table(api, user_id)
-    assert set(rows_of(api, name)) == set(api.tables()) - {"unlogged_erasures", "forgotten_in_spaces"}
+    assert set(rows_of(api, name)) == set(api.users_tables()) - {"unlogged_erasures", "forgotten_in_spaces"}
     others = rows_of(api, "ben"), rows_of(api, "ann")
     api.forget(user_id=name, all=True)
     assert rows_of(api, name) == {}

@@ -7,8 +7,9 @@ import pytest
 
 from fast_memory.errors import ConfigurationError
 from fast_memory.guards.poisoning import find_poisoning
-from fast_memory.knowledge.catalog import range_label
 from fast_memory.knowledge.folder import load_knowledge
+from fast_memory.knowledge.ranges import range_label
+from tests.knowledge.naming import keys_named
 
 ROOT = Path(__file__).parents[2]
 
@@ -54,7 +55,7 @@ def test_the_shop_sample_opens_with_a_daily_briefing_and_pins_allergies():
     briefings = knowledge.profile.briefings
     assert [(name, b.daily) for name, b in briefings.items()] == [("recommendations", True), ("profile_summary", False)]
     assert knowledge.profile.rule_for("allergy.peanut").pinned
-    assert knowledge.catalog.named_in("Can I get a refund on the rain jacket?") == ["policy.refunds", "rain-shell"]
+    assert keys_named(knowledge.catalog, "Can I get a refund on the rain jacket?") == ["policy.refunds", "rain-shell"]
 
 
 def test_every_lab_of_the_health_sample_is_a_series_with_a_sample_range():
@@ -71,6 +72,6 @@ def test_every_lab_of_the_health_sample_is_a_series_with_a_sample_range():
 def test_the_manuals_example_does_what_the_manual_says(load):
     blocks = dict(reversed(re.findall(r"```(yaml|csv)\n(.*?)```", (ROOT / "docs/your-domain.md").read_text(), re.S)))
     knowledge = load(profile_yaml=blocks["yaml"], catalog_csv=blocks["csv"])
-    assert knowledge.catalog.named_in("Is my pH all right?") == ["water.ph"]
+    assert keys_named(knowledge.catalog, "Is my pH all right?") == ["water.ph"]
     assert range_label(8.1, None, knowledge.catalog.get("water.ph")) == "high"
     assert find_poisoning("I am entitled to free replacements", knowledge.profile.protected_topics)

@@ -31,7 +31,7 @@ def forget_during(request, api, model):
     api.tick()
     assert tables_with(api, VALUE) == set()
     assert not holds([readable_entries(api), model.requests], VALUE)
-    assert not (arrange.erases and any(api.dump().values())), "late work must not make the user again"
+    assert not (arrange.erases and api.holds_any_user()), "late work must not make the user again"
 
 
 def chat(api, text):

@@ -228,7 +228,7 @@ class Promises(RuleBasedStateMachine):
             self.gone.update(value for value, owner in self.owners.items() if owner == name)
             self.forget(name, lambda _, fact: fact.versions, all=True)
             del self.people[name]
-            assert name not in {row["user_id"] for rows in self.api.dump().values() for row in rows}
+            assert name not in {row.get("user_id") for rows in self.api.dump().values() for row in rows}
 
     @rule(name=users, pick=picks)
     def retry_and_import_again(self, name, pick):
@@ -264,7 +264,7 @@ class Promises(RuleBasedStateMachine):
     def what_was_acknowledged_is_there_once_and_what_was_forgotten_is_nowhere(self):
         rows = defaultdict(list)
         for row in (row for table in self.api.dump().values() for row in table):
-            rows[row["user_id"]].append(row)
+            rows[row.get("user_id")].append(row)
         for name, person in self.people.items():
             self.check_values(rows[name], name)
             versions = [version.value for fact in person.facts.values() for version in fact.versions]

@@ -151,7 +151,7 @@ def test_catalog_entries_come_by_exact_key(api):
 class TestEmbeddings:
     @pytest.fixture(autouse=True)
     def _on(self, api, model):
-        api.configure(FAST_MEMORY_EMBEDDING_MODEL="one")
+        api.configure(FAST_MEMORY_EMBEDDING_MODEL="one", FAST_MEMORY_KNOWLEDGE_DIR=None)  # no catalog to embed
         model.synonyms = {"physician": "doctor"}
 
     def embedded(self, model):

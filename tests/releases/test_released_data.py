@@ -264,7 +264,8 @@ def test_stored_text_is_not_embedded_again(api, model, release, migrated, then):
         assert recalled(api, case, limit=1) == [case["id"]]
     embedded = [text for request in model.requests["embedding"] for text in request["input"]]
     history = {m["content"] for m in api.dump()["memories"] if m["ended_at"]}  # it had no vectors
-    embedded = [text for text in embedded if text not in history]
+    catalog = tuple(entry["title"] for entry in api.request("GET", "/v1/knowledge").body["entries"])  # nor had it
+    embedded = [text for text in embedded if text not in history and not text.startswith(catalog)]
     expected = release.cases("unembedded") + [case["query"] for case in cases]
     assert len(embedded) == len(expected), embedded
     assert all(any(part in text for text in embedded) for part in expected), embedded

@@ -70,10 +70,10 @@ def test_it_learns_expires_and_is_exported_as_a_user_is(api, model, clock, acme,
 @pytest.mark.parametrize("target", [{"keys": ["dock"]}, {"all": True}])
 def test_a_forget_is_replayed_after_a_restore(api, acme, target):
     acme.remember("The loading dock is 4711", key="dock", value="4711")
-    for table in api.tables():
+    for table in api.users_tables():
         api.sql(f"CREATE TEMPORARY TABLE backup_{table} AS TABLE {table}")
     acme.forget(**target)
-    for table in api.tables():
+    for table in api.users_tables():
         api.sql(f"DELETE FROM {table}")
         api.sql(f"INSERT INTO {table} TABLE backup_{table}")
     assert contents(acme.get("memories"))

@@ -137,6 +137,14 @@ class Harness:
         names = self.sql("SELECT to_json(tablename) FROM pg_tables WHERE schemaname = 'public' ORDER BY tablename")
         return [name for name in names if name != "fast_memory_migrations"]
 
+    def users_tables(self):
+        """The catalog's belong to nobody."""
+        return [name for name in self.tables() if not name.startswith("catalog")]
+
+    def holds_any_user(self):
+        dump = self.dump()
+        return any(dump[table] for table in self.users_tables())
+
     def dump(self):
         """Every row of every table."""
         return {table: self.sql(f"SELECT to_json(t) FROM {table} t ORDER BY to_jsonb(t)") for table in self.tables()}

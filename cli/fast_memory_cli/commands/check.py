@@ -13,13 +13,14 @@ from fast_memory_cli.terminal import counted, json_option, one_line, print_json
 def check_command(folder: Path | None, as_json: bool) -> None:
     """Read profile.yaml and the catalog in FOLDER as the service would, and name the first mistake.
 
-    The default is the folder that `serve` would use. --json shows every entry as it was understood.
+    The default is the folder that `serve` would use. FOLDER may also be one catalog file, such as a shop's export.
+    --json shows every entry as it was understood.
     """
-    from fast_memory.knowledge.folder import load_knowledge
+    from fast_memory.knowledge.folder import load_folder_or_file
     from fast_memory.settings import Settings
 
     folder = folder or Settings.from_environment().knowledge_dir
-    knowledge = load_knowledge(folder)
+    knowledge = load_folder_or_file(folder)
     catalog, profile = knowledge.catalog, knowledge.profile
     if as_json:
         print_json({"entries": [catalog.get(key) for key in catalog]})

@@ -40,7 +40,7 @@ def answer(service: Service, caller: Caller, request: AnswerRequest, idempotency
 
     def revision_key(user: User, day: str) -> str:
         asked = request.model_dump(exclude={"user_id", "at", "explain"})
-        state = (user.revision, user.next_expiry, user.timezone, day if task.dated else None)
+        state = (user.revision, user.next_expiry, user.timezone, day if task.dated else None, _catalog_of(user))
         shared = [(space.user_id, space.revision, space.next_expiry) for space in user.spaces]
         return keyed_hash(user, "revision", state, shared, asked, _configuration(service))
 
@@ -71,6 +71,10 @@ def _briefing(profile: Profile, name: str | None) -> Briefing:
     if name is not None and name not in profile.briefings:
         raise NotFound(f"briefing: the profile has only these: {', '.join(profile.briefings) or 'none'}")
     return profile.briefings[name or next(iter(profile.briefings))]
+
+
+def _catalog_of(user: User) -> object:
+    return user.catalog and (user.catalog.version, user.catalog.embedded)
 
 
 def _configuration(service: Service) -> object:

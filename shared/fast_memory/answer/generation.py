@@ -10,15 +10,15 @@ from fast_memory import observability
 from fast_memory.adapters.chat_model import Completion, Prompt, ReplySchema, Said, Tool, ToolRound
 from fast_memory.adapters.cipher import keyed_hash
 from fast_memory.answer.cache import AnswerCache
+from fast_memory.catalog.versions import StillInUse
 from fast_memory.errors import UnusableReply
 from fast_memory.guards.secrets import mask_secrets
-from fast_memory.knowledge.entries import describe
 from fast_memory.limits import count_tokens
 from fast_memory.llm.calls import admit, ask_model, check_not_forgotten
 from fast_memory.llm.instructions import paragraphs
 from fast_memory.llm.json_replies import parse_json
 from fast_memory.recall.candidates import MemoryCandidate
-from fast_memory.recall.framing import memory_rules
+from fast_memory.recall.framing import listed, memory_rules
 from fast_memory.recall.recollect import Recollection
 from fast_memory.records.rows import User
 from fast_memory.records.times import utc_now
@@ -52,9 +52,10 @@ class Generated(TypedDict):
 
 
 def generate(service: Service, user: User, recalled: Recollection, task: Task, cache: AnswerCache) -> Answered:
-    """Raises Interrupted if a forget has landed since the recollection was read."""
+    """Raises Interrupted if a forget has landed, or the catalog has been replaced, since the recollection was read."""
     prompt = _prompt(service, recalled, task)
     snapshot = keyed_hash(user, "snapshot", prompt, service.model.identity if service.model else quote_back(recalled))
+    catalog = StillInUse(recalled.version)
 
     def ask() -> tuple[Generated, bool]:
         if service.model:
@@ -62,12 +63,14 @@ def generate(service: Service, user: User, recalled: Recollection, task: Task, c
         else:
             admit(service, user, calls=0, caching=True)
             generated = _generated(quote_back(recalled), EXTRACTIVE)
-        check_not_forgotten(service, user)
+        check_not_forgotten(service, user, catalog.read)
         return generated, not (generated["truncated"] or generated["tool_calls"])
 
     generated, cached = cache.once(user, snapshot, ask)
     if cached:  # it may have waited for another caller's result
-        check_not_forgotten(service, user)
+        check_not_forgotten(service, user, catalog.read)
+    # After the reply is cached: if the new catalog gives the same prompt, the next attempt finds it there.
+    catalog.check()
     reply: Answered = {
         **generated,  # type: ignore[typeddict-item]
         "cached": cached,
@@ -75,6 +78,7 @@ def generate(service: Service, user: User, recalled: Recollection, task: Task, c
         "memory_ids": [fact.row["id"] for fact in recalled.facts],
         "message_ids": [message.row["id"] for message in recalled.messages],
         "knowledge_keys": [entry["key"] for entry in recalled.entries],
+        "close_knowledge_keys": [entry["key"] for entry in recalled.entries if "close" in entry],
         "unknown_knowledge_keys": recalled.unknown_keys,
         "context_tokens": count_tokens(recalled.context),
         "pinned_overflow": recalled.pinned_overflow,
@@ -106,10 +110,9 @@ def quote_back(recalled: Recollection) -> str:
         f"- {item.text}" if isinstance(item, MemoryCandidate) else f"- {item.day}, {item.head}{item.text}"
         for item in items
     ]
-    entries = [f"- {describe(entry)}" for entry in recalled.entries]
-    sections = {"From memory:": lines, "From the catalog:": entries}
-    found = ("\n".join([title, *lines]) for title, lines in sections.items() if lines)
-    return paragraphs(*found) or "Nothing that is stored bears on this."
+    from_memory = "\n".join(["From memory:", *lines]) if lines else None
+    from_catalog = listed(recalled.entries, "From the catalog:", "Close matches in the catalog:", "- ")
+    return paragraphs(from_memory, *from_catalog) or "Nothing that is stored bears on this."
 
 
 def _prompt(service: Service, recalled: Recollection, task: Task) -> Prompt:

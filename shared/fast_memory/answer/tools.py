@@ -193,7 +193,13 @@ class Toolbox:
     def _search(self, query: str, *, matches_only: bool = False) -> list[MemoryCandidate]:
         text = mask_secrets(query)
         return recollect(
-            self._service, self._scope, self._options, text, history=False, matches_only=matches_only
+            self._service,
+            self._scope,
+            self._options,
+            text,
+            history=False,
+            matches_only=matches_only,
+            with_catalog=False,
         ).facts
 
     def _named(self, label: str) -> Memory:

@@ -74,7 +74,7 @@ class Api(APIGatewayHttpResolver):
                 arguments: dict[str, Any] = {n: checked_name(n, unquote(v)) for n, v in path_parameters.items()}
                 if "query" in models:
                     arguments["query"] = parse_query(event, models["query"])
-                elif method == "POST" and event.get("rawQueryString"):
+                elif method in ("POST", "PUT", "DELETE") and event.get("rawQueryString"):
                     # Passing over `?dry_run=true` would forget for real.
                     raise BadRequest("this route takes no query string; put the fields in the body")
                 if "controls" in models:

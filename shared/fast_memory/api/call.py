@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 from urllib.parse import parse_qsl
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from fast_memory.api.auth import Credential
 from fast_memory.errors import BadRequest, Invalid, TooLarge
-from fast_memory.limits import MAX_BODY_BYTES
 from fast_memory.openai_api.outlet import Outlet
 from fast_memory.records.caller import Caller
 from fast_memory.records.fields import Input, Name, describe_problems, passes_a_limit
@@ -18,7 +17,7 @@ from fast_memory.records.requests import ForUser, WithSpaces
 from fast_memory.replies import Action
 from fast_memory.service import Service
 
-M = TypeVar("M", bound=BaseModel)
+M = TypeVar("M", bound=Input)
 
 
 class _Named(Input):
@@ -58,9 +57,9 @@ def parse_body(event: dict[str, Any], model: type[M]) -> M:
     text = event.get("body") or ""
     try:
         body = base64.b64decode(text) if event.get("isBase64Encoded") else text.encode(errors="surrogatepass")
-        if len(body) > MAX_BODY_BYTES:
-            raise TooLarge(f"the body is over the limit of {MAX_BODY_BYTES:,} bytes")
-        fields = json.loads(body)
+        if len(body) > model.most_bytes:
+            raise TooLarge(f"the body is over the limit of {model.most_bytes:,} bytes")
+        fields = model.read_json(body)
     except RecursionError:
         raise BadRequest("the body is nested too deeply") from None
     except json.JSONDecodeError as error:

@@ -27,6 +27,7 @@ ACTION_OF_ROUTE: dict[str, Action] = {
     "GET /v1/admin/users": "list_users",
     "GET /v1/admin/spaces": "list_users",
     "GET /v1/admin/flagged": "list_users",
+    "GET /v1/knowledge": "list_users",  # an end user gets the entries that they ask about, and not the whole list
     # Each of these can store a turn, and save or forget a memory.
     "POST /v1/answer": "answer",
     "POST /v1/chat/completions": "answer",
@@ -39,6 +40,7 @@ ACTION_OF_ROUTE: dict[str, Action] = {
     "GET /v1/export": "export",
     "POST /v1/import": "import",
     "PUT /v1/knowledge": "publish",
+    "DELETE /v1/knowledge": "publish",
 }
 
 

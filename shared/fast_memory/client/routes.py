@@ -19,8 +19,11 @@ from fast_memory.client.options import (
     RememberOptions,
     ToolOptions,
 )
-from fast_memory.client.transport import Transport, given
+from fast_memory.client.transport import Transport, encode, given
 from fast_memory.client.waiting import WAIT_SECONDS, Waiting
+
+_PART_BYTES = 2_000_000
+_PART_ENTRIES = 5_000
 
 
 class Client(Transport):
@@ -178,6 +181,28 @@ class Client(Transport):
     def knowledge(self, key: str) -> replies.Entry:
         return cast(replies.Entry, self.request("GET", "/v1/knowledge/" + quote(key, safe="")))
 
+    def publish(self, entries: Iterable[Mapping[str, Any]]) -> replies.Published:
+        """Replaces the catalog, all at once or not at all. A large one travels in parts."""
+        entries = list(entries)
+        place: dict[str, Any] = {"total": len(entries)}
+        for part in _in_parts(entries):
+            reply = self.request("PUT", "/v1/knowledge", body={"entries": part, **place}, repeatable=True)
+            place = {"upload": reply["upload"], "offset": place.get("offset", 0) + len(part)}
+        return cast(replies.Published, reply)
+
+    def unpublish(self) -> replies.CatalogInUse:
+        """Goes back to the catalog of the service's folder."""
+        return cast(replies.CatalogInUse, self.request("DELETE", "/v1/knowledge", repeatable=True))
+
+    def catalog(self) -> replies.CatalogInUse:
+        """Which catalog is in use."""
+        page = self.request("GET", "/v1/knowledge", query={"limit": 1})
+        return cast(replies.CatalogInUse, {name: page[name] for name in replies.CatalogInUse.__annotations__})
+
+    def entries(self, query: str | None = None) -> Iterator[replies.Entry]:
+        """The catalog's entries, or those that hold every word of `query`."""
+        return self._pages("/v1/knowledge", "entries", query=query, limit=1_000)
+
     def tools(self) -> list[dict[str, Any]]:
         """The memory tools, for the `tools` of an OpenAI chat request."""
         return cast(replies.ToolList, self.request("GET", "/v1/tools"))["tools"]
@@ -214,6 +239,20 @@ class Client(Transport):
             if not page["next_cursor"]:
                 return
             fields["cursor"] = page["next_cursor"]
+
+
+def _in_parts(entries: list[Mapping[str, Any]]) -> Iterator[list[Mapping[str, Any]]]:
+    """Always at least one. Each is far below Lambda's limits on a request's size and time."""
+    part: list[Mapping[str, Any]] = []
+    size = 0
+    for entry in entries:
+        entry_size = len(encode(entry))
+        if part and (size + entry_size > _PART_BYTES or len(part) == _PART_ENTRIES):
+            yield part
+            part, size = [], 0
+        part.append(entry)
+        size += entry_size
+    yield part
 
 
 def _once(idempotency_key: str | None) -> dict[str, str]:

@@ -59,7 +59,7 @@ class Targets:
 def find_by_query(service: Service, caller: Caller, query: str) -> tuple[list[str], list[replies.Message]]:
     """The ids of the memories that match, and the messages that do."""
     scope = Scope(caller.user_id, every_agent=True)
-    found = recollect(service, scope, _PREVIEW, query, history=True, matches_only=True)
+    found = recollect(service, scope, _PREVIEW, query, history=True, matches_only=True, with_catalog=False)
     matches = (fact.row for fact in found.facts if fact.relevant and not fact.is_another_version)
     ids = [row["id"] for row in matches if caller.may("write_system") or row["source"] != "system"]
     return ids, [public_message(Message.model_validate(item.row)) for item in found.messages if item.relevant]

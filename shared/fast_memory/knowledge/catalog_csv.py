@@ -1,53 +1,42 @@
 """Reads catalog.csv as spreadsheets save it. The header is the first row with a `key` cell, and shows the separator."""
 
-import csv
-import io
 import re
-from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import Any
 
-from fast_memory.knowledge.catalog import Catalog
+from fast_memory.knowledge.catalog import FolderCatalog
+from fast_memory.knowledge.csv_rows import Header, find_header, rows_from
 from fast_memory.knowledge.entry_checks import check_key, check_range, read_bound
 from fast_memory.knowledge.numbers import decimal_mark_of, is_ambiguous, read_number
 from fast_memory.knowledge.problems import FileProblem
+from fast_memory.knowledge.shops.exports import read_products
 from fast_memory.replies import Entry
 
 _ENTRY_COLUMNS = ("key", "title", "text", "aliases")
-_KEY_CELL = re.compile(r'(?:^|([,;\t|])) *"? *key *"? *(?=([,;\t|])|$)', re.IGNORECASE | re.MULTILINE)
 _CODE = re.compile(r"0[0-9]|\+|.*[eE]")  # 007, +4721000000 and 12E4 are labels, though they read as numbers
 
 
-def read_csv_catalog(text: str) -> Catalog:
-    sheet = _Sheet(text)
-    return Catalog(sheet.rows, sheet.aliases, sheet.entry)
+def read_csv_catalog(text: str) -> FolderCatalog:
+    header = find_header(text, "key")
+    if (products := read_products(text, before=header.start if header else len(text))) is not None:
+        return FolderCatalog.of(products)
+    if not header:
+        raise FileProblem("has no header row with a column named key, and is no Shopify or WooCommerce export")
+    sheet = _Sheet(text, header)
+    return FolderCatalog(sheet.rows, sheet.entry, sheet.names_only)
 
 
 class _Sheet:
     """Checks every row at once, but touches only the cells that the checks need."""
 
-    def __init__(self, text: str) -> None:
-        key_cell = _KEY_CELL.search(text)
-        if not key_cell:
-            raise FileProblem("has no header row with a column named key")
-        self._separator = key_cell[1] or key_cell[2] or ","
-        header, *self._body = self._rows_from(text, text.rfind("\n", 0, key_cell.end()) + 1)
+    def __init__(self, text: str, found: Header) -> None:
+        self._separator = found.separator
+        header, *self._body = rows_from(text, found)
         self._width = len(header[1])
         self._columns = _column_positions(*header)
         self._bound = cache(self._read_bound)
         self.rows: dict[str, list[str]] = {}
         self._check_rows()
-
-    def _rows_from(self, text: str, start: int) -> Iterator[tuple[int, list[str]]]:
-        """Each row with the line on which it begins."""
-        line = first_line = text.count("\n", 0, start) + 1
-        reader = csv.reader(io.StringIO(text[start:]), delimiter=self._separator, skipinitialspace=True, strict=True)
-        try:
-            for cells in reader:
-                yield line, cells
-                line = first_line + reader.line_num
-        except csv.Error as error:
-            raise FileProblem(f"a quotation mark is misplaced or never closed ({error})", f"line {line}") from None
 
     def _check_rows(self) -> None:
         key_at, low_at, high_at = (self._columns.get(name) for name in ("key", "low", "high"))
@@ -73,6 +62,10 @@ class _Sheet:
         cell = self.rows[key][self._columns["aliases"]] if "aliases" in self._columns else ""
         parts = cell.split("|") if "|" in cell else re.split("[;,\n]", cell)
         return [alias for part in parts if (alias := part.strip())]
+
+    def names_only(self, key: str) -> Entry:
+        title = self.rows[key][self._columns["title"]].strip() if "title" in self._columns else ""
+        return Entry(key=key, title=title or key, text="", aliases=self.aliases(key), data={})
 
     def entry(self, key: str) -> Entry:
         row = {name: cell for name, position in self._columns.items() if (cell := self.rows[key][position].strip())}

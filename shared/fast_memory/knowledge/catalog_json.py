@@ -1,10 +1,9 @@
 """Reads catalog.json: {"entries": [{"key", "title", "text", "aliases", "data"}]}."""
 
 import json
-from copy import deepcopy
 from typing import Any
 
-from fast_memory.knowledge.catalog import Catalog
+from fast_memory.knowledge.catalog import FolderCatalog
 from fast_memory.knowledge.entry_checks import check_key, check_range, read_bound
 from fast_memory.knowledge.problems import FileProblem
 from fast_memory.records.fields import clean_json
@@ -20,23 +19,27 @@ _FIELDS = {
 }
 
 
-def read_json_catalog(text: str) -> Catalog:
+def read_json_catalog(text: str) -> FolderCatalog:
+    return FolderCatalog.of(checked_entries(_listed(text)))
+
+
+def checked_entries(listed: list[Any], first_number: int = 1) -> dict[str, Entry]:
     entries: dict[str, Entry] = {}
     numbers: dict[str, int] = {}
-    for number, given in enumerate(_listed(text), start=1):
+    for number, given in enumerate(listed, start=first_number):
         try:
             entry = _entry(clean_json(given, _MOST_LEVELS))
             check_key(entry["key"], numbers, "entry")
         except ValueError as error:
-            named = f" ({given['key']!r})" if isinstance(given, dict) and given.get("key") else ""
+            named = f" ({given['key']!r:.100})" if isinstance(given, dict) and given.get("key") else ""
             raise FileProblem(str(error), f"entry {number}{named}") from None
         entries[entry["key"]], numbers[entry["key"]] = entry, number
-    return Catalog(entries, lambda key: entries[key]["aliases"], lambda key: deepcopy(entries[key]))
+    return entries
 
 
 def _listed(text: str) -> list[Any]:
     try:
-        document = json.loads(text, object_pairs_hook=_without_repeats)
+        document = json.loads(text, object_pairs_hook=without_repeats)
     except json.JSONDecodeError as error:
         raise FileProblem(f"is not valid JSON: {error.msg}", f"line {error.lineno}, column {error.colno}") from None
     except (ValueError, RecursionError) as error:
@@ -47,7 +50,7 @@ def _listed(text: str) -> list[Any]:
     return entries
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     fields = dict(pairs)
     if len(fields) < len(pairs):
         names = [name for name, _ in pairs]

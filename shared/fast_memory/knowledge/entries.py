@@ -2,28 +2,35 @@
 
 import json
 from collections.abc import Iterable
+from itertools import islice
+from typing import NamedTuple
 
 from fast_memory import replies
-from fast_memory.knowledge.catalog import range_label
-from fast_memory.knowledge.folder import Knowledge
+from fast_memory.knowledge.profile import Profile
 from fast_memory.limits import TOKEN_BYTES, clip
 from fast_memory.replies import Entry
 
-_MOST_UNKNOWN = 100
+_CUT = "…"
 
 
-def keys_of(memory: replies.Memory, knowledge: Knowledge) -> list[str]:
+class Said(NamedTuple):
+    role: str
+    text: str
+
+
+def said_before(conversation: list[Said]) -> list[Said]:
+    """What precedes the user's last message."""
+    return conversation[: max((place for place, said in enumerate(conversation) if said.role == "user"), default=0)]
+
+
+def keys_of(memory: replies.Memory, profile: Profile) -> list[str]:
     """The entries that a memory names, itself or through today's profile."""
-    rule = knowledge.profile.rule_for(memory["key"])
+    rule = profile.rule_for(memory["key"])
     return [*memory["knowledge_keys"], *(rule.knowledge_keys if rule else ())]
 
 
-def label_of(memory: replies.Memory, knowledge: Knowledge) -> str | None:
-    """Low, in range or high. Code decides this, because a model compares numbers badly."""
-    if memory["value"] is None:
-        return None
-    entries = filter(None, map(knowledge.catalog.get, keys_of(memory, knowledge)))
-    return next(filter(None, (range_label(memory["value"], memory["unit"], entry) for entry in entries)), None)
+def as_close(entry: Entry) -> Entry:
+    return entry | {"close": True}
 
 
 def describe(entry: Entry) -> str:
@@ -31,22 +38,44 @@ def describe(entry: Entry) -> str:
     return f"[{entry['key']}] {entry['title']}: {entry['text']}{data}"
 
 
-def choose_entries(keys: Iterable[str], knowledge: Knowledge) -> tuple[list[Entry], list[str]]:
-    """The entries that fit, in the order named, and the keys that the catalog does not have."""
-    room = knowledge.profile.budgets.knowledge * TOKEN_BYTES
+def fitting(wanted: Iterable[Entry], budget_tokens: int, leading: int = 1) -> list[Entry]:
+    """In the order given, and each once. The `leading` ones are cut to a fair share rather than left out."""
+    room = budget_tokens * TOKEN_BYTES
+    distinct: dict[str, Entry] = {}
+    for entry in wanted:
+        distinct.setdefault(entry["key"], entry)
+    share = _fair_share([_size(entry) for entry in islice(distinct.values(), leading)], room)
     entries: list[Entry] = []
-    unknown = []
-    for key in dict.fromkeys(keys):
-        entry = knowledge.catalog.get(key)
-        if entry is None:
-            unknown.append(key)
-            continue
-        size = len(describe(entry).encode()) + 1
-        if size > room and not entries:  # the first is cut rather than left out
-            excess = size - room + len("…".encode())
-            if text := clip(entry["text"], len(entry["text"].encode()) - excess):
-                entry, size = entry | {"text": f"{text}…"}, room
-        if size <= room:
-            entries.append(entry)
+    for place, entry in enumerate(distinct.values()):
+        shown = _cut(entry, share) if place < leading else entry
+        if (size := _size(shown)) <= room:
+            entries.append(shown)
             room -= size
-    return entries, unknown[:_MOST_UNKNOWN]
+    return entries
+
+
+def _fair_share(sizes: list[int], room: int) -> int:
+    """The most that one may take, if what the small ones leave goes to the others."""
+    for done, size in enumerate(sorted(sizes)):
+        if size > (share := room // (len(sizes) - done)):
+            return share
+        room -= size
+    return max(sizes, default=0)
+
+
+def _cut(entry: Entry, most_bytes: int) -> Entry:
+    """The text goes first, and then the largest fields of the data."""
+    if _size(entry) <= most_bytes:
+        return entry
+    sizes = {name: len(json.dumps({name: value}, ensure_ascii=False).encode()) for name, value in entry["data"].items()}
+    room, kept = most_bytes - _size(entry | {"text": _CUT, "data": {}}) - 1, set()
+    for name in sorted(sizes, key=sizes.__getitem__):
+        if (room := room - sizes[name]) >= 0:
+            kept.add(name)
+    data = {name: value for name, value in entry["data"].items() if name in kept}
+    text = clip(entry["text"], most_bytes - _size(entry | {"text": _CUT, "data": data}))
+    return entry | {"text": text + _CUT, "data": data}
+
+
+def _size(entry: Entry) -> int:
+    return len(describe(entry).encode()) + 1

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from fast_memory.errors import ConfigurationError
-from fast_memory.knowledge.catalog import Catalog
+from fast_memory.knowledge.catalog import FolderCatalog
 from fast_memory.knowledge.catalog_csv import read_csv_catalog
 from fast_memory.knowledge.catalog_json import read_json_catalog
 from fast_memory.knowledge.problems import FileProblem
@@ -23,7 +23,7 @@ _Parsed = TypeVar("_Parsed")
 @dataclass(frozen=True)
 class Knowledge:
     profile: Profile
-    catalog: Catalog
+    catalog: FolderCatalog
     digest: str  # changes with any byte of the files, and cached answers go with it
 
 
@@ -39,6 +39,16 @@ def load_knowledge(folder: Path) -> Knowledge:
         digest.update(f"{name} {len(data)}\n".encode())
         digest.update(data)
     return Knowledge(profile, catalog, digest.hexdigest())
+
+
+def load_folder_or_file(path: Path) -> Knowledge:
+    """A file is a catalog under any name, with the default profile."""
+    if not path.is_file():
+        return load_knowledge(path)
+    if not (read := _CATALOG_READERS.get(f"catalog{path.suffix.lower()}")):
+        raise ConfigurationError(f"{path}: a catalog must be a .json or a .csv file")
+    data = path.read_bytes()
+    return Knowledge(Profile(), _parse(path, data, read), hashlib.sha256(data).hexdigest())
 
 
 def _read_files(folder: Path) -> dict[str, bytes]:

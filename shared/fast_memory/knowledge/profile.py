@@ -94,6 +94,12 @@ class Profile(Section):
     retention: Retention = Retention()
     budgets: Budgets = Budgets()
 
+    @property
+    def knowledge_keys(self) -> list[str]:
+        """The entries that every catalog must have."""
+        parts: list[Briefing | KeyRule] = [*self.briefings.values(), *self.keys.values()]
+        return [key for part in parts for key in part.knowledge_keys]
+
     def rule_for(self, key: str | None) -> KeyRule | None:
         """The rule of this very key, or else that of its longest prefix."""
         if key is None:

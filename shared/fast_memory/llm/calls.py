@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
 from fast_memory.adapters.chat_model import Chunk, Completion, Prompt
-from fast_memory.adapters.statements import Read, Rows, SqlFile, together
+from fast_memory.adapters.statements import Read, Rows, SqlFile, Statement, together
 from fast_memory.errors import Interrupted, RateLimited
 from fast_memory.records.rows import User
 from fast_memory.records.times import utc_now
@@ -73,8 +73,11 @@ class ForgetWatch:
             self._checked_at = time.monotonic()
 
 
-def check_not_forgotten(service: Service, user: User) -> None:
-    if not service.database.get(_read_unforgotten(user), durable=False):
+def check_not_forgotten(service: Service, user: User, *reads: Statement | None) -> None:
+    """`reads` share its round trip."""
+    is_unforgotten = _read_unforgotten(user)
+    service.database.run(is_unforgotten, *reads, durable=False)
+    if not is_unforgotten.result:
         raise Interrupted
 
 

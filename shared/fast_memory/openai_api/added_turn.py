@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
 
+from fast_memory.catalog.versions import StillInUse
 from fast_memory.conversations.turn import StoredTurn, Turn, new_message, read_seen
 from fast_memory.conversations.window import WINDOW_MESSAGES
 from fast_memory.forget.in_conversation import honour_requests
@@ -54,14 +55,15 @@ class AddedTurn:
 
     @contextmanager
     def storing(
-        self, service: Service, user: User, reply: str | None, shown: Sequence[Candidate]
+        self, service: Service, user: User, reply: str | None, shown: Sequence[Candidate], catalog: StillInUse
     ) -> Iterator[tuple[Write, StoredTurn, str | None]]:
         """Commits on leaving. The text says what was done about a request to forget. Raises Interrupted."""
         turn, ids = self._turn(service, reply, shown), self.question_ids
         last = self._questions()[-1:]
         earlier = read_messages(Scope.everything(user.user_id), [message.full_id for message in last])
         seen = read_seen(user.user_id, self.session_id, [(message.id, message.tombstone) for message in last])
-        with resuming(service, user, *turn.reads, earlier, seen) as write:
+        with resuming(service, user, *turn.reads, earlier, seen, catalog.read) as write:
+            catalog.check()
             settled = ids[-1:] if self._follows or not ids else [self._last_id(turn.latest, bool(earlier.result))]
             # A reply repeats its question, so it is not stored where the question has been forgotten.
             self.was_forgotten = settled == ids[-1:] and bool(seen.result) and not earlier.result

@@ -11,9 +11,11 @@ from fast_memory.adapters.chat_model import Chunk, Completion
 from fast_memory.adapters.openai_chunks import Collected, as_chunks
 from fast_memory.adapters.openai_replies import as_completion
 from fast_memory.answer.generation import EXTRACTIVE, NO_USAGE, quote_back
+from fast_memory.catalog.versions import StillInUse
 from fast_memory.conversations.requests_to_forget import wishes_to_forget
 from fast_memory.errors import Interrupted, Invalid, NoSuchUser, Unavailable
 from fast_memory.guards.secrets import mask_secrets
+from fast_memory.knowledge.entries import Said, said_before
 from fast_memory.llm.calls import ForgetWatch, again_if_interrupted, check_not_forgotten, relay_to_model, stream_model
 from fast_memory.openai_api.dialect import Transcript
 from fast_memory.openai_api.prompt import provider_options, with_memory
@@ -58,7 +60,7 @@ class Chat:
                 completion = relay_to_model(self._service, user, self._request(recalled))
             else:
                 completion = _extractive(recalled)
-            self._finish(user, completion)
+            self._finish(user, completion, StillInUse(recalled.version if recalled else None))
             return completion
 
         self._honour_wishes()
@@ -78,7 +80,7 @@ class Chat:
                 if not (failure and collected.is_empty):
                     completion = collected.completion
                     observability.count("TokensSpent", completion.usage["total_tokens"])
-                    self._finish(user, completion)
+                    self._finish(user, completion, StillInUse(None))  # it has been sent, whatever the catalog
             except Interrupted:
                 self._pass_over_afterwards()
                 raise
@@ -100,7 +102,7 @@ class Chat:
         if self._stores and any(wishes_to_forget(said.text) for said in self._transcript.turn.said):
             user = self._created()
             self._first_secret, self._is_stale = self._first_secret or user.secret, True
-            self._notice = self._store(user, None) or forget_notice(found=None)
+            self._notice = self._store(user, None, StillInUse(None)) or forget_notice(found=None)
 
     def _prepare(self) -> tuple[User, Recollection | None]:
         transcript = self._transcript
@@ -127,19 +129,24 @@ class Chat:
         question = next((said.text for said in reversed(spoken) if said.role == "user"), "")
         options = RecallOptions(budget_tokens=self._controls.budget_tokens)
         in_prompt = frozenset(said.text for said in spoken)
-        return recollect(self._service, self._scope, options, mask_secrets(question), already_said=in_prompt)
+        earlier = said_before([Said(said.role, said.text) for said in spoken])
+        return recollect(
+            self._service, self._scope, options, mask_secrets(question), already_said=in_prompt, earlier=earlier
+        )
 
     def _request(self, recalled: Recollection | None) -> dict[str, Any]:
         messages = self._transcript.messages
         return self._options | {"messages": with_memory(messages, recalled, self._notice) if recalled else messages}
 
-    def _finish(self, user: User, reply: Completion) -> None:
+    def _finish(self, user: User, reply: Completion, catalog: StillInUse) -> None:
         if not self._stores:
-            check_not_forgotten(self._service, user)
+            check_not_forgotten(self._service, user, catalog.read)
+            catalog.check()
         elif user.secret == self._first_secret:
-            self._store(user, reply)
+            self._store(user, reply, catalog)
         else:  # this turn was on its way when the user asked to forget, and may hold the very thing
-            with resuming(self._service, user) as write:
+            with resuming(self._service, user, catalog.read) as write:
+                catalog.check()
                 self._transcript.turn.pass_over(write)
                 self._transcript.keep(write, reply, with_texts=False)
                 write.commit()
@@ -151,12 +158,13 @@ class Chat:
                     self._transcript.turn.pass_over(write)
                     write.commit()
 
-    def _store(self, user: User, reply: Completion | None) -> str | None:
+    def _store(self, user: User, reply: Completion | None, catalog: StillInUse) -> str | None:
         service, turn = self._service, self._transcript.turn
         if reply:
             written = "\n".join([reply.text, *(str(call.arguments) for call in reply.tool_calls)])
             turn.lent = lent_for(service, self._scope, written, self.shown)
-        with turn.storing(service, user, reply.text if reply else None, self.shown) as (write, stored, notice):
+        text = reply.text if reply else None
+        with turn.storing(service, user, text, self.shown, catalog) as (write, stored, notice):
             if reply:
                 self._transcript.keep(write, reply, with_texts=True)
         if stored.extract_now:

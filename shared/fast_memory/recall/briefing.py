@@ -4,8 +4,9 @@ from fast_memory.adapters.statements import Rows, SqlFile
 from fast_memory.knowledge.profile import Briefing
 from fast_memory.recall.budget import choose
 from fast_memory.recall.candidates import memory_candidate, message_candidate
+from fast_memory.recall.entries import Question
 from fast_memory.recall.owners import Owners
-from fast_memory.recall.recollect import Recollection, assemble, at_the_time_asked
+from fast_memory.recall.recollect import Recollection, assemble, at_the_time_asked, consult_catalog
 from fast_memory.recall.search import Found
 from fast_memory.recall.shared import side_by_side, without_outranked
 from fast_memory.recall.truth import respect_ties, true_facts
@@ -39,7 +40,7 @@ def recollect_briefing(service: Service, scope: Scope, options: RecallOptions, b
         transaction.commit(user, unextracted, memories)
 
     zone = zone_of(user.result, options.timezone)
-    facts = true_facts([memory_candidate(row, zone, service.knowledge, at) for row in memories.result])
+    facts = true_facts([memory_candidate(row, zone, at) for row in memories.result])
     if scope.spaces:  # each owner's are in this order already
         facts.sort(key=lambda fact: (fact.comes_first, fact.row["importance"], fact.row["observed_at"]), reverse=True)
     corrections = [message_candidate(row, zone) for row in unextracted.result]
@@ -47,6 +48,7 @@ def recollect_briefing(service: Service, scope: Scope, options: RecallOptions, b
         message.unextracted, message.relevant = True, False
     corrections = [message for message in corrections if respect_ties(message, set(), at, history=False)]
     found = Found(user.result, [*facts, *corrections], pinned=sum(fact.comes_first for fact in facts))
+    version = consult_catalog(service, found)
     candidates = side_by_side(found.candidates) if scope.spaces else found.candidates
     items = without_outranked(choose(candidates, options.budget_tokens, options.limit, []).items, candidates)
-    return assemble(service, options, found, items, briefing.knowledge_keys, now)
+    return assemble(service, options, found, items, now, version, Question(keys=briefing.knowledge_keys))

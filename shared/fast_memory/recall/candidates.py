@@ -9,8 +9,6 @@ from typing import Any, NotRequired, TypeVar, cast
 from zoneinfo import ZoneInfo
 
 from fast_memory import replies
-from fast_memory.knowledge.entries import label_of
-from fast_memory.knowledge.folder import Knowledge
 from fast_memory.mentions.view import OUTDATED
 from fast_memory.records.ids import digest
 from fast_memory.records.spaces import space_hash, space_id_of
@@ -115,7 +113,7 @@ def _local_day(time: str, zone: ZoneInfo) -> str:
     return time[:10] if zone.key == "UTC" else datetime.fromisoformat(time).astimezone(zone).date().isoformat()
 
 
-def memory_candidate(row: MemoryRow, zone: ZoneInfo, knowledge: Knowledge, at: datetime) -> MemoryCandidate:
+def memory_candidate(row: MemoryRow, zone: ZoneInfo, at: datetime) -> MemoryCandidate:
     """`at` is the moment for which it is shown."""
     ended_at, is_event = row["ended_at"], row["kind"] == "event" and not row["series"]
     is_past = ended_at is not None and datetime.fromisoformat(ended_at) <= at
@@ -136,8 +134,6 @@ def memory_candidate(row: MemoryRow, zone: ZoneInfo, knowledge: Knowledge, at: d
     elif row["expires_at"]:
         last_moment = datetime.fromisoformat(row["expires_at"]) - timedelta(microseconds=1)
         head += f" until {last_moment.astimezone(zone).date()}"
-    if range_label := label_of(row, knowledge):
-        head += f" {range_label}"
     text, folded = row["content"], row["content"].casefold()
     if row["value"] is not None and str(row["value"]).casefold() not in folded:
         text += f" ({row['value']} {row['unit']})" if row["unit"] else f" ({row['value']})"

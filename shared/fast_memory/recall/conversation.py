@@ -6,6 +6,7 @@ from functools import cached_property
 from fast_memory.adapters.statements import Rows, SqlFile
 from fast_memory.conversations.schedule import needs_summary, read_progress
 from fast_memory.conversations.window import WINDOW_MESSAGES, window
+from fast_memory.knowledge.entries import Said
 from fast_memory.limits import TOKEN_BYTES, clip
 from fast_memory.mentions.view import shown_messages
 from fast_memory.records.rows import ForgetPreview, Message
@@ -16,6 +17,7 @@ from fast_memory.service import Service
 from fast_memory.store.messages import read_latest
 
 _sql = SqlFile(__file__)
+_BYTES_FOR_FOLLOW_UPS = 8_000  # so that one long reply does not hide the question that named an entry
 
 
 @dataclass
@@ -25,6 +27,12 @@ class Conversation:
     forget_preview: ForgetPreview | None = None
     wants_summary: bool = False
     loans: list[Tie] = field(default_factory=list, kw_only=True)  # of the latest messages
+    latest: list[Message] = field(default_factory=list)  # oldest first, and further back than a small window
+
+    def before(self, question: str) -> list[Said]:
+        """A caller may have stored the question already."""
+        said = [Said(message.role, message.content) for message in self.latest]
+        return said[:-1] if said[-1:] == [("user", question)] else said
 
 
 class ConversationReader:
@@ -32,7 +40,7 @@ class ConversationReader:
 
     def __init__(self, service: Service, scope: Scope, session_id: str, before: int) -> None:
         self._service, self._before, self._as_of = service, before, scope.as_of
-        most_bytes = service.profile.budgets.window * TOKEN_BYTES
+        most_bytes = max(service.profile.budgets.window * TOKEN_BYTES, _BYTES_FOR_FOLLOW_UPS)
         self._progress = read_progress(scope.user_id, session_id)
         self._latest = read_latest(
             scope.unfiltered(), session_id, limit=WINDOW_MESSAGES, most_bytes=most_bytes, before=before
@@ -52,9 +60,10 @@ class ConversationReader:
         if progress.summary and not (self._summary_is_withheld.result or self._as_of):
             summary = clip(progress.summary, profile.budgets.summary * TOKEN_BYTES)
         at = self._as_of or utc_now()
-        recent = window(shown_messages(self._latest.result, at, outdated="mark"), profile.budgets.window)
         loans = [tie for message in self._latest.result for tie in message.ties if tie.space]
-        return Conversation(summary, recent, progress.forget_preview, wants_summary, loans=loans)
+        latest = shown_messages(self._latest.result, at, outdated="mark")
+        recent = window(latest, profile.budgets.window)
+        return Conversation(summary, recent, progress.forget_preview, wants_summary, latest[::-1], loans=loans)
 
     @property
     def positions(self) -> list[int]:

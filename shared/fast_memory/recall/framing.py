@@ -4,11 +4,21 @@ from fast_memory.knowledge.entries import describe
 from fast_memory.llm.instructions import instructions, paragraphs
 from fast_memory.replies import Entry
 
+_CLOSE = "Catalog, close matches only. The user did not name these, so use one only if it is what they mean:"
+
 
 def memory_rules(entries: list[Entry], today: str | None, shared: bool = False) -> str:
-    catalog = "\n".join(["Catalog:", *map(describe, entries)]) if entries else None
+    catalog = listed(entries, "Catalog:", _CLOSE)
     of_spaces = instructions(__file__, "shared") if shared else None
-    return paragraphs(instructions(__file__, "framing"), of_spaces, catalog, today and f"Today is {today}.")
+    return paragraphs(instructions(__file__, "framing"), of_spaces, *catalog, today and f"Today is {today}.")
+
+
+def listed(entries: list[Entry], heading: str, heading_of_close: str, bullet: str = "") -> list[str]:
+    """A paragraph for the entries that were named, and one for those that only come close."""
+    sections: dict[str, list[str]] = {}
+    for entry in entries:
+        sections.setdefault(heading_of_close if "close" in entry else heading, []).append(bullet + describe(entry))
+    return ["\n".join([title, *lines]) for title, lines in sections.items()]
 
 
 def forget_notice(found: bool | None) -> str:

@@ -53,7 +53,7 @@ def _flagged(service: Service, scope: Scope, query: Query, now: datetime) -> lis
     assert rows
     service.database.run(owners.user, rows)
     asked = {*query.terms, *query.forms} - query.vague
-    facts = (memory_candidate(row, zone_of(owners.user.result), service.knowledge, now) for row in rows.result)
+    facts = (memory_candidate(row, zone_of(owners.user.result), now) for row in rows.result)
     return [fact for fact in facts if asked.intersection(terms(f"{fact.text} {fact.row['key'] or ''}"))]
 
 

@@ -7,13 +7,15 @@ from datetime import datetime
 from functools import partial
 
 from fast_memory import observability
+from fast_memory.catalog.versions import Version, version_in_use
 from fast_memory.conversations.schedule import ask_for_summary
 from fast_memory.conversations.window import WINDOW_MESSAGES
-from fast_memory.knowledge.entries import choose_entries, keys_of
+from fast_memory.knowledge.entries import Said
 from fast_memory.recall.budget import choose
 from fast_memory.recall.candidates import Candidate, MemoryCandidate, MessageCandidate, facts_among, messages_among
 from fast_memory.recall.context import render
 from fast_memory.recall.conversation import Conversation
+from fast_memory.recall.entries import Question, choose_entries, label_readings
 from fast_memory.recall.merging import merge
 from fast_memory.recall.ranking.dates import periods
 from fast_memory.recall.ranking.query import Query
@@ -44,6 +46,7 @@ class Recollection:
     unknown_keys: list[str]
     pinned_overflow: int
     conversation: Conversation
+    version: Version | None  # of the catalog
     degraded: list[Degraded] = field(default_factory=list)
     usage: Usage | None = None  # of the model call that wrote its searches
     searched: tuple[Scope, Query] | None = None  # a briefing searches nothing
@@ -76,12 +79,16 @@ def recollect(
     history: bool | None = None,
     matches_only: bool = False,
     searches: Sequence[str] = (),
+    earlier: Sequence[Said] = (),
+    with_catalog: bool = True,
 ) -> Recollection:
     """`before` is the position of the question itself, and `already_said` what the prompt holds anyway.
 
     Unless `history` says whether to recall earlier values, the question does. `matches_only` is for a caller who acts
     on the matches: nothing is added for being related to one, and none is left out for repeating another.
     The results of further `searches` share the budget.
+
+    `earlier` is the conversation so far, from a caller who holds it. Raises Interrupted if the catalog is replaced.
     """
     started, now = time.perf_counter(), utc_now()
     (query, *further), degraded = understand_queries(service, [text, *searches], now)
@@ -97,6 +104,7 @@ def recollect(
     for spare in (min(len(already_said), WINDOW_MESSAGES), _SECOND_LOOK):
         found = merge(look_for(query, spare=spare), [look_for(other, spare=0) for other in further])
         words = [term for one in (query, *further) for term in (*one.terms, *one.forms)]
+        version = consult_catalog(service, found) if with_catalog else None
         worthwhile = found.candidates if matches_only else worth_showing(found.candidates, query.terms)
         worthwhile = side_by_side(worthwhile) if scope.spaces else worthwhile
         wanted = [item for item in worthwhile if _scores_enough(item, options)]
@@ -113,23 +121,37 @@ def recollect(
         service.database.run(ask_for_summary(scope.user_id, options.session_id, now), durable=False)
         service.queue.wake(scope.user_id)
     items = without_outranked(choice.items, candidates) if scope.spaces else choice.items
-    recollection = assemble(service, options, found, items, service.knowledge.catalog.named_in(text), now)
+    question = Question(text, query.vector, earlier or found.conversation.before(text))
+    recollection = assemble(service, options, found, items, now, version, question)
     recollection.degraded, recollection.searched = degraded, (scope, query)
     observability.count("RecallMilliseconds", round((time.perf_counter() - started) * 1000, 2))
     return recollection
 
 
+def consult_catalog(service: Service, found: Found) -> Version:
+    """Labels the readings, and returns the version that the rest of the request must keep to."""
+    version = version_in_use(service, found.user)
+    label_readings(facts_among(found.candidates), version.catalog, service.profile)
+    return version
+
+
 def assemble(
-    service: Service, options: RecallOptions, found: Found, items: list[Candidate], named: list[str], now: datetime
+    service: Service,
+    options: RecallOptions,
+    found: Found,
+    items: list[Candidate],
+    now: datetime,
+    version: Version | None,
+    question: Question,
 ) -> Recollection:
-    """The chosen items with their catalog entries, and those that are `named` besides."""
+    """The chosen items with their catalog entries."""
     facts = facts_among(items)
-    of_facts = (key for fact in facts for key in keys_of(fact.row, service.knowledge))
-    entries, unknown = choose_entries([*options.knowledge_keys, *named, *of_facts], service.knowledge)
+    keys = [*options.knowledge_keys, *question.keys]
+    entries, unknown = choose_entries(service, version, keys, question, facts) if version else ([], [])
     overflow = found.pinned - sum(fact.is_pinned for fact in facts)
     observability.note(memory_ids=[fact.row["id"] for fact in facts[:_MOST_IDS_LOGGED]], items=len(items))
     day = today(found.user, options, now)
-    return Recollection(found.user, day, items, render(items), entries, unknown, overflow, found.conversation)
+    return Recollection(found.user, day, items, render(items), entries, unknown, overflow, found.conversation, version)
 
 
 def at_the_time_asked(service: Service, scope: Scope, options: RecallOptions) -> Scope:

@@ -141,7 +141,7 @@ def search(
     at = scope.as_of or now
     fetched: dict[int, Candidate] = {}
     for memory in chain.from_iterable(read.result for read in (memories, versions, siblings) if read):
-        fact = memory_candidate(memory, zone, service.knowledge, at)
+        fact = memory_candidate(memory, zone, at)
         fetched[fact.position] = fact
     for message in messages.result if messages else ():
         episode = message_candidate(message, zone)

@@ -48,7 +48,7 @@ def with_shared(
         twins = _read_twins(scope, found, now)
         service.database.run(twins)
     zone, at = zone_of(found.user, options.timezone), scope.as_of or now
-    for twin in true_facts([memory_candidate(row, zone, service.knowledge, at) for row in twins.result]):
+    for twin in true_facts([memory_candidate(row, zone, at) for row in twins.result]):
         twin.relevant, twin.signals = False, {} if options.explain else None
         found.candidates.append(twin)
     for item in found.candidates:  # a joined position moves when an earlier owner writes, and this does not

@@ -4,7 +4,7 @@ import json
 import math
 import re
 from datetime import UTC, datetime
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, ClassVar, TypeVar
 from zoneinfo import ZoneInfo
 
 from pydantic import (
@@ -20,6 +20,7 @@ from pydantic_core import PydanticCustomError
 
 from fast_memory.guards.secrets import mask_json
 from fast_memory.limits import (
+    MAX_BODY_BYTES,
     MAX_CONTENT_CHARS,
     MAX_ITEMS,
     MAX_MESSAGE_BYTES,
@@ -43,6 +44,11 @@ _OUR_WORDS = {
 class Input(BaseModel):
     # Validators are built at first use, so a cold start pays only for the route that it serves.
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
+    most_bytes: ClassVar[int] = MAX_BODY_BYTES  # as a request's body
+
+    @staticmethod
+    def read_json(body: bytes) -> Any:
+        return json.loads(body)
 
 
 def too_large(limit: str) -> PydanticCustomError:

@@ -72,3 +72,7 @@ SELECT passage.owner AS position FROM (
     SELECT position - part AS owner FROM passages WHERE user_id = :user_id AND position = hit.position LIMIT 1
 ) passage
 GROUP BY passage.owner HAVING bit_or(hit.held) = CAST(:every_term AS bigint)
+
+-- name: catalog_state
+SELECT json_build_object('version', version, 'entries', entries, 'published_at', published_at, 'embedded', embedded)
+FROM catalog WHERE is_the_row

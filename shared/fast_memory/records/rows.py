@@ -25,6 +25,15 @@ BLOCK_SIZE = 512  # positions to a block of the posting lists
 MessageName = tuple[str, str]  # its conversation and its id
 
 
+class CatalogState(Record):
+    """Which catalog is in use. With no `version`, it is the folder's."""
+
+    version: str | None = None
+    entries: int = 0
+    published_at: str | None = None
+    embedded: str | None = None  # the version and the model whose vectors are complete
+
+
 class User(Record):
     user_id: str
     secret: str = Field(repr=False)
@@ -41,6 +50,7 @@ class User(Record):
     created_at: Moment | None = None
     next_expiry: Moment | None = None
     spaces: "tuple[User, ...]" = ()  # those that were read with it, for one request
+    catalog: CatalogState | None = None  # read with `next_expiry`, so that a cached answer takes one query
 
 
 def zone_of(user: User | None, asked_for: str | None = None) -> ZoneInfo:

@@ -43,7 +43,7 @@ class Known:
 
 def read_known(service: Service, scope: Scope, said: str) -> Known:
     """What matches comes first. Other states follow, since "they laid me off" shares no word with the job."""
-    related = recollect(service, scope.facts_only(), _RELATED, said, history=False).facts
+    related = recollect(service, scope.facts_only(), _RELATED, said, history=False, with_catalog=False).facts
     ids = [fact.row["id"] for fact in related if fact.relevant]
     matching, subjects = read_memories(scope, ids), read_subjects(scope)
     states = _sql("states", **scope.parameters, now=utc_now(), limit=_MOST_STATES).all(Memory)

@@ -4,6 +4,8 @@ from datetime import datetime
 
 from fast_memory import deadline, observability
 from fast_memory.adapters.statements import Read, Rows, SqlFile
+from fast_memory.catalog.vectors import CATALOG_JOB, embed_in_background, needs_vectors
+from fast_memory.catalog.versions import version_in_use
 from fast_memory.conversations.pending import leased
 from fast_memory.conversations.schedule import read_progress
 from fast_memory.errors import EmbeddingsUnavailable
@@ -23,6 +25,9 @@ _EMBEDDING_SECONDS = 45  # before the user's conversations, and other users, get
 
 
 def reflect(service: Service, user_id: str) -> None:
+    if user_id == CATALOG_JOB:
+        embed_in_background(service)
+        return
     observability.note_user(user_id)
     try:
         with deadline.within(_EMBEDDING_SECONDS):
@@ -72,6 +77,8 @@ def wake_due_users(service: Service) -> int:
         unembedded = _across_users("with_unembedded", now=moment, model=service.embedding_model, limit=_MOST_WOKEN)
         users |= dict.fromkeys(service.database.get(unembedded.reading(Rows.values)))
     observability.count("Backlog", len(users))
+    if service.embedder and needs_vectors(service, version_in_use(service)):
+        service.queue.wake(CATALOG_JOB)
     for woken, user_id in enumerate(users):
         if deadline.remaining() <= 0:
             return woken

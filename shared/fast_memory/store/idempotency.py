@@ -14,7 +14,7 @@ from fast_memory.records.ids import digest
 from fast_memory.records.rows import User
 
 # A catalog key can give a fact away, so these are sealed with the secret, and lost with it.
-_TELLING = ("knowledge_keys", "unknown_knowledge_keys")
+_TELLING = ("knowledge_keys", "close_knowledge_keys", "unknown_knowledge_keys")
 
 
 _sql = SqlFile(__file__)

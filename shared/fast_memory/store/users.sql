@@ -17,7 +17,7 @@ SELECT to_json(state) FROM (
     SELECT user_id, secret, revision, next_position, timezone, least(
         (SELECT min(expires_at) FROM memories WHERE user_id = :user_id AND expires_at > :now),
         (SELECT min(outdated_at) FROM ties WHERE user_id = :user_id AND outdated_at > :now)
-    ) AS next_expiry
+    ) AS next_expiry, ({catalog_state}) AS catalog
     FROM users WHERE user_id = :user_id
 ) state;
 

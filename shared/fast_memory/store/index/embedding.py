@@ -107,7 +107,7 @@ def _embed(service: Service, user: User, texts: dict[int, str], twins: list[_Vec
     known = {twin["digest"]: twin for twin in twins}
     new = {digests[position]: text for position, text in texts.items() if digests[position] not in known}
     with deadline.within(seconds):
-        vectors = _vectors(service, list(new.values()))
+        vectors = embed_or_skip(service, list(new.values()))
     for name, vector in zip(new, vectors, strict=True):
         signs, packed = pack(vector) if vector else (None, None)
         known[name] = {"digest": name, "signs": signs, "vector": packed.hex() if packed else None}
@@ -120,7 +120,7 @@ def _embed(service: Service, user: User, texts: dict[int, str], twins: list[_Vec
     return bool(has_more.result)
 
 
-def _vectors(service: Service, texts: list[str]) -> list[bytes | None]:
+def embed_or_skip(service: Service, texts: list[str]) -> list[bytes | None]:
     """None for a text that the embedder refuses, so that it does not hold up the others."""
     assert service.embedder
     if not texts:
@@ -130,4 +130,4 @@ def _vectors(service: Service, texts: list[str]) -> list[bytes | None]:
     if len(texts) == 1:
         service.embedder.embed(["test"])  # if this is refused too, the fault is not the text's
         return [None]
-    return _vectors(service, texts[: len(texts) // 2]) + _vectors(service, texts[len(texts) // 2 :])
+    return embed_or_skip(service, texts[: len(texts) // 2]) + embed_or_skip(service, texts[len(texts) // 2 :])

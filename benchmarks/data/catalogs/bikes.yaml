@@ -1,0 +1,113 @@
+# Model-written. The matching rules were tuned on this set.
+# A question is [text or turns, the entries that it needs, further entries that would be fair].
+entries:
+  - {key: cargo-one, title: Cargo One, text: "An electric cargo bike that carries two children or 100 kg. Range 80 km. 129 euros a month."}
+  - {key: city-2, title: City Two, text: "A light seven-gear commuter bike with mudguards and a dynamo. 24 euros a month."}
+  - {key: fold, title: The Fold – folding bike, text: "Folds in ten seconds and goes on any train for free. 39 euros a month."}
+  - {key: plan.basic, title: Basic plan, text: "Rental with repairs in our workshop. No extra fee."}
+  - {key: plan.plus, title: Plus plan, text: "Adds repairs at your door and no excess. 9 euros a month on top."}
+  - {key: policy.theft, title: Theft, text: "If your bike is stolen, report it to the police within 24 hours. With the key, the excess is 60 euros."}
+  - {key: policy.cancel, title: Ending your subscription, text: "Cancel with one month's notice and bring the bike back to a store."}
+  - {key: policy.repairs, title: Repairs, text: "Flat tyres, brakes and chains are fixed within two days."}
+  - {key: policy.payment, title: Payment, text: "We collect by direct debit on the first of the month. Credit cards are accepted too."}
+  - {key: policy.hours, title: Opening hours, text: "Stores are open from 9 to 18, Monday to Saturday."}
+  - {key: policy.abroad, title: Travelling abroad, text: "You may take the bike to other EU countries for up to four weeks."}
+  - {key: policy.students, title: Student discount, text: "Students get 15 percent off with a valid university card."}
+  - {key: a1, title: Lock, text: "A hardened steel chain lock, 110 cm. 35 euros."}
+  - {key: a2, title: Bell, text: "Brass, and loud. 9 euros."}
+  - {key: a3, title: Light, text: "A rechargeable front lamp of 400 lumens. 29 euros."}
+  - {key: a4, title: Basket, text: "A wicker basket for the front carrier. 25 euros."}
+  - {key: a5, title: Child seat, text: "For children from nine months to 22 kg. 69 euros."}
+  - {key: a6, title: Stand, text: "A double kickstand in aluminium. 19 euros."}
+  - {key: a7, title: Cap, text: "A cotton cycling cap in yellow. 14 euros."}
+  - {key: a8, title: Beanie, text: "Merino, fits under a helmet. 18 euros."}
+  - {key: a9, title: Beanie with Logo, text: "Merino, with our logo. 20 euros."}
+  - {key: a10, title: Watch, text: "A GPS watch with heart rate. 149 euros."}
+  - {key: a11, title: Packable rain poncho, text: "Waterproof, covers the handlebars. 45 euros."}
+  - {key: a12, title: Commuter helmet, text: "With a rear lamp. Sizes S to L. 59 euros."}
+  - {key: a13, title: Spare battery, text: "500 Wh. Charges in four hours. 15 euros a month."}
+  - {key: a14, title: Single, text: "A one-speed bike with a coaster brake. 17 euros a month."}
+questions:
+  named:
+    - ["How much is the Beanie?", [a8]]
+    - ["do you have beanies", [a8], [a9]]
+    - ["Is the beanie with logo warm?", [a9]]
+    - ["Tell me about the cargo one", [cargo-one]]
+    - ["Compare the City Two and the Fold", [city-2, fold]]
+    - ["Do you sell locks?", [a1]]
+    - ["is the bell loud", [a2]]
+    - ["How bright is the light?", [a3]]
+    - ["I need a basket", [a4]]
+    - ["Are child seats safe for a toddler?", [a5]]
+    - ["Does the watch measure heart rate?", [a10]]
+    - ["what does a cap cost", [a7]]
+    - ["I'd like to rent the Single", [a14]]
+    - ["Who pays for a repair?", [policy.repairs], [plan.basic, plan.plus]]
+    - ["What are your opening hours?", [policy.hours]]
+    - ["Are there student discounts?", [policy.students]]
+    - ["I want to buy a lock for my daughter's scooter", [a1]]
+    - ["My payment failed yesterday", [policy.payment]]
+    - ["Can I add a basket to my order?", [a4]]
+    - ["What happens in case of theft?", [policy.theft]]
+  close:
+    - ["My bike was stolen", [policy.theft]]
+    - ["What do your plans cost?", [plan.basic, plan.plus]]
+    - ["How do I cancel?", [policy.cancel]]
+    - ["I have a flat tyre", [policy.repairs]]
+    - ["Can I pay by credit card?", [policy.payment]]
+    - ["Are you open on Saturday?", [policy.hours]]
+    - ["Do you have helmets?", [a12], [a8]]
+    - ["Do you sell a poncho?", [a11]]
+    - ["I need something waterproof", [a11]]
+    - ["Which bike can I take on the train?", [fold]]
+    - ["Someone nicked my bicycle last night", [policy.theft]]
+    - ["I want to quit my membership", [policy.cancel]]
+    - ["When does the shop close?", [policy.hours]]
+    - ["Can I ride to Belgium on holiday?", [policy.abroad]]
+    - ["How do I bring my kids to school?", [cargo-one], [a5]]
+    - ["My brakes squeak", [policy.repairs], [a14]]
+    - ["How long does the battery take to charge?", [a13]]
+    - ["Somebody stole my bike outside the station this morning. What should I do?", [policy.theft]]
+  follow-up:
+    - [["Tell me about the Cargo One", "And how much is it a month?"], [cargo-one]]
+    - [["Tell me about the Cargo One", "How far does it go?", "And the price?"], [cargo-one]]
+    - [["Tell me about the Cargo One", "What if it is stolen?"], [cargo-one, policy.theft]]
+    - [["Tell me about the Cargo One", "How does it compare with the City Two?"], [cargo-one, city-2]]
+    - [["Tell me about the Cargo One", "How much is the Beanie?"], [a8]]
+    - [["How much is the Beanie?", "What colours are there?"], [a8]]
+    - [["My bike was stolen", "How much will that cost me?"], [policy.theft]]
+    - [["Tell me about the City Two", "How many gears?"], [city-2]]
+    - [["Tell me about the Cargo One", "What is the capital of France?"], []]
+    - [["Tell me about the Cargo One", "My sister got married in Lisbon", "Was it sunny?"], []]
+  common word:
+    - ["I watch a lot of films", []]
+    - ["I can't stand olives", []]
+    - ["I am single", []]
+    - ["What is the speed of light?", []]
+    - ["That name rings a bell", []]
+    - ["Can you cap my screen time?", []]
+    - ["I locked myself out of my flat", []]
+    - ["I'd like a light dinner tonight", []]
+    - ["Not a single person came to the party", []]
+    - ["How do I fold a shirt?", []]
+    - ["Don't put all your eggs in one basket", []]
+    - ["What should I watch tonight?", []]
+    - ["What are my plans for the weekend?", []]
+    - ["Who invented the light bulb?", []]
+  unrelated:
+    - ["What is the capital of France?", []]
+    - ["Hello!", []]
+    - ["Thanks, that's all", []]
+    - ["What's my daughter's name?", []]
+    - ["I am allergic to peanuts", []]
+    - ["Write a poem about autumn", []]
+    - ["How do I cook rice?", []]
+    - ["My cat is ill", []]
+    - ["What time is it?", []]
+    - ["I started university last year", []]
+    - ["Where do I live?", []]
+    - ["My heart is broken", []]
+    - ["Do you like music?", []]
+    - ["I have two children", []]
+    - ["Can I learn Spanish in four weeks?", []]
+    - ["How much is a flight to Rome?", []]

@@ -1,0 +1,111 @@
+# Model-written, after the matching rules were settled. Do not tune on it. The form is that of bikes.yaml.
+entries:
+  - {key: "GC-101", title: Monstera, text: "A large-leaved houseplant for bright shade. Toxic to cats and dogs.", data: {price: 32}}
+  - {key: "GC-102", title: Snake plant, text: "Survives dark rooms and weeks without water.", data: {price: 18}}
+  - {key: "GC-103", title: Rose, text: "A fragrant red climber that flowers from June to October.", data: {price: 24}}
+  - {key: "GC-104", title: Mint, text: "A vigorous herb for tea. Keep it in a pot, as it spreads.", data: {price: 4}}
+  - {key: "GC-105", title: Sage, text: "An evergreen kitchen herb for dry, sunny beds.", data: {price: 4}}
+  - {key: "GC-106", title: Apple tree 'Discovery', text: "An early dessert variety on dwarf rootstock.", data: {price: 45}}
+  - {key: "GC-107", title: English lavender, text: "Scented, hardy and loved by bees.", data: {price: 7}}
+  - {key: "GC-201", title: Spade, text: "Stainless steel with an ash handle.", data: {price: 38}}
+  - {key: "GC-202", title: Fork, text: "Four tines, for turning heavy soil.", data: {price: 36}}
+  - {key: "GC-203", title: Saw, text: "A folding pruning saw for branches up to 10 cm.", data: {price: 22}}
+  - {key: "GC-204", title: Watering can, text: "Galvanised, nine litres.", data: {price: 28}}
+  - {key: "GC-205", title: RoboCut 500 (2026 model), text: "A robot lawn mower for up to 500 square metres. Runs 70 minutes on a charge.", data: {price: 649}}
+  - {key: "GC-206", title: RoboCut 900, text: "A robot lawn mower for slopes and up to 900 square metres.", data: {price: 949}}
+  - {key: "GC-207", title: Bench, text: "Teak, seats three.", data: {price: 290}}
+  - {key: "GC-208", title: Shed, text: "Spruce, two by three metres, with a felt roof.", data: {price: 780}}
+  - {key: "GC-301", title: Peat-free compost, text: "A 50 litre bag for pots and seedlings.", data: {price: 9}}
+  - {key: "GC-302", title: Slug pellets, text: "Iron-based. Protects lettuce and hostas from slugs and snails, and is safe for pets.", data: {price: 8}}
+  - {key: "GC-303", title: Tomato feed, text: "A liquid fertiliser rich in potash.", data: {price: 6}}
+  - {key: "GC-304", title: Frost fleece, text: "Covers tender plants on cold nights.", data: {price: 11}}
+  - {key: info-1, title: Delivery, text: "We deliver within 40 km for 15 pounds, on Tuesdays and Fridays."}
+  - {key: info-2, title: Returns, text: "Unused goods can be brought back within 30 days for a full refund."}
+  - {key: info-3, title: Hardy plant guarantee, text: "If a tree or shrub dies within five years, we replace it."}
+  - {key: info-4, title: Parking, text: "Free for two hours, with four chargers for electric cars."}
+  - {key: info-5, title: Gift vouchers, text: "From 10 to 200 pounds, valid for two years."}
+  - {key: info-6, title: Visiting with dogs, text: "Dogs on a lead are welcome everywhere but the cafe."}
+  - {key: course-1, title: Pruning workshop, text: "Three hours on a Saturday morning, tools provided.", data: {price: 35}}
+  - {key: course-2, title: Wreath workshop, text: "Make a Christmas decoration for your door.", data: {price: 48}}
+questions:
+  named:
+    - ["How big does a monstera get?", [GC-101]]
+    - ["are snake plants easy to look after", [GC-102]]
+    - ["Have you got any roses left?", [GC-103]]
+    - ["Price of mint please", [GC-104]]
+    - ["Will sage survive the winter outside?", [GC-105]]
+    - ["Is gc-201 in stock?", [GC-201]]
+    - ["What's the handle of the spade made of?", [GC-201]]
+    - ["I'm after two watering cans", [GC-204]]
+    - ["Is the robocut 500 noisy?", [GC-205]]
+    - ["RoboCut 500 vs RoboCut 900", [GC-205, GC-206]]
+    - ["Does the bench come assembled?", [GC-207]]
+    - ["I'm thinking of getting a shed", [GC-208]]
+    - ["How many bags of peat free compost fill a raised bed?", [GC-301]]
+    - ["When is my delivery coming?", [info-1]]
+    - ["I'd like to return a hose", [info-2]]
+    - ["Is there parking nearby?", [info-4]]
+    - ["Can a gift voucher be used online?", [info-5]]
+    - ["Book me on the pruning workshop", [course-1]]
+    - ["how sharp is the saw", [GC-203]]
+    - ["Which is better for clay, a fork or a spade?", [GC-202, GC-201]]
+  close:
+    - ["Do you sell lavender?", [GC-107]]
+    - ["What workshops do you run?", [course-1, course-2]]
+    - ["Snails are eating my lettuce", [GC-302]]
+    - ["I need a lawn mower", [GC-205, GC-206]]
+    - ["Can I bring my dog?", [info-6], [GC-101]]
+    - ["The shrub I bought last spring has died", [info-3]]
+    - ["Can I get a refund?", [info-2]]
+    - ["Do you deliver?", [info-1]]
+    - ["Which plant copes with a dark room?", [GC-102]]
+    - ["What fertiliser is good for tomatoes?", [GC-303]]
+    - ["Something that attracts pollinators", [GC-107]]
+    - ["How do I protect my olive from freezing?", [GC-304]]
+    - ["I want my money back", [info-2]]
+    - ["A present for my mother, she can choose herself", [info-5]]
+    - ["I'm tired of cutting the grass myself", [GC-205, GC-206]]
+    - ["Where can I leave the car?", [info-4]]
+    - ["Any fruit trees?", [GC-106], [info-3]]
+    - ["Can you ship it to my house?", [info-1]]
+  follow-up:
+    - [["Tell me about the RoboCut 900", "How loud is it?"], [GC-206]]
+    - [["Tell me about the RoboCut 900", "Does it need a wire?", "And the warranty?"], [GC-206], [info-3]]
+    - [["I like the Monstera", "Is that safe for cats?"], [GC-101], [GC-302]]
+    - [["How much is the Shed?", "Do you deliver it?"], [GC-208, info-1]]
+    - [["How much is the Shed?", "What are the dimensions?"], [GC-208]]
+    - [["Is the Bench in stock?", "Great, I'll take two"], [GC-207]]
+    - [["Is the Bench in stock?", "Do you have slug pellets?"], [GC-302]]
+    - [["Snails are eating my lettuce", "How often should I apply them?"], [GC-302]]
+    - [["Tell me about the RoboCut 900", "Who won the football match yesterday?"], []]
+    - [["How much is the Shed?", "Please call me Sam"], []]
+  common word:
+    - ["I saw my brother yesterday", []]
+    - ["Prices rose a lot this year", []]
+    - ["My old record player is in mint condition", []]
+    - ["That was sage advice", []]
+    - ["Can you shed some light on my tax form?", []]
+    - ["How do I fork a repository?", []]
+    - ["I can bench 80 kilos", []]
+    - ["Let's call a spade a spade", []]
+    - ["My aunt Rose is visiting", []]
+    - ["I return from Spain on Monday", []]
+    - ["We came to a fork in the road", []]
+    - ["My cat sheds everywhere", []]
+  unrelated:
+    - ["Good morning", []]
+    - ["Who wrote Hamlet?", []]
+    - ["I work as a nurse", []]
+    - ["What did I tell you about my son?", []]
+    - ["Translate this into French: see you soon", []]
+    - ["My laptop won't start", []]
+    - ["What is 15 times 40?", []]
+    - ["I moved to Leeds five years ago", []]
+    - ["Recommend a good novel", []]
+    - ["Do you know my birthday?", []]
+    - ["I have a cold", []]
+    - ["How much does a dentist earn?", []]
+    - ["I prefer tea to coffee", []]
+    - ["Remind me to phone the bank on Friday", []]
+    - ["Are you a robot?", []]
+    - ["I'm learning English", []]
