@@ -43,13 +43,16 @@ def sample_service():
         said = {"role": "user", "content": f"Good news, {quote}!", "created_at": "2026-10-06T08:40:00Z"}
         model.script("extraction", facts({**reading(94), "quote": quote}))
         reply = {"role": "assistant", "content": "That is your first reading inside the sample range."}
-        service.client.remember(USER, messages=[said, reply], session_id="october-check-in", extract="now")
+        reply["created_at"] = said["created_at"]
+        service.client.remember(
+            USER, messages=[said, reply], session_id="october", extract="now", timezone="Europe/Oslo"
+        )
         yield service, model
 
 
 if __name__ == "__main__":
     with sample_service() as (service, _), sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
-        page = browser.new_page(viewport={"width": 1200, "height": 830}, device_scale_factor=1.25, locale="en-GB")
+        page = browser.new_page(viewport={"width": 1200, "height": 960}, device_scale_factor=1.25, locale="en-GB")
         page.goto(f"{service.url}/ui#key={service.api_key}&user={USER}", wait_until="networkidle")
         page.screenshot(path=Path(__file__).parents[2] / "docs" / "inspector.png")

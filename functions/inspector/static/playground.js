@@ -97,23 +97,15 @@ async function unknownSpaces(names, signal) {
   return unknown.length && notice("warn", "No such space: ", stored(unknown.join(", ")));
 }
 
-async function explained(owner, request, signal) {
-  const reply = await ask("v1/recall", { ...request, explain: true }, signal);
-  return [
-    await unknownSpaces(request.spaces, signal),
-    recalled(owner, reply, request.budget_tokens),
-    reply.left_out && leftOut(owner, reply.left_out),
-  ];
-}
-
 export function playgroundTab(owner, _route, signal) {
   const draft = draftOf(owner, "playground");
   Object.assign(draft, { ...DEFAULTS, ...draft });
   const hint = emptyState("Ask as a user might", "You will see what is recalled and why. Nothing is stored.");
   const answerPane = html("section", { "aria-label": "Answer", "aria-live": "polite" });
   const recallPane = html("section", { "aria-label": "Recalled", class: "stack" });
+  const leftOutPane = html("div");
   const results = html("div", {}, hint);
-  const panes = html("div", { class: "panes results" }, answerPane, recallPane);
+  const panes = html("div", { class: "panes results" }, answerPane, recallPane, leftOutPane);
   const [loadAnswer, loadRecall] = [loader(answerPane, signal), loader(recallPane, signal)];
 
   // A colleague may have erased the user meanwhile, and an answer would store their id again.
@@ -122,11 +114,19 @@ export function playgroundTab(owner, _route, signal) {
     redraw();
   };
 
+  async function explain(request, recallSignal) {
+    const reply = await ask("v1/recall", { ...request, explain: true }, recallSignal);
+    const warning = await unknownSpaces(request.spaces, recallSignal);
+    fill(leftOutPane, reply.left_out && leftOut(owner, reply.left_out));
+    return [warning, recalled(owner, reply, request.budget_tokens)];
+  }
+
   function run(withAnswer) {
     const [options, { question }] = [recallOptions(owner, draft), draft];
     draft.asked = question;
     fill(results, panes);
-    const recall = (recallSignal) => explained(owner, { ...options, query: question }, recallSignal);
+    fill(leftOutPane);
+    const recall = (recallSignal) => explain({ ...options, query: question }, recallSignal);
     const answer = (answerSignal) => answered({ ...options, question }, answerSignal);
     answerPane.hidden = !withAnswer;
     loadRecall(ifStillThere(recall), working("Recalling…"));
