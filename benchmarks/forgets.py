@@ -21,29 +21,36 @@ from fast_memory_cli.local.environment import changed
 DATA = Path(__file__).parent / "data" / "forgets"
 Case = dict[str, Any]
 _COLUMNS = ("went", "kept and listed", "kept unlisted", "stayed", "wrongly went")
-_GIVEN, _EXTRACTED = "The case's fact alone", "A capable model's reply"
+_GIVEN, _EXTRACTED = "The case's fact alone", "A capable model's replies"
 
 
-def converse(api: Handlers, user_id: str, case: Case) -> None:
-    """Only the first conversation is extracted."""
+def converse(api: Handlers, user_id: str, case: Case, extractor: "Extractor") -> bool:
+    """False if a reply is missing."""
+    missing = extractor.replies.missing
     for number, conversation in enumerate(case["conversations"]):
         messages = [
             {"id": f"{number}.{place}", "role": said["role"], "content": _typed(said["sentences"])}
             for place, said in enumerate(conversation)
         ]
-        api.remember(user_id, messages=messages, session_id=str(number), extract="never" if number else "now")
+        extractor.conversations = case["conversations"][: number + 1]
+        extract: Any = "never" if number and extractor.given else "now"
+        api.remember(user_id, messages=messages, session_id=str(number), extract=extract)
+        if extractor.replies.missing > missing:
+            return False
+    return True
 
 
 def facts_to_forget(api: Handlers, user_id: str, case: Case) -> list[str]:
-    """A model words a fact its own way, so it is known by its quote."""
+    """A model words a fact its own way, so it is known by its quote. Its later versions go with it."""
     wanted, value = case["fact"]["quote"], str(case["fact"]["value"])
-    found = [
-        memory
-        for memory in api.memories(user_id, status="all")
-        if (quote := memory["quote"]) and (quote in wanted or wanted in quote or value in quote)
-    ]
+    said = " ".join(_typed(message["sentences"]) for message in case["conversations"][0])
+    memories = list(api.memories(user_id, status="all"))
+    quoted = [(memory, quote) for memory in memories if (quote := memory["quote"]) and quote in said]
+    found = [memory for memory, quote in quoted if quote in wanted or wanted in quote or value in quote]
     # "My father has Parkinson's" also says that there is a father, which is not what is forgotten.
-    return [memory["id"] for memory in [m for m in found if m["key"] != "relation"] or found]
+    found = [memory for memory in found if memory["key"] != "relation"] or found
+    slots = {(memory["key"], memory["subject"]) for memory in found if memory["key"]}
+    return [memory["id"] for memory in memories if memory in found or (memory["key"], memory["subject"]) in slots]
 
 
 def outcomes(api: Handlers, user_id: str, case: Case, ids: list[str]) -> Iterator[tuple[str, str]]:
@@ -66,13 +73,13 @@ def outcomes(api: Handlers, user_id: str, case: Case, ids: list[str]) -> Iterato
 class Extractor:
     def __init__(self, replies: Round) -> None:
         self.replies = replies
-        self.case: Case = {}
-        self.way = _GIVEN
+        self.conversations: list[Any] = []  # of one case, up to the one that is being extracted
+        self.given: Json | None = None  # a fact to propose in the model's place
 
     def reply(self, request: Json) -> str:
-        if self.way == _GIVEN:
-            return json.dumps({"facts": [self.case["fact"]]})
-        return json.dumps(self.replies.reply(self.case["conversations"][0], as_text(request)) or {"facts": []})
+        if self.given:
+            return json.dumps({"facts": [self.given]})
+        return json.dumps(self.replies.reply(self.conversations, as_text(request)) or {"facts": []})
 
 
 def _typed(sentences: list[list[str]]) -> str:
@@ -98,9 +105,8 @@ def main(folder: Path, notes: bool, json_file: Path | None) -> None:
     settings = {"FAST_MEMORY_EMBEDDING_MODEL": "none"}
     with stack(), model_stub(extractor.reply) as url, changed(settings | {MODEL: url}), handlers() as api:
         for number, (way, case) in enumerate(product((_GIVEN, _EXTRACTED), cases)):
-            extractor.way, extractor.case, user_id = way, case, f"user-{number}"
-            converse(api, user_id, case)
-            ids = facts_to_forget(api, user_id, case)
+            extractor.given, user_id = case["fact"] if way == _GIVEN else None, f"user-{number}"
+            ids = facts_to_forget(api, user_id, case) if converse(api, user_id, case, extractor) else []
             for outcome, text in [("cases", ""), *outcomes(api, user_id, case, ids)] if ids else ():
                 for language in (case["language"], "All"):
                     counts[way, language][outcome] += 1

@@ -160,6 +160,7 @@ def test_an_echo_that_the_model_points_out_is_forgotten_with_the_fact(api, model
         ("Happy to help with that! Try oak.", "Happy to help with that! Try oak."),
         ("What a fine sofa question! Try oak.", "What a fine sofa question! Try oak."),
         ("Try oak!", "Try oak!"),
+        ("You measure the room first. Try oak.", "You measure the room first. Try oak."),
     ],
 )
 def test_an_exclamation_that_opens_the_reply_goes_unless_it_answers_something_else(api, model, reply, kept):
@@ -170,18 +171,20 @@ def test_an_exclamation_that_opens_the_reply_goes_unless_it_answers_something_el
 
 
 @pytest.mark.parametrize(
-    ("later", "goes", "is_listed"),
+    ("later", "goes"),
     [
-        ("Please erase what I told you on that loan", True, False),
-        ("Wipe what I said on my worries", False, True),
-        ("Delete the loan paragraph from my essay", False, False),
+        ("Please erase what I told you on that loan", True),
+        ("Wipe what I said about my worries", True),
+        ("Delete the loan paragraph from my essay", False),
+        ("Forget my last question", False),
+        ("I forget what I said about my worries", False),
     ],
 )
-def test_a_late_request_goes_if_it_shares_a_word_with_the_fact(api, learn, later, goes, is_listed):
+def test_the_request_that_came_just_before_goes_too(api, learn, later, goes):
     learn("I have a loan of 8150", fact("Has a loan of 8150", "8150", "I have a loan of 8150"))
-    api.say(user(later, id="later"), session_id="other", extract="never")
-    left = [message["id"] for message in api.forget(keys=["k"])["left"]]
-    assert (api.messages()[-1], left) == (BLANK if goes else later, ["later"] * is_listed)
+    api.say(later, session_id="other", extract="never")
+    api.forget(keys=["k"])
+    assert api.messages()[-1] == (BLANK if goes else later)
 
 
 @pytest.mark.parametrize(
@@ -204,6 +207,9 @@ def test_a_pets_familiar_name_goes_wherever_it_can_only_be_the_pet(api, learn, l
     [
         (fact("Works as a nurse", "nurse", "I am a nurse"), "I have to nurse this fern back to life"),
         (fact("Earns $87,000", "87000", "I earn $87,000"), "That car has done 87,000 miles"),
+        (fact("Was born on 9 June 1987", "9 June 1987", "I was born on 9 June 1987"), "The plumber comes on 9 June"),
+        (fact("Plans to propose to Anika", "propose to Anika", "I will propose to Anika"), "Anika wants Thai food"),
+        (fact("Lives alone", "alone", "I live alone", "home"), "Is Home Alone right for my age?"),
         (fact("Has ADHD", "ADHD", "I have ADHD"), "The podcast covers ADHD in retirees"),
         (fact("Hatte einen Burnout", "Burnout", "Ich hatte einen Burnout"), "Gibt es Burnout für Konsolen?"),
     ],
@@ -211,5 +217,5 @@ def test_a_pets_familiar_name_goes_wherever_it_can_only_be_the_pet(api, learn, l
 def test_a_common_word_or_a_round_sum_does_not_identify_by_itself(api, learn, forgotten, unrelated):
     learn(forgotten["quote"], forgotten)
     api.say(unrelated, session_id="other", extract="never")
-    api.forget(keys=["k"])
+    api.forget(keys=[forgotten["key"]])
     assert api.messages() == [BLANK, unrelated]

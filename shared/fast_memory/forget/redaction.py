@@ -10,7 +10,6 @@ from itertools import product
 from fast_memory.adapters.statements import SqlFile
 from fast_memory.conversations.requests_to_forget import wishes_to_forget
 from fast_memory.forget.plan import Plan
-from fast_memory.mentions.finding import requests_in
 from fast_memory.mentions.reading import read_clauses
 from fast_memory.mentions.reads import read_around, read_last_said, read_mentioning, read_possible_mentions, read_tied
 from fast_memory.mentions.searching import (
@@ -58,7 +57,6 @@ class _Redaction:
         self._whole_messages = Phrases(t for t in said if len(t.encode()) >= _FEWEST_ECHOED_BYTES and len(terms(t)) > 1)
         self._messages: dict[int, Message] = {}
         self._ties: dict[int, list[Tie]] = defaultdict(list)
-        self._latest: list[Message] = []
         if write.user.has_messages:
             self._find_ties(asked_in)
         self._read_what_repeats_them()
@@ -91,10 +89,9 @@ class _Redaction:
         plan.summaries = [summary.session_id for summary in self._summaries if self._is_affected(summary)]
 
     def _may_hint_at_it(self, message: Message) -> bool:
-        """What is left of a reply to a source, or a request to forget that could not be told to mean this fact."""
-        is_a_reply = any(tie.kind == "reply" and tie.memory_id in self._ids for tie in message.ties)
-        is_recent = any(message.position == latest.position for latest in self._latest)
-        return bool(terms(message.content)) if is_a_reply else is_recent and any(requests_in(message.content))
+        """It replies to a source, and nothing in it was found to be about the fact."""
+        ties = (tie for tie in message.ties if tie.kind == "reply" and tie.memory_id in self._ids)
+        return message.position not in self._ties and any(ties) and bool(terms(message.content))
 
     def _find_ties(self, asked_in: Sequence[MessageName]) -> None:
         write, plan, wordings = self._write, self._plan, list(self._wordings.values())
@@ -116,8 +113,7 @@ class _Redaction:
         self._ids |= {tie.memory_id for ties in self._ties.values() for tie in ties}
         self._keep(ties_near_sources(untied, around.result if around else []))
         self._keep(ties_elsewhere(wordings, messages))
-        self._latest = latest.result if latest else []
-        self._keep(ties_of_likely_requests(wordings, self._latest))
+        self._keep(ties_of_likely_requests(wordings, latest.result if latest else []))
 
         asking = {m.full_id for w, m in possible_mentions(wordings, messages) if _asks_to_forget(w, m)}
         if asking and not asking <= set(asked_in):

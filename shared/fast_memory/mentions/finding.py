@@ -10,7 +10,7 @@ from fast_memory.mentions.wording import Strength, Wording
 from fast_memory.records.rows import Memory, Message
 from fast_memory.records.ties import DOUBTFUL, Tie, TieKind
 from fast_memory.text.comparing import is_against
-from fast_memory.text.forgetting import sounds_like_a_request_to_forget
+from fast_memory.text.forgetting import is_about_memory, sounds_like_a_request_to_forget
 from fast_memory.text.persons import person_at
 from fast_memory.text.phrases import Phrases
 from fast_memory.text.sentences import Span, clauses, is_question, merged, overlaps, sentences, trimmed, without
@@ -212,7 +212,11 @@ def requests_in(text: str) -> Iterator[Span]:
         said = text[start:end]
         is_personal = any(person_at(said, word) == "speaker" or word[2] == "that" for word in spans(said))
         parts = [text[slice(*clause)] for clause in clauses(text, (start, end))]
-        if is_personal and len(parts) <= _MOST_REQUEST_CLAUSES and sounds_like_a_request_to_forget(parts):
+        if (
+            (is_personal or is_about_memory(said))
+            and len(parts) <= _MOST_REQUEST_CLAUSES
+            and sounds_like_a_request_to_forget(parts)
+        ):
             yield start, end
 
 

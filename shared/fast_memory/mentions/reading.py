@@ -89,7 +89,7 @@ class _Sentence:
     def _has_the_quotes_frame(self, mention: Mention) -> bool:
         """Where the value is all that the fact says, the word before it stands for the topic: "I am vegan"."""
         before = [term for _, end, term in self._words if end <= mention.start][-1:]
-        known = self._wording.own_words | self._wording.said_words | _COPULAS
+        known = (self._wording.own_words | self._wording.said_words | _COPULAS) - {"i"}  # "I nurse" is a verb
         return self._wording.is_all_value and mention.is_whole and known.issuperset(before)
 
     def _is_quoted(self, repeats: list[Span], start: int, end: int) -> bool:
@@ -139,6 +139,8 @@ class _Sentence:
                 return "same"
             return "unknown" if fact.subject and not (fact.aliases or fact.by_subject) else "other"
         if person == "third":
+            if value_at is not None and term in ("his", "their") and self._owns_another(place, value_at):
+                return "unknown"
             return "same" if fact.subject or term in wording.own_words else "other"  # "Their town is ..."
         # Only the user's "I" and the assistant's "you" name someone whom a fact can be about.
         if person != ("speaker" if self._message.role == "user" else "listener"):

@@ -6,12 +6,13 @@ from fast_memory.mentions.wording import Wording
 from fast_memory.records.rows import Message
 from fast_memory.records.ties import Tie
 from fast_memory.text.inflection import same_word
-from fast_memory.text.persons import is_grammar, person_at
+from fast_memory.text.persons import is_grammar, is_possessive, person_at
 from fast_memory.text.sentences import Span, is_question, overlaps, sentences, without
 from fast_memory.text.terms import spans, terms
 
 FILLERS = frozenset(terms("now still currently actually yes ok okay noted got sure right"))
 _COURTESIES = frozenset(terms("help question course glad happy hello hi thanks welcome"))
+_FEELINGS = frozenset(terms("sorry congratulations congrats siento enhorabuena leid glückwunsch désolé жаль"))
 _FEWEST_TERMS = 2
 
 
@@ -28,17 +29,22 @@ def responses(wording: Wording, told: Message, ties: list[Tie], reply: Message, 
             continue
         taken_up = _shared(words, facts_words)
         names_the_subject = not wording.names.isdisjoint(taken_up - other_words)
-        is_opening = span == whole[0] and not tied and _reacts(said, words, bool(other_words), len(whole) > 1)
+        is_opening = span == whole[0] and not tied and _reacts(wording, said, words, bool(other_words), len(whole) > 1)
         if is_opening or (not is_question(said) and (names_the_subject or len(taken_up) >= _FEWEST_TERMS)):
             yield span
 
 
-def _reacts(opening: str, words: set[str], said_more: bool, goes_on: bool) -> bool:
+def _reacts(wording: Wording, opening: str, words: set[str], said_more: bool, goes_on: bool) -> bool:
     """A reply opens by responding to the news, often in other words: "I'm sorry your marriage is ending"."""
     if len(words) < _FEWEST_TERMS or is_question(opening):  # a question may well turn to something new
         return False
-    is_personal = any(person_at(opening, word) in ("listener", "third") for word in spans(opening))
-    exclaims = opening.endswith(("!", "！")) and words.isdisjoint(_COURTESIES)
+    persons = [(person_at(opening, word), opening[word[0] : word[1]]) for word in spans(opening)]
+    if wording.fact.subject:
+        is_personal = any(person == "third" or word.lower() in wording.names for person, word in persons)
+    else:  # a bare "you" also opens many an answer
+        is_personal = any(person == "listener" and is_possessive(word) for person, word in persons)
+    has_feeling = opening.endswith(("!", "！")) or not words.isdisjoint(_FEELINGS)
+    exclaims = has_feeling and words.isdisjoint(_COURTESIES)
     # If the user also said something else, another sentence has to be left to answer that.
     return not said_more or (goes_on and (is_personal or exclaims))
 

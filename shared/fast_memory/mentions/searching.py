@@ -10,6 +10,8 @@ from fast_memory.mentions.reading import read_clauses
 from fast_memory.mentions.wording import Strength, Wording, cues_in
 from fast_memory.records.rows import Memory, Message, MessageName
 from fast_memory.records.ties import Tie
+from fast_memory.text.forgetting import is_about_memory
+from fast_memory.text.sentences import overlaps
 from fast_memory.text.terms import terms
 
 
@@ -53,12 +55,17 @@ def ties_of_requests(
 
 
 def ties_of_likely_requests(wordings: Sequence[Wording], latest: list[Message]) -> Iterator[tuple[Message, Tie]]:
-    """Just before a forget, "delete what I said about the loan" means the fact with which it shares a word."""
+    """Just before a forget, "erase what I said about my worries" means the fact, unless it was found to mean another.
+
+    If it does mean another, what goes is still something that the user asked to have forgotten.
+    """
     for message in latest:
         for span in requests_in(message.content):
             said = message.content[slice(*span)]
+            is_taken = any(tie.kind == "request" and tie.fact_key and overlaps(tie.span, span) for tie in message.ties)
             for wording in wordings:
-                if wording.topic_in(said) or wording.is_in(said) or not wording.names.isdisjoint(terms(said)):
+                shares_a_word = wording.topic_in(said) or wording.is_in(said) or wording.names & set(terms(said))
+                if shares_a_word or (is_about_memory(said) and not is_taken):
                     yield message, as_tie(wording.fact, "elsewhere", span)
 
 

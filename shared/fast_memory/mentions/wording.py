@@ -138,10 +138,12 @@ class Wording:
         for start, end, term in words:
             if not (same_word(term, head) or (self._value_words[head] and not head.isascii() and _alike(term, head))):
                 continue
-            if numbers and self._identifiers:  # an address, written another way
+            if numbers and self._identifiers and head not in _CALENDAR:  # an address, written another way
                 found.append(Mention(Strength.IDENTIFIER, min(start, numbers[0][0]), max(end, numbers[0][1])))
             else:
                 is_whole, strength = len(self._value_words) == 1, self._strength(text, words, start, end)
+                if not all(self._value_words.values()):  # "Anika" alone does not say "propose to Anika"
+                    strength = min(strength, Strength.NAME)
                 is_enough = is_whole or len(head) >= _WEIGHTY_LETTERS
                 found.append(Mention(strength if is_enough else min(strength, Strength.SPELLING), start, end, is_whole))
         return found
@@ -179,6 +181,8 @@ class Wording:
             return Strength.SPELLING if len(written) == 1 else Strength.WORD
         is_rare = bool(terms(head)) and not any(map(is_familiar, {head, max(words_of(written), key=len)}))
         if not self._value_words.get(head):
+            if written.istitle() and not is_german(text) and self._is_part_of_a_name(text, words, start, end):
+                return Strength.ANOTHER_THING
             return Strength.RARE_WORD if is_rare and len(head) >= _RARE_LETTERS else Strength.WORD
         if written.islower():  # from a writer who uses capitals, it is the ordinary word
             if text.islower():

@@ -2,24 +2,31 @@
 
 import re
 
-_OPENING = r"^\W*(?:\w+,? ){0,2}"
+_OPENING = r"^\W*(?:\w+,? ){0,2}(?:d['’])?"
 _FORGET = re.compile(
     rf"{_OPENING}(?:forget|(?:don['’]t|do not) (?:store|save|remember)|olv[ií]da|no guardes|vergiss|oublie|dimentica"
-    r"|esque[cç]|vergeet|забудь|не храни)|^请?忘[记掉了]|别再?记|\b(?:out of|from) your memory"
+    r"|esque[cç]|vergeet|забудь|не храни)|^请?忘[记掉了]|把.+忘掉|别再?记"
+    r"|\byou (?:didn|shouldn)['’]t (?:be )?(?:remember|stor|sav)"
 )
 # These verbs also edit a text or a calendar, so their object has to be what was said.
 _DELETE = re.compile(
-    rf"{_OPENING}(?:delete|erase|wipe|(?:don['’]t|do not) keep|borra|lösche?|(?:d['’])?efface|удали)|^请?删[除掉]"
+    rf"{_OPENING}(?:delete|erase|wipe|scrub|drop|take|remove|(?:don['’]t|do not) keep|borr[aá]|elimina|lösche?|efface"
+    r"|удали|сотри)|^请?删[除掉]"
 )
-_WHAT_WAS_SAID = re.compile(
-    r"\b(?:said|told|mention\w*|memor\w+|that i|dije|lo del?|dass ich|gesagt|que j|что я)|说过?的|记忆"
+_MEMORY = re.compile(
+    r"\b(?:i (?:ever )?(?:said|told|mentioned) (?:you|about|on|that)|(?:from|out of) your (?:memory|notes|records)"
+    r"|(?:remember|store|save) that (?:i|my)|the fact that|bit about m[ey]|que te dije|lo de que|de tu memoria|dass ich"
+    r"|fait que j|je t['’]ai dit|что я|из памяти)|我说过?的|记忆"
 )
 _DENIED = re.compile(r"\b(?:i|we|n['’]?t|not|never|always|to|no|nicht|не) (?:forget|delete|erase|wipe|olv|забудь)")
 
 
+def is_about_memory(sentence: str) -> bool:
+    return _MEMORY.search(sentence.lower()) is not None
+
+
 def sounds_like_a_request_to_forget(clauses: list[str]) -> bool:
     """`clauses` are those of one sentence."""
-    parts = [clause.lower() for clause in clauses]
-    asking = [part for part in parts if not _DENIED.search(part)]
-    is_about_words = _WHAT_WAS_SAID.search(" ".join(parts)) is not None
-    return any(_FORGET.search(part) or (is_about_words and _DELETE.search(part)) for part in asking)
+    asking = [part for part in map(str.lower, clauses) if not _DENIED.search(part)]
+    is_meant = is_about_memory(" ".join(clauses))
+    return any(_FORGET.search(part) or (is_meant and _DELETE.search(part)) for part in asking)
