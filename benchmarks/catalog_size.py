@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from itertools import count, islice
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 from pydantic_core import to_json
@@ -20,6 +20,16 @@ from fast_memory.service import service
 _MOST_RATIO = 1.1
 _USER = "ana"
 _KINDS = "shirt jacket lamp kettle chair tent boots scarf mug backpack helmet blanket knife speaker table".split()  # noqa: SIM905
+
+
+class Cost(NamedTuple):
+    ms: float
+    cpu_ms: float  # Python's own, which other work on the machine hardly changes
+
+
+def cost_of(action: Callable[[], object]) -> Cost:
+    began = time.process_time()
+    return Cost(1_000 * timed(action), 1_000 * (time.process_time() - began))
 
 
 def products() -> Iterator[dict[str, Any]]:
@@ -37,7 +47,7 @@ def products() -> Iterator[dict[str, Any]]:
         }
 
 
-def time_answers(api: Handlers, entries: list[dict[str, Any]], runs: int, label: str) -> dict[str, list[float]]:
+def time_answers(api: Handlers, entries: list[dict[str, Any]], runs: int, label: str) -> dict[str, list[Cost]]:
     """`label` makes the prompts new. The process is warm: it has answered other questions of each kind."""
     chance, serial = random.Random(label), count()
 
@@ -52,7 +62,7 @@ def time_answers(api: Handlers, entries: list[dict[str, Any]], runs: int, label:
     }
     for action in [*actions.values()] * runs:
         action()
-    return {name: [timed(action) for _ in range(runs)] for name, action in actions.items()}
+    return {name: [cost_of(action) for _ in range(runs)] for name, action in actions.items()}
 
 
 @click.command(help=__doc__)
@@ -74,7 +84,7 @@ def main(size: int, runs: int, rounds: int, json_file: Any) -> None:
         publishing["Embedding with the stub, seconds"] = timed(api.drain)
         version = api.catalog()["version"]
 
-        times: dict[tuple[str, bool], list[float]] = {}
+        times: dict[tuple[str, bool], list[Cost]] = {}
         for turn in range(rounds):
             for is_on in (False, True):  # switched in the table, to spare publishing it again for each round
                 execute(f"UPDATE catalog SET version = {repr(version) if is_on else 'NULL'}")
@@ -89,10 +99,12 @@ def main(size: int, runs: int, rounds: int, json_file: Any) -> None:
 
     rows: list[Row] = []
     for name in dict.fromkeys(name for name, _ in times):
-        without, with_it = (1_000 * median(times[name, is_on]) for is_on in (False, True))
-        ratio = with_it / without
-        goal = verdict(ratio <= _MOST_RATIO)
-        rows.append({"Answer": name, "No catalog, ms": without, "With it, ms": with_it, "Ratio": ratio, "Goal": goal})
+        without, with_it = (Cost(*map(median, zip(*times[name, is_on], strict=True))) for is_on in (False, True))
+        ratio = with_it.ms / without.ms
+        rows.append(
+            {"Answer": name, "No catalog, ms": without.ms, "With it, ms": with_it.ms, "Ratio": ratio}
+            | {"Goal": verdict(ratio <= _MOST_RATIO), "CPU without, ms": without.cpu_ms, "CPU with, ms": with_it.cpu_ms}
+        )
     publish({"Publishing": [publishing], "A warm answer, with a model that replies at once": rows}, json_file)
 
 

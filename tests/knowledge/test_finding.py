@@ -18,6 +18,7 @@ ENTRIES = [
     {"key": "w", "title": "Watch", "text": "With GPS."},
     {"key": "l", "title": "Light", "text": "400 lumens."},
     {"key": "n", "title": "New", "text": "This season's arrivals."},
+    {"key": "r", "title": "Returns", "text": "Within 30 days."},
     {"key": "ru", "title": "Детское кресло", "text": "До 22 кг."},
     {"key": "de", "title": "Fahrradhelm", "text": "Mit Rücklicht."},
     {"key": "zh", "title": "雨衣", "text": "防水"},
@@ -54,6 +55,7 @@ def test_what_a_question_names_or_comes_close_to(shop):
         "雨衣多少钱？": ["zh"],
         "My bike was stolen": ["t?"],
         "What do your plans cost?": ["p1?", "p2?"],
+        "Can I return a scratched pump?": ["r?"],
         "My City Two was stolen": ["c2"],
     }
     assert {question: found(shop, question) for question in expected} == expected
@@ -63,6 +65,7 @@ def test_what_a_question_names_or_comes_close_to(shop):
 def test_an_unrelated_question_or_a_word_in_another_sense_gets_nothing(shop):
     questions = [
         *("What is the capital of France?", "Hello!", "My door is painted green", "What are my plans for Sunday?"),
+        "I return from Spain on Monday",
         *("I watch a lot of films", "What should I watch?", "I'd like a light dinner", "I have a new job"),
     ]
     assert {question: entries for question in questions if (entries := found(shop, question))} == {}

@@ -1,13 +1,16 @@
 """Replacing the catalog while the service runs."""
 
 import json
+from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 from fast_memory.adapters.postgres_wire import Connection
 from fast_memory.catalog import versions
 from fast_memory.client import ServiceError, routes
 from fast_memory.limits import MAX_CATALOG_ENTRIES
+from fast_memory_cli.main import main
 from tests.client.live import client  # noqa: F401
 from tests.support.fake_model import Raw, text_of
 from tests.support.harness import USER, at_once, user
@@ -238,3 +241,16 @@ def test_publishing_does_not_need_the_embedder(api, model):
     del model.always["embedding"]
     api.tick()
     assert len(api.dump()["catalog_vectors"]) == 1
+
+
+def test_the_command_publishes_an_export_and_withdraws_it(api, live, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        return CliRunner().invoke(main, ["publish", *map(str, arguments)])
+
+    assert run(Path(__file__).with_name("samples") / "shopify.csv").output.startswith("Published 2 entries")
+    (tmp_path / "empty").mkdir()
+    assert "nothing was published" in run("empty").output
+    assert keys(api.recall("Do you have linen shirts?")["knowledge"]) == ["linen-shirt"]
+    assert run("--withdraw").output == "The folder's catalog is in use, with 31 entries.\n"

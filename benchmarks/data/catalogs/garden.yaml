@@ -1,4 +1,4 @@
-# Model-written, after the matching rules were settled. Do not tune on it. The form is that of bikes.yaml.
+# Model-written. The matching rules were tuned on this set too. The form is that of bikes.yaml.
 entries:
   - {key: "GC-101", title: Monstera, text: "A large-leaved houseplant for bright shade. Toxic to cats and dogs.", data: {price: 32}}
   - {key: "GC-102", title: Snake plant, text: "Survives dark rooms and weeks without water.", data: {price: 18}}

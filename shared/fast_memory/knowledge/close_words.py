@@ -85,11 +85,13 @@ def _weights(catalog: Catalog, terms: list[_Term]) -> Any:
 def _is_no_accident(number: int, terms: list[_Term], wording: Wording) -> bool:
     """Two shared words are enough. A single one needs more behind it."""
     shared = [term for term in terms if _holds(term.anywhere, number)]
+    if all(term.text.isdecimal() for term in shared):
+        return False
     if len(shared) > 1:
         return True
     (term,) = shared
     is_in_name = _holds(term.in_name, number)
-    if term.text.isdecimal() or not (is_in_name or len(term.anywhere) <= _FEW_ENTRIES):
+    if not (is_in_name or len(term.anywhere) <= _FEW_ENTRIES):
         return False
     if not wording.is_everyday(term.text):
         return len(terms) <= 2

@@ -28,8 +28,8 @@ def kept_entries(catalog: Catalog, question: Wording, earlier: Sequence[Said], *
         if said.role != "user":
             offered = named_in(catalog, text, wording).entries or offered
             continue
-        named, _, ruled_out = named_in(catalog, text, wording)
-        numbers = [] if named else close_by_words(catalog, wording, ruled_out)
+        named, likely, _, ruled_out = named_in(catalog, text, wording)
+        numbers = [] if named else likely or close_by_words(catalog, wording, ruled_out)
         close = [as_close(entry) for entry in catalog.numbered(numbers).values()]
         # "What if it is stolen?" came close to an entry, and was still about the one before.
         if named or offered or (close and not wording.refers_back):

@@ -30,7 +30,8 @@ class _Mention(NamedTuple):
 
 class Named(NamedTuple):
     entries: list[Entry]
-    doubted: set[int]  # the numbers of entries whose name stands in the text, and may be meant
+    likely: list[int]  # the numbers of entries whose name stands in the text, and is probably meant
+    doubted: set[int]  # of those whose name may be meant
     ruled_out: set[int]  # and of those whose name is used as another kind of word
 
 
@@ -45,8 +46,9 @@ def named_in(catalog: Catalog, text: str, wording: Wording) -> Named:
     # A key that only repeats the title, as a shop's handle does, is as easily said by chance.
     mentioned = {mention.number for mention in mentions}.difference(loose)
     sure = [n for n, names in exact.items() if n not in mentioned or not _only_repeats_title(entries[n], names)]
+    likely = dict.fromkeys(m.number for m in mentions if _is_likely(m, entries[m.number], wording))
     ruled_out = {m.number for m in mentions if wording.is_no_thing(m.start) or wording.is_modifier(m.start)}
-    return Named([entries[number] for number in dict.fromkeys([*sure, *loose])], mentioned, ruled_out)
+    return Named([entries[number] for number in dict.fromkeys([*sure, *loose])], list(likely), mentioned, ruled_out)
 
 
 def forms_of(catalog: Catalog, wording: Wording) -> dict[str, list[str]]:
@@ -116,7 +118,7 @@ def _is_meant(mention: _Mention, entry: Entry, wording: Wording, *, is_exact: bo
         return True
     others = set(wording.subject).difference(mention.name)
     if not telling:
-        return not others and wording.is_shopping and wording.is_pointed_at(start)
+        return wording.is_question and wording.is_pointed_at(start) and wording.ends_clause(mention.end - 1)
     unexplained = others - terms_of(entry)
     if wording.is_pointed_at(start):
         return wording.is_shopping or len(unexplained) <= (2 if wording.is_question else 1)
@@ -125,6 +127,16 @@ def _is_meant(mention: _Mention, entry: Entry, wording: Wording, *, is_exact: bo
     if len(written) >= _LONG_WORD and not wording.is_modifier(start):
         return len(unexplained) <= (2 if wording.is_question else 1)
     return not unexplained or len(unexplained) < len(others) / 2
+
+
+def _is_likely(mention: _Mention, entry: Entry, wording: Wording) -> bool:
+    """A question that has the name as a noun, or a request that has the verb of a title such as Returns or Shipping."""
+    start = mention.start
+    if wording.is_no_thing(start):
+        return wording.is_asked_for(start) and entry["title"].lower().endswith(("s", "ing"))
+    if not (wording.is_question and any(map(wording.is_telling, mention.name))):
+        return False
+    return not (wording.is_modifier(start) or wording.is_the_users_own(start))
 
 
 def _only_repeats_title(entry: Entry, names: set[str]) -> bool:

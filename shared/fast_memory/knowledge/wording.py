@@ -22,7 +22,8 @@ _ASPECTS = _BUYING | frozenset(
     option policy work difference compare show interested possible allowed normal range level fee charge pay worth
     """)
 )
-_ASKING_A_SHOP = {("do", "you"), ("are", "you"), ("how", "much"), ("can", "i"), ("look", "for"), ("i", "need")}
+_ASKING_A_SHOP = {("do", "you"), ("how", "much"), ("can", "i"), ("look", "for"), ("i", "need")}
+_AUXILIARIES = ("is", "are", "does", "do", "can", "will", "would")
 _POINTERS = frozenset({"the", "your", "this", "that", "these", "those", "which", "any"})
 _BEFORE_A_VERB = frozenset(
     "i we they he she ll d ve m im am re to can could will would should might must cant dont didnt please let".split()  # noqa: SIM905
@@ -111,17 +112,29 @@ class Wording:
         after = self.words[place + 1] if place + 1 < len(self.words) else ""
         if self._word_before(place) not in _POINTERS or after == "of":
             return False
-        is_inverted = place == 2 and self.words[0] in ("is", "are", "does", "do", "can", "will", "would")
+        is_inverted = place == 2 and self.words[0] in _AUXILIARIES
         return is_inverted or not self.is_modifier(place)
 
     def is_modifier(self, place: int) -> bool:
         """Whether it describes the next word: "a light dinner", but not "my payment failed"."""
         if not (self._word_before(place + 1) and self.is_telling(self.words[place + 1])):
             return False
-        return not self.written(place + 1, place + 2).endswith(("ed", "s"))
+        is_plural = self.written(place, place + 1).endswith("s")
+        is_subject = (place == 1 and self.words[0] in _AUXILIARIES) or self._word_before(place) == "there"
+        return not (is_plural or is_subject or self.written(place + 1, place + 2).endswith(("ed", "s")))
+
+    def ends_clause(self, place: int) -> bool:
+        return not self._word_before(place + 1)
 
     def is_bought(self, place: int) -> bool:
-        return self._word_before(place) in _BUYING or self._word_before(place - 1) in _BUYING
+        before = self._word_before(place)
+        return before in ("buy", "sell", "order") or (before in STOP_WORDS and self._word_before(place - 1) in _BUYING)
+
+    def is_asked_for(self, place: int) -> bool:
+        """Of a verb: "can I return it?" and "I'd like to return it", but not "I return on Monday"."""
+        before = self._word_before(place)
+        is_wish = before == "to" and self._word_before(place - 1) in ("like", "want", "need")
+        return is_wish or (self.is_question and before in ("i", "we", "you"))
 
     def is_the_users_own(self, place: int) -> bool:
         return self._word_before(place) in ("my", "our")

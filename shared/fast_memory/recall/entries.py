@@ -58,16 +58,16 @@ def _found_by(service: Service, version: Version, question: Question, *, may_gue
     if not (len(catalog) and question.text and service.profile.budgets.knowledge):
         return []
     # These import numpy, which a cached answer does without.
-    from fast_memory.knowledge.close_words import close_by_words
+    from fast_memory.knowledge.close_words import MOST_CLOSE, close_by_words
     from fast_memory.knowledge.follow_ups import kept_entries
     from fast_memory.recall.close_meaning import close_by_meaning
 
     wording = Wording(question.text)
-    named, doubted, ruled_out = named_in(catalog, question.text, wording)
+    named, likely, doubted, ruled_out = named_in(catalog, question.text, wording)
     kept = kept_entries(catalog, wording, question.earlier, names_one=bool(named))
     if named or not (may_guess and wording.subject) or (kept and _answers_it(kept, wording)):
         return named + kept
-    close = close_by_words(catalog, wording, ruled_out)
+    close = likely[:MOST_CLOSE] or close_by_words(catalog, wording, ruled_out)
     if not close and question.vector:
         close = [n for n in close_by_meaning(service, version, question.vector, doubted) if n not in ruled_out]
     return kept + [as_close(entry) for entry in catalog.numbered(close).values()]

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterable
 from html.parser import HTMLParser
 from typing import Any
@@ -18,7 +19,7 @@ Variant = dict[str, Any]
 
 
 def column_name(cell: str) -> str:
-    return " ".join(cell.lower().replace("-", " ").replace("_", " ").split())
+    return " ".join(unicodedata.normalize("NFKC", cell).lower().replace("-", " ").replace("_", " ").split())
 
 
 class Row:

@@ -17,7 +17,7 @@ _STOCK = {"1": True, "true": True, "0": False, "false": False, "backorder": "on 
 
 def woocommerce_products(rows: list[Row]) -> Iterator[tuple[int, Entry]]:
     products = [row for row in rows if not _is_variation(row)]
-    lines = {name: row.line for row in products for name in (row.text("sku"), f"id:{row.text('id')}") if name}
+    lines = {name: row.line for row in products for name in (row.text("sku"), _id_of(row)) if name}
     variations: dict[int, list[Row]] = defaultdict(list)
     for row in filter(_is_variation, rows):
         parent = row.text("parent")  # empty once its parent has been deleted
@@ -31,6 +31,11 @@ def woocommerce_products(rows: list[Row]) -> Iterator[tuple[int, Entry]]:
         yield row.line, _entry(row, list(filter(_is_on_sale, variations[row.line])))
 
 
+def _id_of(row: Row) -> str:
+    """As a variation names a parent that has no SKU. A spreadsheet may have made 44 into 44.0."""
+    return row.text("id") and f"id:{row.text('id').removesuffix('.0')}"
+
+
 def _is_variation(row: Row) -> bool:
     return "variation" in row.text("type").lower()
 
@@ -42,7 +47,7 @@ def _is_on_sale(row: Row) -> bool:
 
 
 def _entry(row: Row, variations: list[Row]) -> Entry:
-    key = row.text("sku") or (row.text("id") and f"id:{row.text('id')}")
+    key = row.text("sku") or _id_of(row)
     descriptions = dict.fromkeys(_description(row.text(column)) for column in ("short description", "description"))
     measures = filter(None, map(_MEASURE.fullmatch, row.cells))
     data = {

@@ -1,0 +1,86 @@
+# Model-written, after the matching rules were settled. Do not tune on it. The form is that of bikes.yaml.
+entries:
+  - {key: r1, title: Harbour Suite, text: "Two rooms and a balcony over the water. Sleeps four.", data: {price: 320}}
+  - {key: r2, title: Garden Room, text: "On the ground floor, step-free, with a roll-in shower.", data: {price: 150}}
+  - {key: r3, title: Double, text: "A queen-size bed and a view of the courtyard.", data: {price: 130}}
+  - {key: r4, title: Loft (top floor), text: "Under the roof, with a bathtub. No lift.", data: {price: 190}}
+  - {key: f1, title: Pool, text: "Heated, 18 metres, open from 7 to 21."}
+  - {key: f2, title: Sauna, text: "Finnish, for adults only. Towels are provided."}
+  - {key: f3, title: Gym, text: "Treadmills and free weights, open day and night."}
+  - {key: f4, title: Bar, text: "Cocktails and snacks until one in the morning."}
+  - {key: f5, title: Safe, text: "Each room has one, large enough for a laptop."}
+  - {key: f6, title: Breakfast, text: "A buffet from 6:30 to 10, with vegan and gluten-free dishes.", data: {price: 22}}
+  - {key: f7, title: Iron, text: "Ask reception for an iron and a board."}
+  - {key: s1, title: Airport shuttle, text: "Leaves every hour and takes 25 minutes.", data: {price: 12}}
+  - {key: s2, title: Deep tissue massage, text: "Fifty minutes for a stiff back or neck.", data: {price: 85}}
+  - {key: s3, title: Hot stone massage, text: "Seventy relaxing minutes.", data: {price: 110}}
+  - {key: s4, title: Laundry, text: "Clothes handed in by nine are washed by six."}
+  - {key: s5, title: Baby cot, text: "Free for children under three."}
+  - {key: p1, title: Cancellations, text: "Free until 48 hours before arrival. After that we charge the first night."}
+  - {key: p2, title: Check-in and check-out, text: "Arrive from 15:00 and leave by 11:00. A late departure costs 30 euros."}
+  - {key: p3, title: Pets, text: "Dogs and cats may stay for 20 euros a night."}
+  - {key: p4, title: Smoking, text: "Only on the terrace."}
+  - {key: p5, title: Lost property, text: "Things left behind are kept for three months, and can be posted to you."}
+  - {key: p6, title: Wi-Fi, text: "Free internet throughout the house. The password is on your key card."}
+questions:
+  named:
+    - ["How many people fit in the harbour suite?", [r1]]
+    - ["Are any garden rooms free in May?", [r2]]
+    - ["I'd like a double for two nights", [r3]]
+    - ["Does the Loft have air conditioning?", [r4]]
+    - ["when does the pool open", [f1]]
+    - ["Is there a sauna?", [f2]]
+    - ["Where's the gym?", [f3]]
+    - ["Does the bar serve food?", [f4]]
+    - ["The safe in my room won't open", [f5]]
+    - ["Is breakfast included?", [f6]]
+    - ["Could I borrow an iron?", [f7]]
+    - ["Book two seats on the airport shuttle", [s1]]
+    - ["We need baby cots for the twins", [s5]]
+    - ["What's your cancellation policy?", [p1]]
+    - ["Are pets allowed?", [p3]]
+    - ["The wi-fi keeps dropping", [p6]]
+  close:
+    - ["What massages do you offer?", [s2, s3]]
+    - ["Can I bring my dog?", [p3]]
+    - ["I need to cancel my booking", [p1]]
+    - ["What time is check-out?", [p2]]
+    - ["I left my scarf behind", [p5]]
+    - ["How do I get to the airport?", [s1]]
+    - ["Can I smoke here?", [p4]]
+    - ["Do you have a room for a wheelchair user?", [r2]]
+    - ["Where can I go swimming?", [f1]]
+    - ["My neck is really stiff", [s2], [s3]]
+    - ["Can you wash my shirts?", [s4]]
+    - ["What's the internet password?", [p6]]
+  follow-up:
+    - [["Tell me about the Harbour Suite", "Is it quiet?"], [r1]]
+    - [["Tell me about the Harbour Suite", "And per night?"], [r1]]
+    - [["Is there a sauna?", "Do I have to reserve?"], [f2]]
+    - [["How much is the Loft?", "OK", "Does that include taxes?"], [r4]]
+    - [["Can I bring my dog?", "What does it cost?"], [p3]]
+    - [["How much is the Loft?", "When is breakfast?"], [f6]]
+    - [["Is there a sauna?", "Who painted the Mona Lisa?"], []]
+    - [["How much is the Loft?", "My wife is called Ines"], []]
+  common word:
+    - ["Have a safe trip", []]
+    - ["Is it safe to eat raw eggs?", []]
+    - ["Let me double check my calendar", []]
+    - ["My son passed the bar exam", []]
+    - ["We pool our savings", []]
+    - ["My doctor says I lack iron", []]
+    - ["That is a pet peeve of mine", []]
+    - ["What is double 48?", []]
+  unrelated:
+    - ["Hi there", []]
+    - ["Explain photosynthesis", []]
+    - ["I teach maths in Graz", []]
+    - ["What's my favourite colour?", []]
+    - ["Who is the president of Brazil?", []]
+    - ["My car needs new tyres", []]
+    - ["Write a haiku about snow", []]
+    - ["I have three children", []]
+    - ["Can you keep a secret?", []]
+    - ["How do I reset my email password?", []]
+    - ["Do you speak German?", []]
+    - ["I slept badly last night", []]
