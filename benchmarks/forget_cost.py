@@ -1,7 +1,9 @@
 """Times a forget as the user and the conversation grow, and a message's write beside facts that will expire."""
 
 import json
+import random
 import re
+import string
 from collections.abc import Iterator
 from functools import partial
 from itertools import cycle
@@ -18,6 +20,7 @@ from benchmarks.harness.stack import execute, stack
 from benchmarks.harness.wiretap import MODEL
 from benchmarks.scaling import growth, handler_ms
 from fast_memory.limits import MAX_ITEMS
+from fast_memory.records.ids import digest
 from fast_memory_cli.local.environment import changed
 
 _CALLS = 21
@@ -29,38 +32,49 @@ _STATED = re.compile(r"My (\w+) (\d+) is marked (\w+)")
 def extract(request: Json) -> str:
     if not wants_extraction(request):
         return "They listed their things."
-    said = request["messages"][-1]["content"].partition("<messages>")[2]
-    facts = [
+    return json.dumps({"facts": _facts_in(request["messages"][-1]["content"].partition("<messages>")[2])})
+
+
+def _facts_in(said: str) -> list[Json]:
+    return [
         {"quote": m[0], "content": f"Their {m[1]} {m[2]} is marked {m[3]}", "key": f"thing.{m[2]}", "value": m[3]}
         for m in _STATED.finditer(said)
     ]
-    return json.dumps({"facts": facts})
 
 
 def stating(number: int) -> dict[str, str]:
     """A message with one fact, whose value no other has."""
-    scattered = number * 2_654_435_761 % 26**7
-    mark = "".join(chr(ord("a") + scattered // 26**place % 26) for place in range(7))
-    return {"role": "user", "content": f"My {_THINGS[number % len(_THINGS)]} {number} is marked {mark.title()}."}
+    mark = "".join(random.Random(number).choices(string.ascii_lowercase, k=9)).title()
+    return {"role": "user", "content": f"My {_THINGS[number % len(_THINGS)]} {number} is marked {mark}."}
 
 
 def converse(api: Handlers, user: str, session: str, numbers: range) -> None:
-    for start in range(0, len(numbers), MAX_ITEMS):
-        messages = [stating(number) for number in numbers[start : start + MAX_ITEMS]]
-        api.remember(user, messages=messages, session_id=session, end_session=True)
-        api.drain()
+    api.remember(user, messages=[stating(number) for number in numbers], session_id=session, end_session=True)
+    api.drain()
+
+
+def as_exported(number: int) -> Iterator[Json]:
+    """What an extraction of that message leaves. Importing it is much quicker than extracting."""
+    message, session, fact_id = stating(number), str(number // 100), digest(number)
+    (fact,) = _facts_in(message["content"])
+    source = {"session_id": session, "message_id": str(number), "quote": fact["quote"]}
+    yield {"type": "memory", "id": fact_id, "source": "extracted", "sources": [source], **fact}
+    tie = {"memory_id": fact_id, "kind": "source", "starts": 0, "ends": len(message["content"])}
+    yield {"type": "message", "session_id": session, "id": str(number), "extraction": "done", "ties": [tie], **message}
 
 
 def forget(api: Handlers, user: str, expected: int, **target: Any) -> None:
-    if (forgotten := api.forget(user, **target)["forgotten"]["memories"]) != expected:
-        raise click.ClickException(f"{target} took {forgotten} memories, not {expected}")
+    forgotten = api.forget(user, **target)["forgotten"]
+    if forgotten["memories"] != expected or forgotten["messages"] != expected:
+        raise click.ClickException(f"{target} took {forgotten}, not {expected} of each")
 
 
 def by_key(api: Handlers, memories: int) -> Iterator[Row]:
     users = {f"holder-{size}": size for size in (_SMALL_USER, memories)}
     for user, size in users.items():
-        for start in range(0, size, 100):
-            converse(api, user, str(start), range(start, start + 100))
+        records = [record for number in range(size) for record in as_exported(number)]
+        for start in range(0, len(records), MAX_ITEMS):
+            api.import_records(user, records[start : start + MAX_ITEMS])
     execute("VACUUM ANALYZE", "CHECKPOINT")
 
     def forget_key(user: str, expected: int, key: str) -> None:

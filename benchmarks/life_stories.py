@@ -71,16 +71,20 @@ def check_marks(api: Handlers, story: Story, tally: Tally) -> None:
         tally.counts["caught"] += sum(any(overlaps(label, span) for span in marked) for label in labelled)
         for start, end in marked:
             if not any(overlaps(label, (start, end)) for label in labelled):
-                tally.counts["wrongly marked"] += 1
-                tally.notes.append(
-                    f"{story['user_id']}: {message.id} is wrongly outdated: {message.content[start:end]}"
-                )
+                clause = f"{message.id}: {message.content[start:end]}"
+                verdict = labels_of(story).get(clause, "holds")
+                tally.counts.update({"off the list": 1, "wrongly marked": verdict == "holds"})
+                tally.notes.append(f"{story['user_id']}: marked, and {verdict}: {clause}")
+
+
+def labels_of(story: Story) -> dict[str, str]:
+    """A second model's verdicts on the facts that these replies lead to, and on marks that the story does not list."""
+    file = STORIES / "labels" / f"{story['user_id']}.json"
+    return dict(from_json(file.read_bytes())) if file.exists() else {}
 
 
 def check_facts(api: Handlers, story: Story, results: list[Any], tally: Tally) -> None:
-    """The labels are a model's verdicts on the facts that these replies lead to."""
-    file = STORIES / "labels" / f"{story['user_id']}.json"
-    labels = from_json(file.read_bytes()) if file.exists() else {}
+    labels = labels_of(story)
     active = [memory["content"] for memory in api.memories(story["user_id"])]
     rejected = [result for result in results if result["outcome"] == "rejected"]
     tally.counts.update(facts=len(active), proposed=len(results), rejected=len(rejected))
@@ -88,7 +92,7 @@ def check_facts(api: Handlers, story: Story, results: list[Any], tally: Tally) -
     tally.notes += [
         f"{story['user_id']}: {labels.get(fact, 'unlabelled')}: {fact}"
         for fact in active
-        if labels.get(fact) != "holds"
+        if labels.get(fact) in (None, "stale")
     ]
     tally.notes += [f"{story['user_id']}: rejected, {one['reason']}: {one.get('proposed')}" for one in rejected]
 
@@ -103,7 +107,8 @@ def tables(tallies: dict[str, Tally]) -> dict[str, list[Row]]:
             "Proposed": tally.counts["proposed"],
             "Rejected": tally.counts["rejected"],
             "Marked outdated": tally.counts["marked"],
-            "Wrongly": tally.counts["wrongly marked"],
+            "Not on the story's list": tally.counts["off the list"],
+            "Judged still true": tally.counts["wrongly marked"],
             "No longer true": tally.counts["untrue"],
             "Of those, marked": tally.counts["caught"],
         }
