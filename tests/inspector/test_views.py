@@ -191,3 +191,23 @@ def test_a_space_is_listed_reviewed_and_erased_apart_from_a_user_of_its_name(pag
     press(page, "Close")
     expect(title(page)).to_have_text("Spaces")
     assert (list(client.spaces(user)), client.stats(user)["memories"]) == ([], 1)
+
+
+def test_the_catalog_in_use_is_named_searched_and_followed_through_a_publish(page, visit, client, request):
+    request.addfinalizer(client.unpublish)
+    visit(view="catalog")
+    in_use = page.get_by_role("region", name="The catalog in use")
+    expect(in_use).to_contain_text("folder")
+    page.get_by_role("searchbox").fill("lab.ldl")
+    expect(items(page, "Entries").first).to_contain_text("LDL cholesterol")
+
+    folders = list(client.entries())  # the profile names them, so they must stay
+    teas = [{"key": f"a.tea.{n}", "title": f"<b>Tea</b> {n}", "text": "A drink"} for n in range(50)]
+    client.publish(teas + folders)
+    page.get_by_role("searchbox").fill("")
+    expect(in_use).to_contain_text(f"{len(teas + folders)} entries")
+    expect(items(page, "Entries").first).to_contain_text("<b>Tea</b>")
+    client.publish(folders)
+    press(page, "Next")
+    expect(items(page, "Entries")).to_have_count(len(folders))
+    expect(in_use).to_contain_text("Published on")

@@ -2,6 +2,7 @@
 
 import { dropAccess, loadAccess, may } from "./access.js";
 import { dropKey, get, serviceEvents, storedKey, storeKey } from "./api.js";
+import { catalogView } from "./catalog.js";
 import { closeDialogs } from "./dialog.js";
 import { directoryView } from "./directory.js";
 import { fill } from "./dom.js";
@@ -17,6 +18,7 @@ const MOST_COUNTED = 99;
 const SECTIONS = {
   users: (signal) => directoryView("user", signal),
   spaces: (signal) => directoryView("space", signal),
+  catalog: catalogView,
   review: reviewView,
 };
 const byId = (id) => document.getElementById(id);

@@ -4,7 +4,7 @@ import { ask, get } from "./api.js";
 import { html } from "./dom.js";
 import { button, loader } from "./widgets.js";
 
-const PAGE_SIZE = 50;
+export const PAGE_SIZE = 50;
 
 /** One page of a listing whose reply holds its items under `name`. */
 export async function listPage(path, name, query, cursor, signal) {

@@ -1,5 +1,6 @@
 // Shows a recall: the budget that it used, each item with the signals behind its score, and the context itself.
 
+import { entryHeading } from "./catalog.js";
 import { html } from "./dom.js";
 import { count, number } from "./format.js";
 import { itemLink, itemTags } from "./recalled-parts.js";
@@ -49,14 +50,7 @@ function itemRows(owner, items) {
   );
 }
 
-function entryRow(entry) {
-  return html(
-    "li",
-    {},
-    html("p", {}, html("strong", {}, stored(entry.title)), " ", html("code", {}, entry.key)),
-    longText(entry.text),
-  );
-}
+const entryRow = (entry) => html("li", {}, entryHeading(entry), longText(entry.text));
 
 export function recalled(owner, reply, budget) {
   const { items, knowledge, pinned_overflow: overflow, unknown_knowledge_keys: unknown } = reply;
