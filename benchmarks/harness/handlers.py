@@ -40,15 +40,23 @@ class Handlers(Client):
             if gateway.function("reflect").handler(event, None)["batchItemFailures"]:
                 raise click.ClickException("background work failed")
 
-    def load(self, user_id: str, memories: Sequence[Any] = (), messages: Sequence[Any] = ()) -> None:
+    def load(
+        self,
+        user_id: str | None,
+        memories: Sequence[Any] = (),
+        messages: Sequence[Any] = (),
+        *,
+        space_id: str | None = None,
+    ) -> None:
         """Stores and embeds them. Each thousand messages are a conversation."""
         for start in range(0, len(memories), MAX_ITEMS):
-            self.remember(user_id, memories[start : start + MAX_ITEMS])
+            self.remember(user_id, memories[start : start + MAX_ITEMS], space_id=space_id)
         for start in range(0, len(messages), MAX_ITEMS):
-            self.remember(user_id, messages=messages[start : start + MAX_ITEMS], session_id=str(start), extract="never")
+            conversation = messages[start : start + MAX_ITEMS]
+            self.remember(user_id, messages=conversation, session_id=str(start), extract="never", space_id=space_id)
         self.drain()
-        if (stats := self.stats(user_id))["pending"] or stats["failed"]:
-            raise click.ClickException(f"{user_id} was not embedded: {stats}")
+        if (stats := self.stats(user_id, space_id=space_id))["pending"] or stats["failed"]:
+            raise click.ClickException(f"{user_id or space_id} was not embedded: {stats}")
 
     def _send(self, method: str, url: str, payload: bytes | None, headers: Mapping[str, str]) -> Any:
         target = urlsplit(url)

@@ -1,4 +1,4 @@
-"""Random histories for several users, through the real handlers, against a plain model of the promises.
+"""Random histories for several users and spaces, through the real handlers, against a plain model of the promises.
 
 Every value is a word that is used once, so whoever holds it can be found. PROMISES_RUNS=300 makes a long, unseeded run.
 """
@@ -16,11 +16,15 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
+from fast_memory.records.spaces import space_id_of
 from tests.promises.residue import extract_my_facts, readable_entries
-from tests.support.harness import user
+from tests.support.harness import SpaceId, user
 
 START = datetime(2030, 6, 12, 12, tzinfo=UTC)
 users = st.sampled_from(["ana", "ana", "Ana", "ana/ben"])
+TEAM, NAMESAKE = SpaceId("team"), SpaceId("ana")
+owners = users | st.sampled_from([TEAM, TEAM, NAMESAKE])
+named_spaces = st.sampled_from([(), (TEAM,), (TEAM,), (NAMESAKE,), (TEAM, NAMESAKE)])
 keys = st.sampled_from(["town", "job"])
 sessions = st.sampled_from(["one", "two"])
 picks = st.integers(0, 9)
@@ -121,11 +125,14 @@ class Promises(RuleBasedStateMachine):
         self.converse("ana", "one", "town", chatter=9)
         self.remember("ana", "job", minutes_ago=0, ttl=None)
         self.converse("Ana", "one", "town", chatter=0)
+        self.remember(TEAM, "job", minutes_ago=0, ttl=None)
+        self.converse(TEAM, "one", "town", chatter=0)
         self.reflect(scheduled=False)
-        self.answer("ana", "two", forgetting=None)
+        self.answer("ana", "two", (), forgetting=None)
+        self.answer("ana", "one", (TEAM,), forgetting=None)
         self.retry_and_import_again("ana", 0)
 
-    @rule(name=users, key=keys, minutes_ago=st.sampled_from([0, 0, 1, 5, 90]), ttl=st.sampled_from([None, None, 45]))
+    @rule(name=owners, key=keys, minutes_ago=st.sampled_from([0, 0, 1, 5, 90]), ttl=st.sampled_from([None, None, 45]))
     def remember(self, name, key, minutes_ago, ttl):
         value = self.new_value(name)
         at = self.now - timedelta(minutes=minutes_ago, milliseconds=minutes_ago and len(self.owners))
@@ -134,7 +141,7 @@ class Promises(RuleBasedStateMachine):
         version = Version(value, at, ttl and self.now + timedelta(seconds=ttl))
         assert reply["results"][0]["outcome"] == self.people[name].facts[key].observe(version, self.now)
 
-    @rule(name=users, key=keys)
+    @rule(name=owners, key=keys)
     def edit(self, name, key):
         if old := self.current(name).get(key):
             value, fact = self.new_value(name), self.people[name].facts[key]
@@ -142,7 +149,7 @@ class Promises(RuleBasedStateMachine):
             assert reply.status == 200, reply.body
             fact.observe(Version(value, self.now, fact.current.expires), self.now)
 
-    @rule(name=users, session=sessions, key=keys, chatter=st.sampled_from([0, 0, 9]))
+    @rule(name=owners, session=sessions, key=keys, chatter=st.sampled_from([0, 0, 9]))
     def converse(self, name, session, key, chatter):
         value, person = self.new_value(name), self.people[name]
         bystander = f"Aunt Ida wants a new {key}, says letter {len(self.owners)}."
@@ -173,20 +180,27 @@ class Promises(RuleBasedStateMachine):
             fact.close_if_expired(self.now)
             fact.past = [version for version in fact.past if version.is_live(self.now)]
 
-    @rule(name=users, session=st.none() | sessions, forgetting=st.none() | keys)
-    def answer(self, name, session, forgetting):
-        if forgetting:  # it lands during the model call, if there is one
-            self.model.script("answer", lambda sent: self.overtake(name, forgetting, sent))
-        reply = self.api.answer("What about the town and the job?", user_id=name, session_id=session)
-        self.model._scripts.clear()
-        stored = self.stored(name)
-        assert set(reply["memory_ids"]) == {stored[value]["id"] for value in self.current(name).values()}
-        assert values_in(reply) >= set(self.current(name).values())
-        self.check_values(reply, name)
-
-    def overtake(self, name, key, sent):
+    @rule(name=users, session=st.none() | sessions, spaces=named_spaces, forgetting=st.none() | keys)
+    def answer(self, name, session, spaces, forgetting):
+        readable = [name, *spaces]
         self.the_model_sees_one_user_and_nothing_forgotten()
-        self.forget_key(name, key)
+        if forgetting:  # it lands during the model call, if there is one
+            self.model.script("answer", lambda sent: self.overtake(readable, forgetting, sent))
+        options = {"session_id": session, "spaces": [*map(space_id_of, spaces)], "budget_tokens": 4000}
+        reply = self.api.answer("What about the town and the job?", user_id=name, **options)
+        self.model._scripts.clear()
+        current = {
+            value: self.stored(owner)[value]["id"] for owner in readable for value in self.current(owner).values()
+        }
+        assert set(reply["memory_ids"]) == set(current.values())
+        assert values_in(reply) >= current.keys()
+        self.check_values([reply, self.model.requests.pop("answer", [])], *readable)
+        self.check_nothing_replaced(reply, spaces)
+
+    def overtake(self, readable, key, sent):
+        self.check_values(self.model.requests.pop("answer"), *readable)
+        self.the_model_sees_one_user_and_nothing_forgotten()
+        self.forget_key(readable[-1], key)
         return self.model.always["answer"](sent)
 
     def forget(self, name, doomed, **target):
@@ -200,11 +214,11 @@ class Promises(RuleBasedStateMachine):
         assert receipt["memories"] + receipt["versions"] == count
         assert not values_in(readable_entries(self.api)) & self.gone
 
-    @rule(name=users, key=keys)
+    @rule(name=owners, key=keys)
     def forget_key(self, name, key):
         self.forget(name, lambda its_key, fact: fact.versions if its_key == key else [], keys=[key])
 
-    @rule(name=users, pick=picks)
+    @rule(name=owners, pick=picks)
     def forget_id(self, name, pick):
         def up_to_it(_, fact):
             values = [version.value for version in fact.versions]
@@ -214,7 +228,7 @@ class Promises(RuleBasedStateMachine):
             memory = memories[pick % len(memories)]
             self.forget(name, up_to_it, ids=[memory["id"]])
 
-    @rule(name=users, session=sessions)
+    @rule(name=owners, session=sessions)
     def forget_conversation(self, name, session):
         self.forget(name, lambda _, fact: [v for v in fact.versions if v.session == session], session_id=session)
         person = self.people[name]
@@ -222,7 +236,7 @@ class Promises(RuleBasedStateMachine):
         person.said = [pair for pair in person.said if pair[0] != session]
         person.unextracted = [pair for pair in person.unextracted if pair[1].session != session]
 
-    @rule(name=users, surely=st.booleans())
+    @rule(name=owners, surely=st.booleans())
     def erase(self, name, surely):
         if surely:
             self.gone.update(value for value, owner in self.owners.items() if owner == name)
@@ -230,7 +244,7 @@ class Promises(RuleBasedStateMachine):
             del self.people[name]
             assert name not in {row.get("user_id") for rows in self.api.dump().values() for row in rows}
 
-    @rule(name=users, pick=picks)
+    @rule(name=owners, pick=picks)
     def retry_and_import_again(self, name, pick):
         person = self.people[name]
         if person.requests:
@@ -245,14 +259,23 @@ class Promises(RuleBasedStateMachine):
     def teardown(self):
         """Every history ends with the hardest steps, which a short one might never draw."""
         if "ana" in self.people and sys.exc_info()[0] is None:
-            self.answer("ana", "one", forgetting="town")
+            self.answer("ana", "one", (), forgetting="town")
+            self.answer("ana", "one", (TEAM,), forgetting="job")
+            self.edit(TEAM, "town")
+            self.recall_gives_the_current_values()
             self.retry_and_import_again("ana", 1)
             self.what_was_acknowledged_is_there_once_and_what_was_forgotten_is_nowhere()
 
-    def check_values(self, thing, name):
+    def check_nothing_replaced(self, thing, spaces):
+        """Of a space, a member sees what holds now, and what its own messages say."""
+        for space in spaces:
+            holding = {*self.current(space).values(), *(value for _, value in self.people[space].said)}
+            assert {value for value in values_in(thing) if self.owners[value] == space} <= holding
+
+    def check_values(self, thing, *names):
         found = values_in(thing)
         assert not found & self.gone
-        assert {self.owners[value] for value in found} <= {name}
+        assert {self.owners[value] for value in found} <= set(names)
 
     @invariant()
     def the_model_sees_one_user_and_nothing_forgotten(self):
@@ -266,7 +289,10 @@ class Promises(RuleBasedStateMachine):
         for row in (row for table in self.api.dump().values() for row in table):
             rows[row.get("user_id")].append(row)
         for name, person in self.people.items():
-            self.check_values(rows[name], name)
+            # A reply and its search terms may hold a space's value, even a forgotten one. No recall may show that.
+            replies = [row for row in rows[name] if row.get("role") == "assistant" or "term" in row]
+            self.check_values([value for value in values_in(replies) if not space_id_of(self.owners[value])], name)
+            self.check_values([row for row in rows[name] if row not in replies], name)
             versions = [version.value for fact in person.facts.values() for version in fact.versions]
             assert sorted(row["value"] for row in rows[name] if "slot" in row) == sorted(versions)
             said = [value for row in rows[name] if row.get("role") == "user" for value in values_in(row["content"])]
@@ -282,11 +308,13 @@ class Promises(RuleBasedStateMachine):
 
     @invariant()
     def recall_gives_the_current_values(self):
-        for name in self.people:
-            recalled = self.api.recall("town job", user_id=name, budget_tokens=4000)
+        for name, spaces in [*((name, ()) for name in self.people), ("ana", (TEAM,))]:
+            options = {"spaces": [*map(space_id_of, spaces)], "budget_tokens": 4000}
+            recalled = self.api.recall("town job", user_id=name, session_id="one", **options)
             memories = [(item["key"], item["value"]) for item in recalled["items"] if item["type"] == "memory"]
-            assert sorted(memories) == sorted(self.current(name).items())
-            self.check_values(recalled, name)
+            assert sorted(memories) == sorted(pair for owner in (name, *spaces) for pair in self.current(owner).items())
+            self.check_values(recalled, name, *spaces)
+            self.check_nothing_replaced(recalled, spaces)
         self.clock.shift(10)
 
 

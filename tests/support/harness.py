@@ -11,11 +11,26 @@ import yaml
 
 from fast_memory.adapters.statements import Rows, Statement
 from fast_memory.bundled import bundled
+from fast_memory.records.spaces import space_id_of, stored_id
 from fast_memory.service import service
 from fast_memory_cli.local import gateway
 
 KEY = "the-service-key"
 USER = "ana"
+
+
+class SpaceId(str):
+    """Given as a `user_id`, it is sent as `space_id`. Its text is the id that the space is stored under."""
+
+    def __new__(cls, name):
+        return super().__new__(cls, stored_id(name))
+
+
+def _with_space_id(fields):
+    if isinstance(fields, dict) and isinstance(fields.get("user_id"), SpaceId):
+        fields = dict(fields)
+        fields["space_id"] = space_id_of(fields.pop("user_id"))
+    return fields
 
 
 class Reply(NamedTuple):
@@ -75,6 +90,7 @@ class Harness:
         self.woken.append(user_id)
 
     def request(self, method, path, body=None, *, headers=None, bearer=KEY, **query):
+        body, query = _with_space_id(body), _with_space_id(query)
         data = body if isinstance(body, bytes) else b"" if body is None else json.dumps(body).encode()
         headers = ({"Authorization": f"Bearer {bearer}"} if bearer else {}) | (headers or {})
         reply = gateway.call(method, path, urlencode(query), headers, data)
