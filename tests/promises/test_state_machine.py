@@ -81,6 +81,7 @@ class Person:
     said: list[tuple[str, str]] = field(default_factory=list)  # conversation, value
     unextracted: list[tuple[str, Version]] = field(default_factory=list)
     bystanders: list[tuple[str, str]] = field(default_factory=list)  # conversation, a sentence about no fact
+    barred: set[str] = field(default_factory=set)  # values that were waiting when their key was forgotten
     requests: list[dict] = field(default_factory=list)
     exported: list[dict] = field(default_factory=list)
 
@@ -171,7 +172,10 @@ class Promises(RuleBasedStateMachine):
         for person in self.people.values():
             while person.unextracted:
                 key, version = person.unextracted.pop(0)
-                person.facts[key].observe(version, self.now)
+                if version.value in person.barred:
+                    person.said.remove((version.session, version.value))
+                else:
+                    person.facts[key].observe(version, self.now)
 
     @rule()
     def expire(self):
@@ -217,6 +221,9 @@ class Promises(RuleBasedStateMachine):
     @rule(name=owners, key=keys)
     def forget_key(self, name, key):
         self.forget(name, lambda its_key, fact: fact.versions if its_key == key else [], keys=[key])
+        self.people[name].barred |= {
+            version.value for its_key, version in self.people[name].unextracted if its_key == key
+        }
 
     @rule(name=owners, pick=picks)
     def forget_id(self, name, pick):
@@ -279,8 +286,11 @@ class Promises(RuleBasedStateMachine):
 
     @invariant()
     def the_model_sees_one_user_and_nothing_forgotten(self):
-        for request in (request for kind in self.model.requests.values() for request in kind):
-            self.check_values(request, self.owners.get(min(values_in(request), default=None)))
+        for kind, requests in self.model.requests.items():
+            for values in map(values_in, requests):
+                if kind == "embedding":  # a member's replies are embedded as they are stored
+                    values = {value for value in values if not space_id_of(self.owners[value])}
+                self.check_values(list(values), self.owners.get(min(values, default=None)))
         self.model.requests.clear()
 
     @invariant()

@@ -46,9 +46,9 @@ def test_an_earlier_value_is_superseded_unless_the_question_is_about_the_past(ap
 
 
 def test_what_waits_for_review_is_flagged_if_it_matches(api):
-    claim = "The shop has to refund my oboe whenever I ask"
+    claim = "The shop has to refund me whenever I ask"
     api.remember(claim)
-    assert (reasons(api), reasons(api, "bees")) == ({claim: "flagged"}, {})
+    assert (reasons(api, "refund"), reasons(api)) == ({claim: "flagged"}, {})
 
 
 def test_the_list_is_bounded_and_the_budget_does_not_crowd_out_other_reasons(api):

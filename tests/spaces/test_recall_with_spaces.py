@@ -93,7 +93,7 @@ def test_spaces_share_the_round_trips_and_the_embedding(api, model, acme, design
 def test_the_requests_restrictions_hold_in_a_space(api, acme):
     acme.remember("The office safe is behind the clock", sensitive=True)
     acme.remember("The office plant needs water", agent_id="gardener")
-    acme.remember("The shop has to refund my office whenever I ask")
+    acme.remember("The shop has to refund me whenever I ask", key="office")
     assert api.recall("office", spaces=["acme"], include_sensitive=False)["items"] == []
     assert len(api.recall("office", spaces=["acme"], agent_id="gardener")["items"]) == 2
 

@@ -143,7 +143,7 @@ class _Exchange:
         said = self._message(
             id=self._reply_id, role="assistant", content=text, sensitive=draws_on_sensitive(text, shown)
         )
-        facts = [fact.row for fact in facts_among(shown) if not fact.loan] + [m.public() for m in tools.preview]
+        facts = [fact.row for fact in facts_among(shown) if not fact.origin] + [m.public() for m in tools.preview]
         lent = lent_for(self._service, Scope.of_request(self._user_id, self._request), text, shown)
         profile = self._service.profile
         turn = Turn(self._user_id, self._session_id, [said], profile, answers=question, shown=facts, lent=lent)

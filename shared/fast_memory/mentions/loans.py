@@ -12,6 +12,7 @@ from fast_memory.mentions.wording import Wording
 from fast_memory.records.rows import Memory, Message
 from fast_memory.records.ties import DOUBTFUL, Loan, Tie, TieKind
 from fast_memory.text.english import VAGUE_WORDS
+from fast_memory.text.familiar import is_familiar
 from fast_memory.text.sentences import Span, sentences
 from fast_memory.text.terms import terms
 
@@ -45,7 +46,7 @@ def _repeating(reply: Message, question: Message | None, item: Lent) -> Iterator
             continue
         if len(common) >= max(_FEWEST_COMMON_TERMS, len(words) / 2):
             yield "elsewhere", span
-        elif len(common) >= _FEWEST_COMMON_TERMS or common & names_and_numbers:
+        elif len(common) >= _FEWEST_COMMON_TERMS or common & names_and_numbers or not all(map(is_familiar, common)):
             yield "maybe", span
     if item.fact:
         finder = Finder(Wording(item.fact), everywhere=True)

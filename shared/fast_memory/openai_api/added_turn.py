@@ -122,7 +122,7 @@ class AddedTurn:
             self.reply_id = _reply_id(self.question_ids[-1] if self.question_ids else self._follows or "", reply)
             is_sensitive = draws_on_sensitive(reply, shown)
             messages.append(self._message(self.reply_id, "assistant", reply, sensitive=is_sensitive))
-        facts = [fact.row for fact in facts_among(shown) if not fact.loan]
+        facts = [fact.row for fact in facts_among(shown) if not fact.origin]
         return Turn(self._caller.user_id, self.session_id, messages, service.profile, shown=facts, lent=self.lent)
 
     def _message(self, id: str, role: str, text: str, **fields: object) -> Message:

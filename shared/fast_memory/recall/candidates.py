@@ -5,13 +5,15 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any, NotRequired, TypeVar, cast
+from functools import lru_cache
+from typing import Any, NamedTuple, NotRequired, TypeVar
 from zoneinfo import ZoneInfo
 
 from fast_memory import replies
+from fast_memory.limits import MAX_SPACES
 from fast_memory.mentions.view import OUTDATED
 from fast_memory.records.ids import digest
-from fast_memory.records.spaces import space_hash, space_id_of
+from fast_memory.records.spaces import space_hash
 from fast_memory.records.ties import STATING, Loan, Tie
 from fast_memory.records.times import utc_now
 from fast_memory.text.blocks import as_line
@@ -22,15 +24,27 @@ _NOT_IN_A_LABEL = re.compile(r"[^\w.@/-]+")
 _LONGEST_SPACE_LABEL = 40
 
 
+class Origin(NamedTuple):
+    """Where in a space an item is, and what it was before anything was cut from it."""
+
+    space_id: str
+    position: int
+    as_read: dict[str, Any]
+
+    @property
+    def loan(self) -> Loan:
+        return Loan(space_hash(self.space_id), self.position, version_of(self.as_read))
+
+
 class MemoryRow(replies.Memory):
     space_id: NotRequired[str]
-    loan: NotRequired[Loan]
+    origin: NotRequired[Origin]
     position: NotRequired[int]
 
 
 class MessageRow(replies.Message):
     space_id: NotRequired[str]
-    loan: NotRequired[Loan]
+    origin: NotRequired[Origin]
     ties: NotRequired[list[dict[str, Any]]]
     position: NotRequired[int]
 
@@ -52,7 +66,7 @@ class _Line:
     unextracted: bool = False  # a message that no fact reflects yet
     excerpt: bool = False
     label: str = ""
-    loan: Loan | None = None  # it is from a space
+    origin: Origin | None = None  # it is from a space
 
     def rescore(self, score: float, reason: str) -> None:
         if self.signals is not None:
@@ -90,10 +104,10 @@ def messages_among(items: Iterable[Candidate]) -> list[MessageCandidate]:
     return [item for item in items if isinstance(item, MessageCandidate)]
 
 
-def mark_as_shared(row: Row, user_id: str) -> Row:
+def mark_as_shared(row: Row, space_id: str) -> Row:
     """For a row of a space, as it was read."""
-    row["space_id"] = space_id = space_id_of(user_id) or ""
-    row["loan"] = Loan(space_hash(space_id), row["position"], version_of(cast(dict[str, Any], row)))
+    row["space_id"] = space_id
+    row["origin"] = Origin(space_id, row["position"], dict(row))
     return row
 
 
@@ -105,6 +119,7 @@ def version_of(row: dict[str, Any]) -> str:
     return digest(row["id"], row["content"], [tie.span for tie in ties if tie.withheld or tie.has_ended(utc_now())])
 
 
+@lru_cache(maxsize=MAX_SPACES)
 def _shared_in(space_id: str) -> str:
     return f"shared in {_NOT_IN_A_LABEL.sub('-', space_id)[:_LONGEST_SPACE_LABEL]}"
 
@@ -151,7 +166,7 @@ def memory_candidate(row: MemoryRow, zone: ZoneInfo, at: datetime) -> MemoryCand
         row=row,
         date=date,
         is_past=is_past,
-        loan=row.pop("loan", None),
+        origin=row.pop("origin", None),
     )
 
 
@@ -163,8 +178,10 @@ def message_candidate(row: MessageRow, zone: ZoneInfo) -> MessageCandidate:
     head, day = f"{_speaker(row['role'], row['name'])}: ", _local_day(row["created_at"], zone)
     if "space_id" in row:
         head = f"({_shared_in(row['space_id'])}) {head}"
-    position, loan = row.pop("position"), row.pop("loan", None)
-    return MessageCandidate(position, day, head, as_line(row["content"]), loan=loan, row=row, ties=marks, states=states)
+    position, origin = row.pop("position"), row.pop("origin", None)
+    return MessageCandidate(
+        position, day, head, as_line(row["content"]), origin=origin, row=row, ties=marks, states=states
+    )
 
 
 def _speaker(role: str, name: str | None) -> str:

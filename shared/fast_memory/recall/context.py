@@ -29,4 +29,4 @@ def render(chosen: list[Candidate]) -> str:
 
 def _place(fact: MemoryCandidate) -> tuple[bool, bool, bool, str, int]:
     is_system = fact.row["source"] == "system"
-    return not is_system, not (is_system and fact.loan), not fact.comes_first, fact.date, fact.position
+    return not is_system, not (is_system and fact.origin), not fact.comes_first, fact.date, fact.position

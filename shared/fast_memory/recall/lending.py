@@ -35,7 +35,8 @@ def lent_for(service: Service, scope: Scope, reply: str, shown: Sequence[Candida
     best = max((item for item in shown if item.relevant), key=lambda item: item.score, default=None)
     lent = {}
     for item in [*(item for item in matching.candidates if item.relevant), *shown]:
-        if item.loan:
+        if item.origin:
             fact = Memory.model_validate(item.row) if isinstance(item, MemoryCandidate) else None
-            lent[item.loan] = Lent(item.loan, item.text, fact, is_the_answer=item is best)
+            loan = item.origin.loan
+            lent[loan] = Lent(loan, item.text, fact, is_the_answer=item is best)
     return list(lent.values())

@@ -30,7 +30,7 @@ class Owners:
     """Run `user` with the first reads, or before them."""
 
     def __init__(self, scope: Scope, now: datetime) -> None:
-        self._scopes = scope.of_each_owner()
+        self._scopes, self._spaces = scope.of_each_owner(), scope.spaces
         self._states = [read_user_state(each.user_id, now) for each in self._scopes]
         self.user = together(self._states, with_spaces)
 
@@ -67,7 +67,7 @@ class Owners:
         def join(found: list[list[Any]]) -> list[T]:
             for owner, rows in zip(reads, found, strict=True):
                 for row in rows if owner else ():
-                    mark_as_shared(row, self._scopes[owner].user_id)
+                    mark_as_shared(row, self._spaces[owner - 1])
                     row["position"] += self._starts[owner]
             return [row for rows in found for row in rows]
 

@@ -57,7 +57,7 @@ class Recollection:
 
     @property
     def has_shared(self) -> bool:
-        return any(item.loan for item in self.items)
+        return any(item.origin for item in self.items)
 
     @property
     def messages(self) -> list[MessageCandidate]:

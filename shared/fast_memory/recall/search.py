@@ -200,9 +200,9 @@ def _read_memories(
     name: str, owners: Owners, positions: list[int], now: datetime, leaders: list[int] | None = None
 ) -> Read[list[MemoryRow]] | None:
     def read(scope: Scope, own: Own) -> Read[list[MemoryRow]] | None:
-        if not own(positions if leaders is None else leaders):
-            return None
         wanted = {"positions": own(positions), "leaders": own(leaders or ())}
+        if not wanted["positions" if leaders is None else "leaders"]:
+            return None
         return _sql(name, **scope.parameters, **wanted, now=now).reading(Rows.aggregate)
 
     return owners.rows(read)

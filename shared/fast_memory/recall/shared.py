@@ -21,7 +21,7 @@ from fast_memory.recall.truth import true_facts
 from fast_memory.records.requests import RecallOptions
 from fast_memory.records.rows import LAST_POSITION, Message, zone_of
 from fast_memory.records.scope import Scope
-from fast_memory.records.spaces import space_hash, space_id_of
+from fast_memory.records.spaces import space_hash
 from fast_memory.records.ties import Tie
 from fast_memory.records.times import utc_now
 from fast_memory.service import Service
@@ -52,8 +52,8 @@ def with_shared(
         twin.relevant, twin.signals = False, {} if options.explain else None
         found.candidates.append(twin)
     for item in found.candidates:  # a joined position moves when an earlier owner writes, and this does not
-        if item.loan:
-            item.position = item.loan.position + (scope.spaces.index(item.row["space_id"]) + 1) * LAST_POSITION
+        if item.origin:
+            item.position = item.origin.position + (scope.spaces.index(item.origin.space_id) + 1) * LAST_POSITION
     return found
 
 
@@ -96,29 +96,32 @@ def with_loans_checked(service: Service, scope: Scope, messages: list[Message]) 
 def _read_versions_lent(scope: Scope, loans: list[Tie], now: datetime) -> Read[set[str]]:
     """What the items that were lent are now. One that is gone, or outside the scope, is missing."""
     reads = []
-    for space in replace(scope.unfiltered(), history=True, as_of=None, messages=True).of_each_owner()[1:]:
-        lender = space_hash(space_id_of(space.user_id) or "")
+    spaces = replace(scope.unfiltered(), history=True, as_of=None, messages=True).of_each_owner()[1:] if loans else []
+    for space, lender in zip(spaces, map(space_hash, scope.spaces), strict=False):
         if positions := list({tie.lent_position for tie in loans if tie.space == lender}):
             reads.append(_sql("lent", **space.parameters, positions=positions, now=now).reading(Rows.values))
     return together(reads, lambda found: {version_of(row) for rows in found for row in rows})
 
 
 def _read_twins(scope: Scope, found: Found, now: datetime) -> Read[list[MemoryRow]]:
-    """Each owner's facts under the keys that were found with the others."""
-    facts = [] if found.is_complete else [fact for fact in facts_among(found.candidates) if _is_a_state(fact)]
+    """Each owner's facts under the keys of the others' facts that match or come first."""
+    held, keys = defaultdict(set), set()
+    for fact in () if found.is_complete else filter(_is_a_state, facts_among(found.candidates)):
+        held[fact.row.get("space_id")].add(key := _key(fact.row))
+        if fact.relevant or fact.comes_first:
+            keys.add(key)
     reads = {}
-    for number, owner in enumerate(replace(scope, history=False).of_each_owner()):
-        space_id = space_id_of(owner.user_id) if number else None
-        own = {_key(fact.row) for fact in facts if fact.row.get("space_id") == space_id}
-        if wanted := {_key(fact.row) for fact in facts} - own:
+    owners = replace(scope, history=False).of_each_owner() if keys else []
+    for owner, space_id in zip(owners, (None, *scope.spaces), strict=False):
+        if wanted := keys - held[space_id]:
             read = _sql("by_keys", **owner.parameters, keys=list({key for key, _ in wanted}), now=now)
-            reads[owner.user_id] = read.reading(Rows.aggregate), wanted
+            reads[space_id] = read.reading(Rows.aggregate), wanted
 
     def join(_: object) -> list[MemoryRow]:
         twins = []
-        for user_id, (read, wanted) in reads.items():
+        for space_id, (read, wanted) in reads.items():
             for row in (row for row in read.result if _key(row) in wanted):
-                twins.append(row if user_id == scope.user_id else mark_as_shared(row, user_id))
+                twins.append(mark_as_shared(row, space_id) if space_id else row)
         return twins
 
     return together([read for read, _ in reads.values()], join)
@@ -128,7 +131,9 @@ def _sharing_a_key(candidates: list[Candidate]) -> Iterator[list[MemoryCandidate
     by_key = defaultdict(list)
     for fact in filter(_is_a_state, facts_among(candidates)):
         by_key[_key(fact.row)].append(fact)
-    return (facts for facts in by_key.values() if len({fact.row.get("space_id") for fact in facts}) > 1)
+    return (
+        facts for facts in by_key.values() if len(facts) > 1 and len({fact.row.get("space_id") for fact in facts}) > 1
+    )
 
 
 def _is_a_state(fact: MemoryCandidate) -> bool:
@@ -140,4 +145,4 @@ def _key(row: MemoryRow) -> tuple[str | None, str | None]:
 
 
 def _outranks(fact: MemoryCandidate) -> bool:
-    return fact.loan is not None and fact.row["source"] == "system"
+    return fact.origin is not None and fact.row["source"] == "system"
