@@ -32,6 +32,8 @@ app = Api()
 @app.operation("POST", "/v1/recall")
 def post_recall(call: Call, body: RecallRequest) -> replies.Recalled:
     """The memories and episodes that bear on a query, within a budget."""
+    if body.effort == "deep":  # it would use up the user's model calls
+        call = call.as_action("answer")
     return recall(call.service, call.caller(body), body)
 
 

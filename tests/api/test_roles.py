@@ -67,6 +67,7 @@ def test_a_readers_recall_changes_nothing(api):
     asked = {"query": "Forget that I play the oboe", "session_id": "s", "timezone": "Asia/Tokyo"}
     assert "oboe" in post(api, READER, "recall", **asked).body["context"]
     assert post(api, READER, "recall", **asked, user_id="nobody").status == 200
+    assert post(api, READER, "recall", **asked, effort="deep").status == 403
     assert api.dump() == before
 
 

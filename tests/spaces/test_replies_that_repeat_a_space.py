@@ -2,9 +2,10 @@
 
 import pytest
 
+from fast_memory.recall import recollect
 from tests.promises.residue import holds, tables_with
 from tests.support.fake_model import calls, text_of
-from tests.support.harness import assistant, user
+from tests.support.harness import assistant, at_once, user
 
 DOCK, QUESTION = "4711", "What is the loading dock?"
 REPLY = f"The loading dock is {DOCK}. Enjoy your afternoon."
@@ -129,6 +130,22 @@ def test_a_chain_of_responses_follows_the_same_rule(api, model, acme, dock):
     assert (replayed(first, "acme"), replayed(first, "")) == (True, False)
     acme.forget(keys=["dock"])
     assert not replayed(second, "acme")
+
+
+def test_a_forget_that_lands_just_after_the_check_is_noticed(api, model, acme, dock, monkeypatch):
+    lunch = acme.remember("Lunch is served in Zephyria")
+    api.say(assistant(REPLY), assistant("Lunch is served in Zephyria."), spaces=["acme"], session_id="s")
+    acme.forget(ids=[lunch["id"]])
+    search, waiting = recollect.search, [lambda: acme.forget(keys=["dock"])]
+
+    def forget_before_the_second_search(service, scope, **options):
+        if scope.upheld and waiting:
+            at_once(1, lambda _: waiting.pop()())
+        return search(service, scope, **options)
+
+    monkeypatch.setattr(recollect, "search", forget_before_the_second_search)
+    api.answer("Go on", spaces=["acme"], session_id="s")
+    assert not waiting and not holds(model.requests, DOCK)
 
 
 def test_a_retry_does_not_bring_it_back(api, model, acme, dock):

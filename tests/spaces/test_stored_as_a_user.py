@@ -106,6 +106,7 @@ def test_a_token_reads_the_spaces_in_its_claim_and_writes_to_none(api, token, is
         post("forget", space_id="acme", all=True),
         post("import", space_id="acme", records=[]),
         post("retry", space_id="acme"),
+        post("recall", space_id="acme", query="office", effort="deep"),
         api.request("POST", "/v1/responses", {"input": "Hi"}, headers={"X-Spaces": "design"}, bearer=member),
         api.request(
             "POST",

@@ -2,8 +2,8 @@
 
 import base64
 import json
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from dataclasses import dataclass, replace
+from typing import Any, Self, TypeVar
 from urllib.parse import parse_qsl
 
 from pydantic import ValidationError
@@ -14,6 +14,7 @@ from fast_memory.openai_api.outlet import Outlet
 from fast_memory.records.caller import Caller
 from fast_memory.records.fields import Input, Name, describe_problems, passes_a_limit
 from fast_memory.records.requests import ForUser, WithSpaces
+from fast_memory.records.roles import require
 from fast_memory.replies import Action
 from fast_memory.service import Service
 
@@ -38,6 +39,11 @@ class Call:
         if request.space_id is not None:
             return self.credential.acting_in(request.space_id, self.action)
         return self.credential.acting_for(request.user_id)
+
+    def as_action(self, action: Action) -> Self:
+        """For a body that makes the request more than its route is."""
+        require(self.credential.role, action)
+        return replace(self, action=action)
 
     def header(self, name: str) -> str | None:
         """A header that holds an id."""
