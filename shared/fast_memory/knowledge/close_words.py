@@ -39,10 +39,7 @@ def close_by_words(catalog: Catalog, wording: Wording, ruled_out: set[int]) -> l
     if not terms or sum(term.weight for term in terms if len(term.anywhere)) < least:
         return []
     held, bonus = _weights(catalog, terms)
-    numbers = np.flatnonzero(held >= least - 1e-4)
-    scores = held[numbers] + bonus[numbers]
-    best = np.argsort(-scores, kind="stable")[:MOST_CLOSE]
-    near = [int(numbers[at]) for at in best if scores[at] >= _NEAR_THE_BEST * scores[best[0]]]
+    near = _nearly_best((held + bonus) * (held >= least - 1e-4))
     return [number for number in near if number not in ruled_out and _is_no_accident(number, terms, wording)]
 
 
@@ -54,6 +51,15 @@ def search(catalog: Catalog, wording: Wording) -> list[int]:
     heading = index.EXACT + index.fold_name(wording.text)
     exact = catalog.look_up([heading]).get(heading, ())
     return list(dict.fromkeys([*exact, *numbers[np.argsort(-bonus[numbers], kind="stable")].tolist()]))
+
+
+def _nearly_best(scores: Any) -> list[int]:
+    """Picked one by one, since sorting the thousands that share a common word takes ten times as long."""
+    least, numbers = _NEAR_THE_BEST * scores.max(), list[int]()
+    while len(numbers) < MOST_CLOSE and scores[best := int(scores.argmax())] >= least > 0:
+        numbers.append(best)
+        scores[best] = 0
+    return numbers
 
 
 def _read_terms(catalog: Catalog, wording: Wording, texts: list[str]) -> list[_Term]:
@@ -77,8 +83,8 @@ def _weights(catalog: Catalog, terms: list[_Term]) -> Any:
     """For every entry, the weight of the terms that it holds, and a bonus for those in its names."""
     held, bonus = weights = np.zeros((2, len(catalog)), np.float32)
     for term in terms:
-        held[np.asarray(term.anywhere, np.intp)] += term.weight
-        bonus[np.asarray(term.in_name, np.intp)] += term.weight * _IN_NAME_BONUS
+        np.add.at(held, np.asarray(term.anywhere, np.uint32), np.float32(term.weight))
+        np.add.at(bonus, np.asarray(term.in_name, np.uint32), np.float32(term.weight * _IN_NAME_BONUS))
     return weights
 
 
