@@ -79,6 +79,14 @@ def test_an_oversized_body_is_refused_in_the_apis_format(served, how):
     connection.close()
 
 
+def test_a_catalog_may_be_larger_than_any_other_body(served):
+    connection = http.client.HTTPConnection(served.url.removeprefix("http://"), timeout=30)
+    connection.request("PUT", "/v1/knowledge", b" " * 9_000_000)
+    with connection.getresponse() as reply:
+        assert reply.status == 401  # it reached the handler
+    connection.close()
+
+
 def test_twenty_identical_questions_at_once_make_one_model_call(with_model, model):
     with_model.client.remember("twenty", "Plays the cello")
     with ThreadPoolExecutor(20) as pool:

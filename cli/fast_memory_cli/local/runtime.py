@@ -21,7 +21,7 @@ from fast_memory.adapters.local_embeddings import LocalEmbedder
 from fast_memory.api.events import as_http
 from fast_memory.api.http_server import Reply, Request, listen, serving, url_of
 from fast_memory.errors import ConfigurationError, DatabaseUnavailable
-from fast_memory.limits import MAX_CATALOG_BODY_BYTES
+from fast_memory.limits import MAX_BODY_BYTES
 from fast_memory.service import Service, service
 from fast_memory.settings import Settings
 from fast_memory.store.migrate import migrate
@@ -116,7 +116,7 @@ def _handlers(running: Service, listener: socket.socket, download_wait_seconds: 
             running.embedder = embedder = DownloadingEmbedder(running.embedder, download_wait_seconds)
             stack.callback(embedder.close)
         stack.callback(queue.drain, _GRACE_SECONDS)
-        stack.enter_context(serving(listener, _respond, threads=_THREADS, most_body_bytes=MAX_CATALOG_BODY_BYTES))
+        stack.enter_context(serving(listener, _respond, threads=_THREADS, most_body_bytes=MAX_BODY_BYTES))
         yield address
 
 

@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 import uvicorn
 
 from fast_memory.errors import ConfigurationError, TooLarge
+from fast_memory.limits import MAX_CATALOG_BODY_BYTES
 from fast_memory.openai_api.outlet import Outlet
 
 _GRACE_SECONDS = 5
@@ -133,17 +134,19 @@ class _Application:
             name, value = raw_name.decode(), raw_value.decode(errors="replace")
             headers[name] = f"{headers[name]},{value}" if name in headers else value  # as API Gateway joins them
 
+        is_catalog = (scope["method"], scope["path"]) == ("PUT", "/v1/knowledge")
+        limit = MAX_CATALOG_BODY_BYTES if is_catalog else self.most_body_bytes
         body = bytearray()
         announced, more = int(headers.get("content-length", 0)), True
-        while more and max(announced, len(body)) <= self.most_body_bytes:
+        while more and max(announced, len(body)) <= limit:
             message = await receive()
             if message["type"] == "http.disconnect":
                 return
             body += message["body"]
             more = message["more_body"]
 
-        if max(announced, len(body)) > self.most_body_bytes:
-            await _send_whole(send, self._too_large())  # uvicorn discards the rest, so the sender gets to read this
+        if max(announced, len(body)) > limit:
+            await _send_whole(send, self._too_large(limit))  # uvicorn discards the rest, so the sender can read this
             return
         path, query, outlet = scope["raw_path"].decode(), scope["query_string"].decode(), _Outlet()
         watching = asyncio.create_task(outlet.close_on_disconnect(receive))
@@ -169,8 +172,8 @@ class _Application:
             await send({"type": "http.response.body", "body": piece, "more_body": True})
         await send({"type": "http.response.body", "body": b""})
 
-    def _too_large(self) -> Reply:
-        message = f"the request body is over the limit of {self.most_body_bytes / 1e6:g} MB"
+    def _too_large(self, limit: int) -> Reply:
+        message = f"the request body is over the limit of {limit / 1e6:g} MB"
         error = {"error": {"code": TooLarge.code, "message": message}}
         return Reply(TooLarge.status, {"content-type": "application/json"}, json.dumps(error).encode())
 
