@@ -426,6 +426,7 @@ Resources:
   StreamApi:
     Type: AWS::Serverless::Api
     Properties:
+      Name: !Sub ${AWS::StackName}-stream
       StageName: live
       OpenApiVersion: 3.0.1  # or SAM adds a second stage, with no throttle
       EndpointConfiguration: {Type: REGIONAL}  # an edge endpoint hangs up after 30 silent seconds
@@ -761,6 +762,7 @@ Resources:
         AlarmTopic: !Ref AlarmTopic
         AlarmEmail: !Ref AlarmEmail
         ApiId: !Ref Api
+        StreamApiName: !Sub ${AWS::StackName}-stream
         DeadLetters: !GetAtt DeadLetters.QueueName
         Answer: !Ref AnswerFunction
         Stream: !Ref StreamFunction

@@ -6,6 +6,7 @@ Parameters:
   AlarmTopic: {Type: String}
   AlarmEmail: {Type: String}
   ApiId: {Type: String}
+  StreamApiName: {Type: String}
   DeadLetters: {Type: String}
   Answer: {Type: String}
   Stream: {Type: String}
@@ -30,6 +31,21 @@ Resources:
       Namespace: AWS/ApiGateway
       MetricName: 5xx
       Dimensions: [{Name: ApiId, Value: !Ref ApiId}]
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 4
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  FailedStreams:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Requests to StreamUrl are failing. Postgres or the model is down, or Lambda is throttling.
+      Namespace: AWS/ApiGateway
+      MetricName: 5XXError
+      Dimensions: [{Name: ApiName, Value: !Ref StreamApiName}]
       Statistic: Sum
       Period: 300
       EvaluationPeriods: 1
