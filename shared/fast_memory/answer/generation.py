@@ -17,7 +17,7 @@ from fast_memory.limits import count_tokens
 from fast_memory.llm.calls import admit, ask_model, check_not_forgotten
 from fast_memory.llm.instructions import paragraphs
 from fast_memory.llm.json_replies import parse_json
-from fast_memory.recall.candidates import MemoryCandidate
+from fast_memory.recall.candidates import Candidate, MemoryCandidate, shared_in
 from fast_memory.recall.framing import listed, memory_rules
 from fast_memory.recall.recollect import Recollection
 from fast_memory.records.rows import User
@@ -106,13 +106,16 @@ def quote_back(recalled: Recollection) -> str:
         item for item in recalled.items if item.relevant or item.supports or item.unextracted or item.comes_first
     ]
     items = matching if any(item.relevant for item in matching) else recalled.items
-    lines = [
-        f"- {item.text}" if isinstance(item, MemoryCandidate) else f"- {item.day}, {item.head}{item.text}"
-        for item in items
-    ]
+    lines = [f"- {_quoted(item)}" for item in items]
     from_memory = "\n".join(["From memory:", *lines]) if lines else None
     from_catalog = listed(recalled.entries, "From the catalog:", "Close matches in the catalog:", "- ")
     return paragraphs(from_memory, *from_catalog) or "Nothing that is stored bears on this."
+
+
+def _quoted(item: Candidate) -> str:
+    if not isinstance(item, MemoryCandidate):
+        return f"{item.day}, {item.head}{item.text}"
+    return f"{shared_in(item.origin.space_id)} {item.text}" if item.origin else item.text
 
 
 def _prompt(service: Service, recalled: Recollection, task: Task) -> Prompt:

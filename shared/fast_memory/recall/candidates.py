@@ -120,8 +120,8 @@ def version_of(row: dict[str, Any]) -> str:
 
 
 @lru_cache(maxsize=MAX_SPACES)
-def _shared_in(space_id: str) -> str:
-    return f"shared in {_NOT_IN_A_LABEL.sub('-', space_id)[:_LONGEST_SPACE_LABEL]}"
+def shared_in(space_id: str) -> str:
+    return f"(shared in {_NOT_IN_A_LABEL.sub('-', space_id)[:_LONGEST_SPACE_LABEL]})"
 
 
 def _local_day(time: str, zone: ZoneInfo) -> str:
@@ -137,7 +137,7 @@ def memory_candidate(row: MemoryRow, zone: ZoneInfo, at: datetime) -> MemoryCand
         date = min(datetime.fromisoformat(row["last_observed_at"]), at).isoformat()
     head = day = _local_day(date, zone)
     if "space_id" in row:
-        head += f" ({_shared_in(row['space_id'])})"
+        head += f" {shared_in(row['space_id'])}"
     if is_event:
         head += " event"
     if row["source"] == "system":
@@ -177,7 +177,7 @@ def message_candidate(row: MessageRow, zone: ZoneInfo) -> MessageCandidate:
     marks = ties if any(tie.is_a_mark for tie in ties) else []
     head, day = f"{_speaker(row['role'], row['name'])}: ", _local_day(row["created_at"], zone)
     if "space_id" in row:
-        head = f"({_shared_in(row['space_id'])}) {head}"
+        head = f"{shared_in(row['space_id'])} {head}"
     position, origin = row.pop("position"), row.pop("origin", None)
     return MessageCandidate(
         position, day, head, as_line(row["content"]), origin=origin, row=row, ties=marks, states=states

@@ -67,7 +67,8 @@ def side_by_side(candidates: list[Candidate]) -> list[Candidate]:
         for fact in facts:
             fact.relevant, fact.supports = relevant, supports
             fact.comes_first |= comes_first and _outranks(fact)
-            fact.rescore(score + _A_LITTLE_MORE * _outranks(fact), "key")
+            if (own := score + _A_LITTLE_MORE * _outranks(fact)) > fact.score:
+                fact.rescore(own, "key")
     return sorted(candidates, key=lambda item: -item.score)
 
 
