@@ -248,3 +248,11 @@ def test_the_profile_tells_the_model_what_is_worth_keeping(api, model, learn):
     assert "Keep: symptoms\n\nLeave out: shopping" in text_of(request) and "lab.ldl (series)" in text_of(request)
     assert request["response_format"]["json_schema"]["strict"]
     assert "2024-03-01 high: LDL was 150" in api.recall("LDL")["context"]
+
+
+@pytest.mark.parametrize(("label", "outcome"), [("user", "created"), ("user (ana)", "created"), ("bot", "rejected")])
+def test_a_small_models_word_for_null_and_its_copy_of_the_speakers_label_cost_no_fact(api, learn, label, outcome):
+    nulls = dict.fromkeys(("unit", "subject", "on", "to"), "null")
+    assert learn("I work at Acme.", employer("Acme", quote=f"{label}: I work at Acme.", **nulls)) == [outcome]
+    for memory in api.get("memories")["memories"]:
+        assert (memory["quote"], memory["unit"], memory["subject"]) == ("I work at Acme.", None, None)

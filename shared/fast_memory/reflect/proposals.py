@@ -1,5 +1,6 @@
 """The checks that a model's proposals must pass, and what each then means for memory."""
 
+import re
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -24,6 +25,7 @@ from fast_memory.text.phrases import words_of
 
 _THE_USER = ("user", "the user", "me", "i", "self")
 _CHANGES = ("new", "same", "refines", "ends")
+_SPEAKER = re.compile(r"\Auser(?: \([^)]*\))?: ")  # as the prompt labels a message
 
 
 class Fact(MemoryFields):
@@ -173,8 +175,10 @@ def _apart(checked: list[Observation | Decision]) -> list[Observation | Decision
 
 
 def _tidied(proposal: dict[str, Any], profile: Profile) -> dict[str, Any]:
-    """A model writes null or "" for what it has nothing to say about, and a bare date for the last day."""
-    fact = {name: value for name, value in proposal.items() if value not in (None, "")}
+    """A model writes null, "null" or "" for what it has nothing to say about, and a bare date for the last day."""
+    fact = {name: value for name, value in proposal.items() if value not in (None, "null", "")}
+    if isinstance(fact.get("quote"), str):
+        fact["quote"] = _SPEAKER.sub("", fact["quote"])
     # A small model repeats the value as the subject, which would give each value a slot of its own.
     in_first_person = str(fact.get("quote")).startswith(("I ", "I'", "I’"))
     repeats_the_value = "subject" in fact and fact["subject"] == fact.get("value")
