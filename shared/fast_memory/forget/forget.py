@@ -26,7 +26,7 @@ from fast_memory.limits import PAGE_BYTES
 from fast_memory.mentions.view import public_message
 from fast_memory.records.caller import Caller
 from fast_memory.records.requests import ForgetRequest
-from fast_memory.records.rows import FORMAT, Memory, Message, MessageName, Source
+from fast_memory.records.rows import FORMAT_WITH_TIES, Memory, Message, MessageName, Source
 from fast_memory.records.times import utc_now
 from fast_memory.service import Service
 from fast_memory.store.tombstones import system_tombstone
@@ -74,7 +74,7 @@ def _plan_and_carry_out(
     targets = Targets(caller.user_id, request)
     try:
         with changing(service, caller.user_id, targets.read) as write:
-            if (user := write.user).format >= FORMAT:
+            if (user := write.user).format >= FORMAT_WITH_TIES:
                 if request.messages and (request.ids or request.keys) and not caller.may("forget_many"):
                     _check_are_left(write, caller, targets)
                 plan = targets.plan(write)
@@ -88,7 +88,7 @@ def _plan_and_carry_out(
                 return plan, uncleared + write.degraded
     except NoSuchUser:
         return Plan(), []
-    if not upgrade_user(service, caller.user_id):
+    if not upgrade_user(service, caller.user_id, FORMAT_WITH_TIES):
         raise Unavailable("the user's data is still being upgraded; send the request again")
     return _plan_and_carry_out(service, caller, request, asked_in)
 

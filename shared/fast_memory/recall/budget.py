@@ -1,7 +1,7 @@
 """Chooses what fits. The budget is a hard limit, labels included.
 
 Pinned memories and instructions go first, then recent messages that may correct a fact. Facts and episodes are each
-sure of a share of what is left, and the rest goes by score. Near-duplicates wait until all else has had its turn.
+sure of a share of what is left, and the rest goes by worth. Near-duplicates wait until all else has had its turn.
 """
 
 import re
@@ -14,7 +14,7 @@ from fast_memory.recall.context import LABEL_LENGTH
 from fast_memory.store.index.passages import stated_share
 from fast_memory.text.blocks import CLOSE, OPEN
 from fast_memory.text.comparing import is_against
-from fast_memory.text.excerpts import excerpt
+from fast_memory.text.excerpts import telling_sentences
 from fast_memory.text.terms import terms
 
 # What sets a statement that might correct a fact apart from "thanks a lot": the first person, a name, a number, or
@@ -30,7 +30,14 @@ _SURE_SHARE = 0.3
 _UNFILLED_SHARE = 0.25
 _DAY_HEADING_BYTES = len("2000-01-01\n")
 _SHORTEST_EXCERPT_BYTES = 60
-_MOST_EXCERPTS = 3
+_MOST_EXCERPTS = 6
+_LONG_SHARE = 0.25  # of the budget
+_EXCERPT_SHARE = 1 / 8
+_LONG_BYTES = 300  # however small the budget
+_BEST_MATCH_SHARE = 0.85
+_PRICE = 0.3  # of the whole budget, in score
+_MANY_RIVALS = 4
+_RIVAL = 0.75  # of an item's score
 _DUPLICATE_OVERLAP = 0.8
 _DUPLICATE_REACH = 20  # near-duplicates score alike, so they are met close together
 
@@ -58,6 +65,7 @@ def choose(candidates: list[Candidate], budget_tokens: int, limit: int | None, q
     basket.fill(statements, _STATEMENTS_SHARE)
 
     episodes = [item for item in showable if item.supports]
+    basket.rivals = [item.score for item in episodes]
     if facts and episodes:
         room, places = basket.room, basket.places
         if limit and len(facts) + len(episodes) > places:  # a `limit` asks for the best, so a place has to be earned
@@ -66,8 +74,9 @@ def choose(candidates: list[Candidate], budget_tokens: int, limit: int | None, q
             basket.fill((fact for fact in facts if fact.supports), 1 - _SURE_SHARE)  # a list is of little use in part
             basket.fill(facts, 1 if sum(map(basket.cost, facts)) <= room * (1 - _SURE_SHARE) else _SURE_SHARE)
         basket.fill(episodes, min(1, _SURE_SHARE * room / max(1, basket.room)))
-    basket.fill(sorted([*facts, *episodes], key=lambda item: -item.score))
+    basket.fill(sorted([*facts, *episodes], key=basket.worth, reverse=True))
     has_room = basket.places > 0 and basket.room > budget_tokens * TOKEN_BYTES * _UNFILLED_SHARE
+    basket.restore_what_fits()
     basket.fill_with_duplicates()
     pinned_by_owner = {fact.position for fact in system if fact.comes_first}
     items = sorted(basket.chosen, key=lambda i: (i.position not in pinned_by_owner, not i.comes_first, -i.score))
@@ -106,21 +115,27 @@ def _is_distinct(fact: MemoryCandidate) -> bool:
 
 class _Basket:
     def __init__(self, room: int, places: int, query_terms: list[str]) -> None:
-        self.room = self._whole = room
+        self.room = self._whole = max(1, room)
         self.places = places
         self.chosen: list[Candidate] = []
         self._query_terms = query_terms
         self._met: set[int] = set()
         self._days: set[str] = set()
-        self._messages = self._excerpts = 0
+        self._messages = 0
         self._wording: list[tuple[set[str], Candidate]] = []
         self.duplicates: list[Candidate] = []
+        self.rivals: list[float] = []  # the scores of what competes for the room
+        self._cut: list[tuple[Candidate, str, str]] = []  # with its whole text and content
 
     def cost(self, item: Candidate) -> int:
         line = len("# \n") + len((item.head + item.text).encode())
         if isinstance(item, MemoryCandidate):
             return line + LABEL_LENGTH
         return line + len(str(self._messages + 1)) + (0 if item.day in self._days else _DAY_HEADING_BYTES)
+
+    def worth(self, item: Candidate) -> float:
+        """Its score, less a price for its room. What is long can be cut, so it pays no more."""
+        return item.score - _PRICE * min(_LONG_SHARE, len(item.text) / self._whole)
 
     def fill(self, items: Iterable[Candidate], share: float = 1, at_least: int = 0) -> None:
         """Adds items in order, within a share of the room and the places that are left."""
@@ -133,8 +148,13 @@ class _Basket:
             if item.position in self._met:
                 continue
             room = int(self.room - keep_room)
-            if self.cost(item) > room and not self._shorten(item, room, last_chance=share == 1):
-                continue
+            cost = self.cost(item)
+            if cost > room:
+                is_long = cost > self._whole / 2 and (share == 1 or cost > self.room)  # or it may yet fit whole
+                if not ((is_long or self._crowds_out(item, cost)) and self._shorten(item, room)):
+                    continue
+            elif self._crowds_out(item, cost):
+                self._shorten(item, room)
             self._met.add(item.position)
             if self._repeats(item):
                 self.duplicates.append(item)
@@ -160,27 +180,45 @@ class _Basket:
             self._days.add(item.day)
             self._messages += 1
 
-    def _shorten(self, item: Candidate, room: int, last_chance: bool) -> bool:
-        """Cuts a long item down to the part that matches. One that may yet fit whole is left for a later round."""
-        cost = self.cost(item)
-        is_long = cost > self._whole / 2 and (last_chance or cost > self.room)
-        if not (is_long and (item.relevant or item.comes_first)) or item.excerpt or self._excerpts == _MOST_EXCERPTS:
+    def restore_what_fits(self) -> None:
+        for item, text, content in self._cut:
+            more = len(text.encode()) - len(item.text.encode())
+            if more <= self.room and any(item is chosen for chosen in self.chosen):
+                self.room -= more
+                item.text, item.row["content"], item.excerpt = text, content, False
+
+    def _crowds_out(self, item: Candidate, cost: int) -> bool:
+        """A long message may have the room that it needs only if few others match about as well."""
+        if cost <= max(_LONG_SHARE * self._whole, _LONG_BYTES) or isinstance(item, MemoryCandidate):
             return False
+        if cost <= _BEST_MATCH_SHARE * self._whole and item.score >= max(self.rivals, default=0):
+            return False
+        return cost * sum(score >= _RIVAL * item.score for score in self.rivals) > self._whole
+
+    def _shorten(self, item: Candidate, room: int) -> bool:
+        """Cuts an item down to its telling sentences."""
+        if not (item.relevant or item.comes_first) or item.excerpt or len(self._cut) == _MOST_EXCERPTS:
+            return False
+        cost = self.cost(item)
         marks = "[excerpt] …{}…"
         overhead = cost - len(item.text.encode()) + len(marks.format("").encode())
-        most = min(room - overhead, max(self._whole // 3, 2 * _SHORTEST_EXCERPT_BYTES))
+        share = _EXCERPT_SHARE if self._crowds_out(item, cost) and len(self.rivals) >= _MANY_RIVALS else 1 / 3
+        most = min(room - overhead, max(int(self._whole * share), 2 * _SHORTEST_EXCERPT_BYTES))
         if most < _SHORTEST_EXCERPT_BYTES:
             return False
-        item.row["content"] = excerpt(item.text, self._query_terms, most)
+        self._cut.append((item, item.text, item.row["content"]))
+        item.row["content"] = telling_sentences(item.text, self._query_terms, most)
         item.text, item.excerpt = marks.format(item.row["content"]), True
-        self._excerpts += 1
         return True
 
     def _repeats(self, item: Candidate) -> bool:
         words = set(terms(item.text))
         # A key, a pin or a pending correction makes an item matter in its own right, however like another it reads.
         if not (item.comes_first or item.unextracted or (isinstance(item, MemoryCandidate) and _is_distinct(item))):
+            fewest, most = _DUPLICATE_OVERLAP * len(words), len(words) / _DUPLICATE_OVERLAP
             for theirs, other in self._wording[-_DUPLICATE_REACH:]:
+                if not fewest <= len(theirs) <= most:
+                    continue
                 shared = len(words & theirs)
                 if (
                     shared

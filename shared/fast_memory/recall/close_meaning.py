@@ -38,7 +38,7 @@ def close_by_meaning(service: Service, version: Version, vector: bytes, doubted:
         least = _CLOSE + _FOR_TEN_TIMES_AS_MANY * max(0, math.log10(len(distances) / 100))
         if meaning.estimates()[places].max() < least - SIGN_BIT_ERROR:
             return []
-        closeness = meaning.exact(places, held.vectors_at(rows))
+        closeness = meaning.exact(places, meaning.directions(held.vectors_at(rows)))
     except _Gone:
         return []
     numbers = held.numbers[rows].tolist()

@@ -45,12 +45,15 @@ class Owners:
 
     def postings(self, read: Callable[[Scope], Read[Postings]]) -> Read[Postings]:
         def join(found: list[Postings]) -> Postings:
-            from fast_memory.recall.ranking.joining import join_postings
-
-            lists = join_postings([postings.lists for postings in found], self._starts)
-            return Postings(lists, sorted({form for postings in found for form in postings.forms}))
+            lists = self._join_lists([postings.lists for postings in found])
+            firm = self._join_lists([postings.firm or postings.lists for postings in found])
+            return Postings(lists, sorted({form for postings in found for form in postings.forms}), firm)
 
         return self._from_all(read, join)
+
+    def lists(self, read: Callable[[Scope], Read[list[bytes]]]) -> Read[list[bytes]]:
+        """Where each of some terms occurs."""
+        return self._from_all(read, self._join_lists)
 
     def positions(self, read: Callable[[Scope], Read[list[int]]]) -> Read[list[int]]:
         def join(found: list[list[int]]) -> list[int]:
@@ -85,6 +88,11 @@ class Owners:
             return [next(cells[owner]) for owner in owners]
 
         return together(list(reads.values()), join)
+
+    def _join_lists(self, found: list[list[bytes]]) -> list[bytes]:
+        from fast_memory.recall.ranking.joining import join_postings
+
+        return join_postings(found, self._starts)
 
     def _from_all(self, read: Callable[[Scope], Read[T]], join: Callable[[list[T]], T]) -> Read[T]:
         reads = [read(scope) for scope in self._scopes]

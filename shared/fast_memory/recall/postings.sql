@@ -36,3 +36,14 @@ FROM (
         AND octet_length(term) >= :shortest AND term LIKE ANY (CAST(:patterns AS text[])) OFFSET 0
 ) p
 GROUP BY p.term;
+
+-- name: related
+-- Each of the first terms that the user has said, and a bytea as above.
+SELECT p.term, string_agg(substr(array_send(p.positions), 21), '')
+FROM (
+    SELECT last, (string_to_array(:terms, ' '))[1 : greatest(8, :lookups / (last + 1))] AS wanted
+    FROM (SELECT next_position / :block_size AS last FROM users WHERE user_id = :user_id) u OFFSET 0
+) w, generate_series(0, last) AS blocks (block), LATERAL (
+    SELECT term, positions FROM postings WHERE user_id = :user_id AND block = blocks.block AND term = ANY(wanted) OFFSET 0
+) p
+GROUP BY p.term;

@@ -15,9 +15,9 @@ from fast_memory.recall.budget import choose
 from fast_memory.recall.candidates import Candidate, MemoryCandidate, MessageCandidate, facts_among, messages_among
 from fast_memory.recall.context import render
 from fast_memory.recall.conversation import Conversation
+from fast_memory.recall.core import within_the_core
 from fast_memory.recall.entries import Question, choose_entries, label_readings
 from fast_memory.recall.merging import merge
-from fast_memory.recall.ranking.dates import periods
 from fast_memory.recall.ranking.query import Query
 from fast_memory.recall.search import Found, asked_at, search, understand_queries
 from fast_memory.recall.shared import side_by_side, with_shared, without_outranked
@@ -94,7 +94,7 @@ def recollect(
     (query, *further), degraded = understand_queries(service, [text, *searches], now)
     scope = at_the_time_asked(service, scope, options)
     if history is None:
-        history = asks_about_the_past(text[-_READ_FOR_TENSE:]) or _names_a_past_day(text, now)
+        history = asks_about_the_past(text[-_READ_FOR_TENSE:]) or query.names_a_past_day
     scope = replace(scope, history=history)
 
     def look_for(query: Query, spare: int) -> Found:
@@ -103,7 +103,7 @@ def recollect(
 
     for spare in (min(len(already_said), WINDOW_MESSAGES), _SECOND_LOOK):
         found = merge(look_for(query, spare=spare), [look_for(other, spare=0) for other in further])
-        words = [term for one in (query, *further) for term in (*one.terms, *one.forms)]
+        words = [term for one in (query, *further) for term in one.telling_terms]
         version = consult_catalog(service, found) if with_catalog else None
         worthwhile = found.candidates if matches_only else worth_showing(found.candidates, query.terms)
         worthwhile = side_by_side(worthwhile) if scope.spaces else worthwhile
@@ -111,7 +111,8 @@ def recollect(
         candidates = [
             item for item in wanted if isinstance(item, MemoryCandidate) or item.row["content"] not in already_said
         ]
-        choice = choose(candidates, options.budget_tokens, options.limit, words)
+        offered = candidates if matches_only else within_the_core(candidates, query)
+        choice = choose(offered, options.budget_tokens, options.limit, words)
         not_shown = found.withheld + len(found.candidates) - len(worthwhile) + len(wanted) - len(candidates)
         passed_over = choice.duplicates + max(0, not_shown - spare)
         if further or found.is_complete or passed_over <= (0 if choice.has_room else len(choice.items)):
@@ -160,10 +161,6 @@ def at_the_time_asked(service: Service, scope: Scope, options: RecallOptions) ->
         return scope
     user = None if options.as_of.tzinfo or options.timezone else service.database.get(read_user(scope.user_id))
     return replace(scope, as_of=min(utc_now(), in_zone(options.as_of, zone_of(user, options.timezone))))
-
-
-def _names_a_past_day(text: str, now: datetime) -> bool:
-    return any(last < now.date() for _, last in periods(text[-_READ_FOR_TENSE:], now.date()))
 
 
 def _scores_enough(item: Candidate, options: RecallOptions) -> bool:

@@ -2,13 +2,13 @@
 
 The first brings a few bytes on each of the user's passages and the query's posting lists, and Python ranks them all.
 The second brings the text and the vectors of the shortlist. Nothing about a user is kept in the process.
+A question that describes someone may take two more in between: see second_step.py.
 The scope's spaces are searched as if they were the user's own: see owners.py.
 """
 
 import re
 from dataclasses import dataclass, field
 from datetime import datetime
-from itertools import chain
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
@@ -17,20 +17,14 @@ from fast_memory.adapters.statements import Read, Rows, SqlFile
 from fast_memory.errors import Unavailable
 from fast_memory.limits import MAX_ITEMS, clip
 from fast_memory.recall.budget import SELF_REPORT
-from fast_memory.recall.candidates import (
-    Candidate,
-    MemoryRow,
-    MessageRow,
-    facts_among,
-    memory_candidate,
-    message_candidate,
-    messages_among,
-)
+from fast_memory.recall.candidates import Candidate, MessageCandidate, facts_among, messages_among
 from fast_memory.recall.conversation import Conversation, ConversationReader
-from fast_memory.recall.owners import Own, Owners, Scan
-from fast_memory.recall.postings import read_postings
+from fast_memory.recall.fetching import Fetch
+from fast_memory.recall.owners import Owners, Scan
+from fast_memory.recall.postings import neighbours_of, read_postings, read_related
 from fast_memory.recall.ranking.query import Query
-from fast_memory.recall.relatives import LEADERS, lift_relatives
+from fast_memory.recall.relatives import lift_relatives
+from fast_memory.recall.second_step import take_second_step
 from fast_memory.recall.truth import respect_ties, true_facts
 from fast_memory.records.requests import RecallOptions
 from fast_memory.records.rows import User, zone_of
@@ -39,7 +33,7 @@ from fast_memory.records.times import in_zone
 from fast_memory.replies import Degraded
 from fast_memory.service import Service
 from fast_memory.store.index.embedding import FOREGROUND_SECONDS, model_tag
-from fast_memory.store.index.vectors import pack
+from fast_memory.store.index.vectors import signs_of
 
 if TYPE_CHECKING:
     from fast_memory.recall.ranking.scoring import Scored
@@ -106,17 +100,19 @@ def search(
     user = owners.user
     scan = owners.scan(lambda owner: _read_scan(service, owner, query, now))
     postings = owners.postings(lambda owner: read_postings(owner.user_id, query))
+    neighbours = [] if matches_only else neighbours_of(query)
+    related = owners.lists(lambda owner: read_related(owner.user_id, neighbours)) if neighbours else None
     waiting = owners.positions(_read_unextracted)
     allowed = owners.positions(_read_allowed) if scope.is_narrow else None
     present = ConversationReader(service, scope, options.session_id, before) if options.session_id else None
 
     with service.database.transaction(snapshot=True) as transaction:
-        transaction.run(user, scan, postings, waiting, allowed, *(present.reads if present else ()))
+        transaction.run(user, scan, postings, related, waiting, allowed, *(present.reads if present else ()))
         found = Found(user.result, conversation=present.conversation if present else Conversation())
         if not scan.result.traits:
             return found
         zone = zone_of(user.result, options.timezone)
-        query.at = asked_at(options, zone, now)
+        query.at, query.session_id = asked_at(options, zone, now), options.session_id
         in_the_prompt = present.positions if present else []
         corpus = Corpus(
             scan.result.traits,
@@ -125,55 +121,70 @@ def search(
             allowed.result if allowed else None,
             in_the_prompt,
         )
-        query.forms = postings.result.forms
-        ranking = Ranking(query, corpus, postings.result.lists)
+        lists, query.forms, firm = postings.result
+        neighbours_said = zip(neighbours, related.result, strict=True) if related else ()
+        ranking = Ranking(query, corpus, lists, firm, {one: found for one, found in neighbours_said if found})
+
+        def fetch_anchors(memories: list[int], messages: list[int]) -> list[Candidate]:
+            anchors = Fetch(owners, scope, now, memories, messages)
+            transaction.run(*anchors.reads)
+            return _showable([*anchors.candidates(zone).values()], scope, query, now)
+
+        if query.describes and not matches_only:
+            take_second_step(transaction, owners, query, ranking, fetch_anchors)
         shortlist = ranking.shortlist(Demand(options.budget_tokens, options.limit or MAX_ITEMS, spare))
-
         unextracted = set(waiting.result).difference(in_the_prompt)
-        memories = _read_memories("memories", owners, shortlist.memories, now)
-        versions = _read_memories("other_versions", owners, shortlist.memories, now) if scope.history else None
-        leaders = [] if matches_only else shortlist.leading_memories[:LEADERS]
-        siblings = _read_memories("siblings", owners, shortlist.memories, now, leaders)
-        messages = _read_messages(owners, list(unextracted.union(shortlist.messages)), leaders)
+        messages = list(unextracted.union(shortlist.messages))
+        with_sources = [] if matches_only or corpus.memories == len(corpus.traits) else shortlist.leading_memories
+        with_siblings = [] if matches_only else shortlist.keyed_leaders
+        fetch = Fetch(owners, scope, now, shortlist.memories, messages, with_sources, with_siblings)
         vectors = _read_vectors(service, owners, query, shortlist.passages)
-        transaction.commit(memories, versions, siblings, messages, vectors)
+        transaction.commit(*fetch.reads, vectors)
 
-    at = scope.as_of or now
-    fetched: dict[int, Candidate] = {}
-    for memory in chain.from_iterable(read.result for read in (memories, versions, siblings) if read):
-        fact = memory_candidate(memory, zone, at)
-        fetched[fact.position] = fact
-    for message in messages.result if messages else ():
-        episode = message_candidate(message, zone)
-        episode.unextracted = episode.position in unextracted
-        if episode.position not in in_the_prompt:
-            fetched[episode.position] = episode
-    found.pinned, found.is_complete = ranking.pinned_count, shortlist.is_complete
-    scored = _scored(fetched, ranking.refine(vectors.result if vectors else [], options.explain), options)
+    fetched = fetch.candidates(zone)
+    for position in in_the_prompt:
+        fetched.pop(position, None)
+    for position in unextracted.intersection(fetched):
+        fetched[position].unextracted = True
+    scored = _scored(fetched, ranking.refine(vectors.result if vectors else [], options.explain), options, matches_only)
     if not matches_only:
         lift_relatives(scored)
-    asked = set(query.terms) - query.vague
-    episodes = [item for item in messages_among(scored) if respect_ties(item, asked, at, scope.history)]
-    found.candidates = sorted([*true_facts(facts_among(scored)), *episodes], key=lambda item: -item.score)
-    found.withheld = len(set(shortlist.messages) - {episode.position for episode in episodes})
+    found.candidates = _showable(scored, scope, query, now)
+    found.pinned, found.is_complete = ranking.pinned_count, shortlist.is_complete
+    found.withheld = len(set(shortlist.messages) - {item.position for item in found.candidates})
     return found
+
+
+def _showable(candidates: list[Candidate], scope: Scope, query: Query, now: datetime) -> list[Candidate]:
+    """Best first, and without what is withheld or no longer true."""
+    asked, at = set(query.terms) - query.vague, scope.as_of or now
+    episodes = [item for item in messages_among(candidates) if respect_ties(item, asked, at, scope.history)]
+    return sorted([*true_facts(facts_among(candidates)), *episodes], key=lambda item: -item.score)
 
 
 def asked_at(options: RecallOptions, zone: ZoneInfo, now: datetime) -> datetime:
     return in_zone(options.at or options.as_of or now, zone).astimezone(zone)
 
 
-def _scored(fetched: dict[int, Candidate], ranked: "list[Scored]", options: RecallOptions) -> list[Candidate]:
+def _scored(
+    fetched: dict[int, Candidate], ranked: "list[Scored]", options: RecallOptions, matches_only: bool
+) -> list[Candidate]:
     candidates = []
     for scored in ranked:
         if item := fetched.pop(scored.owner, None):
             item.score, item.signals = scored.score, scored.signals
             item.relevant, item.supports = scored.relevant, scored.supports
+            if scored.is_loose and not matches_only and _may_be_sensitive(item):
+                item.relevant = False
             candidates.append(item)
     for item in fetched.values():  # not on the shortlist: unextracted messages, and the relatives of its facts
         item.relevant, item.signals = False, {} if options.explain else None
         candidates.append(item)
     return candidates
+
+
+def _may_be_sensitive(item: Candidate) -> bool:
+    return item.row["sensitive"] or (isinstance(item, MessageCandidate) and any(tie.sensitive for tie in item.ties))
 
 
 def _read_unextracted(scope: Scope) -> Read[list[int]]:
@@ -187,33 +198,13 @@ def _read_allowed(scope: Scope) -> Read[list[int]]:
 def _read_scan(service: Service, scope: Scope, query: Query, now: datetime) -> Read[Scan]:
     signs = bits = None
     if query.vector:
-        signs, _ = pack(query.vector)
+        signs = signs_of(query.vector)
         bits = _BITS_A_DIGIT * len(signs.removeprefix("x"))
     lasting_past = "-infinity" if scope.history else min(scope.as_of or now, now)  # past versions are expired passages
     scan = _sql(
         "scan", **scope.parameters, lasting_past=lasting_past, model=service.embedding_model, signs=signs, bits=bits
     )
     return scan.reading(Scan._make)
-
-
-def _read_memories(
-    name: str, owners: Owners, positions: list[int], now: datetime, leaders: list[int] | None = None
-) -> Read[list[MemoryRow]] | None:
-    def read(scope: Scope, own: Own) -> Read[list[MemoryRow]] | None:
-        wanted = {"positions": own(positions), "leaders": own(leaders or ())}
-        if not wanted["positions" if leaders is None else "leaders"]:
-            return None
-        return _sql(name, **scope.parameters, **wanted, now=now).reading(Rows.aggregate)
-
-    return owners.rows(read)
-
-
-def _read_messages(owners: Owners, positions: list[int], leaders: list[int]) -> Read[list[MessageRow]] | None:
-    def read(scope: Scope, own: Own) -> Read[list[MessageRow]] | None:
-        wanted = {"positions": own(positions), "leaders": own(leaders)}
-        return _sql("messages", **scope.parameters, **wanted).reading(Rows.aggregate) if any(wanted.values()) else None
-
-    return owners.rows(read)
 
 
 def _read_vectors(service: Service, owners: Owners, query: Query, positions: list[int]) -> Read[list[bytes]] | None:

@@ -14,7 +14,8 @@ from fast_memory.records.times import Moment
 from fast_memory.text.comparing import plain
 
 UNPLACED = -1
-FORMAT = 2  # of a user's rows
+FORMAT = 3  # of a user's rows
+FORMAT_WITH_TIES = 2
 TEMPORARY_SUFFIX = ".temporary"
 ASKED_TO_FORGET = "the user asked to have it forgotten"
 ONLY_SENTENCES = "the user asked to have what they said about this forgotten"  # it stands for them, and is no fact

@@ -9,7 +9,7 @@ _OUR_TAGS = re.compile(r"[<＜](?=[\s/\\\u200b-\u200f\u2060\ufeff]{0,20}(?:memor
 
 def as_data(text: str) -> str:
     """Text that can neither close the block that it stands in nor open another."""
-    return _OUR_TAGS.sub("‹", text)
+    return _OUR_TAGS.sub("‹", text) if "<" in text or "＜" in text else text
 
 
 def as_line(text: str) -> str:

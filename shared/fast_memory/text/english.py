@@ -73,29 +73,3 @@ TIME_WORDS = """
 MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 SEASONS = ["spring", "summer", "autumn", "winter"]
-
-# Everyday topics, at most sixteen. With no embeddings, they are how "suggest a dinner" finds "is vegetarian".
-TOPICS = {
-    "food": """allergic allergy bake breakfast cafe coffee cook cuisine dairy dessert diet dine dinner dish drink eat
-        food gluten halal ingredient kosher lactose lunch meal meat nut peanut recipe restaurant seafood snack spicy
-        sugar taste tea vegan vegetable vegetarian wine""",
-    "travel": """abroad accommodation airline airport beach cruise destination flight fly holiday hostel hotel
-        itinerary passport resort sightseeing tour tourist travel trip vacation visa visit""",
-    "health": """allergic allergy anxiety asthma blood clinic diabetes diagnose disease doctor dose health healthy
-        hospital illness injury medical medication medicine pain pill pregnant sick sleep stress symptom therapy""",
-    "exercise": """basketball cardio cycling exercise football gym hike jog marathon soccer sport swim tennis workout
-        yoga""",
-    "pets": "animal bird breed cat dog hamster kitten pet puppy rabbit vet",
-    "family": """aunt baby brother child cousin dad daughter family father grandma grandpa husband kid married mom
-        mother mum parent partner sibling sister son spouse uncle wife""",
-    "work": "boss business career colleague company coworker employer job occupation office profession salary work",
-    "home": "apartment bedroom decor furniture garden home house kitchen landlord live neighborhood rent sofa",
-    "money": "afford bank budget cheap cost debt expensive finance invest loan money mortgage pay price savings tax",
-    "transport": "bicycle bike bus car commute drive motorcycle subway suv taxi transport truck vehicle",
-    "music": "album band classical concert guitar jazz listen music piano playlist pop rap sing singer song",
-    "screen": "actor cinema comedy documentary drama episode film horror movie series television tv watch",
-    "study": "class college course degree education exam learn lecture lesson school student study teacher university",
-    "reading": "author biography book fiction library literature magazine novel poem poetry read story",
-    "clothes": "clothes clothing cotton dress fabric fashion jacket jeans leather outfit shirt shoe wardrobe wear wool",
-    "devices": "android app camera computer console device gadget headphones iphone laptop phone smartphone software",
-}

@@ -1,10 +1,65 @@
 """The part of a long text to show when the whole does not fit."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import chain
 
 from fast_memory.limits import clip
-from fast_memory.text.terms import spans
+from fast_memory.text.cues import sets_rule, states_liking
+from fast_memory.text.sentences import sentences
+from fast_memory.text.terms import spans, terms
+
+GAP = " … "
+_GAP_BYTES = len(GAP.encode())
+_NAME_OR_NUMBER = re.compile(r"\d(?!\.$)|[a-z] [A-Z][a-z]")  # not the number of a list's next item
+_SPECIFIC = 1.3
+_STANDING = 2  # a rule or a preference is worth as much as a rare word of the query
+_SHORTEST_SENTENCE = 20  # bytes
+_MOST_SENTENCES = 8
+
+
+def telling_sentences(text: str, query_terms: Iterable[str], most_bytes: int) -> str:
+    """The sentences that hold most of the query, in order and with GAP between them. Failing that, an `excerpt`."""
+    wanted = set(query_terms)
+    said = [text[start:end] for start, end in sentences(text)]
+    held = [wanted.intersection(terms(sentence)) for sentence in said]
+    worth = {term: 1 + 1 / count for term, count in Counter(chain.from_iterable(held)).items()}
+    standing = [_STANDING * _is_standing(sentence) for sentence in said]
+    # Names and numbers are what is asked for. If nothing matches, the opening says what the text is about.
+    specific = {
+        index: _SPECIFIC if _NAME_OR_NUMBER.search(sentence) else 1
+        for index, sentence in enumerate(said)
+        if held[index] or standing[index]
+    } or {0: 1}
+    taken: list[int] = []
+    room = most_bytes + _GAP_BYTES
+
+    def merit(index: int) -> float:
+        return (sum(worth[term] for term in held[index]) + standing[index]) * specific[index]
+
+    left = list(specific)
+    while left and room >= _SHORTEST_SENTENCE and len(taken) < _MOST_SENTENCES:
+        left.remove(best := max(left, key=merit))
+        size = len(said[best].encode()) + _GAP_BYTES
+        if size <= room:
+            taken.append(best)
+            room -= size
+            worth.update((term, worth[term] / 2) for term in held[best])
+        elif not taken:
+            return excerpt(said[best], held[best], most_bytes)
+    # What follows a match often completes it: "About the deposit. It comes back in May."
+    for index in [index + 1 for index in taken if index + 1 < len(said) and index + 1 not in taken]:
+        if (size := len(said[index].encode()) + _GAP_BYTES) <= room:
+            taken.append(index)
+            room -= size
+    joined = "".join((" " if index - 1 in taken else GAP) + said[index] for index in sorted(taken))
+    return joined.removeprefix(GAP)
+
+
+def _is_standing(sentence: str) -> bool:
+    is_the_users = "I " in sentence or sentence.startswith(("Always", "Never"))  # and the others need not be read
+    return is_the_users and (states_liking(sentence.lower()) or sets_rule(sentence.lower()))
 
 
 def excerpt(text: str, query_terms: Iterable[str], most_bytes: int) -> str:

@@ -17,6 +17,7 @@ _SHORTEST_PART = 4  # of a compound
 SHORTEST_COMPOUND = 3 + _SHORTEST_PART
 _LONG_WORD = 8  # letters; in an English sentence, a shorter unknown word is most often a name
 _LONG_COMPOUND = 10  # a shorter word may start like another by chance
+_SURE_ROOT = 5  # letters
 _SYLLABLE = re.compile("(?=.{3}).*[aeiouy]")
 
 
@@ -58,6 +59,13 @@ class Word:
             alike = [other for other in alike if not differ_as_names_do(self.term, other)]
         forms = [other for other in alike if self._has_form(other) or self._has_compound(other)]
         return forms if forms or is_stored else [other for other in alike if self._has_part(other)]
+
+    def is_surely(self, form: str) -> bool:
+        """Whether one of its forms shares so much with it that no other word is likely to: not casa and caso."""
+        if self.term in form:
+            return len(self.term) >= _SURE_ROOT
+        shared = (roots & language.roots(form) for language, roots in self._roots.items())
+        return any(len(root) >= _SURE_ROOT for roots in shared for root in roots)
 
     def _has_form(self, other: str) -> bool:
         for language, roots in self._roots.items():

@@ -8,9 +8,11 @@ from itertools import pairwise
 Span = tuple[int, int]
 
 # A stop ends a sentence unless it follows an initial or a title, or no space follows it.
+# The pattern starts with the marks themselves, which lets a search skip to them.
 _SENTENCE_END = re.compile(
-    r"(?<!\b[A-Z])(?<!\b[DMS]r)(?<!\b(?:Ms|St))(?<!\bMrs)(?<!\b[ei]\.[ge])\.++[\"'”’)]*+(?=\s)"
-    r"|[!?؟।]++[\"'”’)]*+(?=\s)|[。！？]++[”」]*+|\n"
+    r"[.!?؟।。！？\n](?:"
+    r"(?<=\.)(?<!\b[A-Z]\.)(?<!\b[DMS]r\.)(?<!\b(?:Ms|St)\.)(?<!\bMrs\.)(?<!\b[ei]\.[ge]\.)\.*+[\"'”’)]*+(?=\s)"
+    r"|(?<=[!?؟।])[!?؟।]*+[\"'”’)]*+(?=\s)|(?<=[。！？])[。！？]*+[”」]*+|(?<=\n))"
 )
 _CONJUNCTIONS = "and but so because although while y pero porque und aber weil et mais maar и но а"
 _CLAUSE_END = re.compile(rf"[,;:،](?=\s)|[，；：、—]|\s[-–](?=\s)|\s(?=(?:{_CONJUNCTIONS.replace(' ', '|')})\s)")

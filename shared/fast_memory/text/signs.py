@@ -17,6 +17,8 @@ def languages_shown(text: str) -> set[str]:
     """For each script, the languages with the most signs: ENGLISH, or keys of GRAMMARS."""
     lowered = text.lower()
     words = _WORD.findall(lowered)
+    if text.isascii() and _are_plainly_english(words):
+        return {ENGLISH}
     clues = words if text.isascii() else [*words, *(f"<{letter}>" for letter in set(lowered))]
     signs = Counter(language for clue in clues for language in _languages_by_clue().get(clue, ()))
     scores: dict[str, float] = dict(signs)
@@ -35,7 +37,16 @@ def languages_shown(text: str) -> set[str]:
 def is_english_sentence(text: str) -> bool:
     """Surer than `languages_shown`: it has English function words, and no letters that English lacks."""
     words = _WORD.findall(text.lower())
-    return "".join(words).isascii() and not STOP_WORDS.isdisjoint(words) and ENGLISH in languages_shown(text)
+    if not "".join(words).isascii() or STOP_WORDS.isdisjoint(words):
+        return False
+    return _are_plainly_english(words) or ENGLISH in languages_shown(text)
+
+
+def _are_plainly_english(words: list[str]) -> bool:
+    """Every function word is English, and one is nothing else. Most queries need no more than this."""
+    clues = _languages_by_clue()
+    found = [clues[word] for word in words if word in clues]
+    return [ENGLISH] in found and all(languages[0] == ENGLISH for languages in found)
 
 
 def _script(language: str) -> str:

@@ -64,6 +64,11 @@ def spans(text: str) -> list[tuple[int, int, str]]:
     return [(*word.span(), _words[text[word.start() : word.end()]]) for word in _WORD.finditer(text.translate(_kinds))]
 
 
+def is_unspaced(term: str) -> bool:
+    """Whether it is a character, or a pair of them, of a script without spaces."""
+    return _kinds[ord(term[0])] == "u"
+
+
 def clear_caches() -> None:
     """Drop this process's copies of users' words."""
     for cache in (_chunks, _words, _kinds):
@@ -98,7 +103,8 @@ def _chunk_terms(chunk: str) -> tuple[str, ...]:
             found.append(term[-NUMBER_END:])
         if shape[start] == "u":
             if start == previous_end and not (previous in _UNINDEXED and term in _UNINDEXED):
-                found.append(_clip(previous + term))
+                pair = previous + term
+                found.append(pair if len(pair) == 2 else _clip(pair))
             previous, previous_end = term, end
     return tuple(found)
 

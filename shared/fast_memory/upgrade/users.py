@@ -1,7 +1,7 @@
 """Upgrades one user's rows at a time, in steps that any process can carry on.
 
 A migration does as much as its time allows, and the schedule the rest. Until then the user is served without history or
-outdated marks, and a forget upgrades them first.
+outdated marks, and a forget gives them those first. Their rules, preferences and promises rank like any other message.
 """
 
 from contextlib import suppress
@@ -10,13 +10,14 @@ from fast_memory import deadline
 from fast_memory.adapters.statements import Rows, SqlFile
 from fast_memory.errors import NoSuchUser
 from fast_memory.facts.admission import screen
-from fast_memory.records.rows import FORMAT, Memory
+from fast_memory.records.rows import FORMAT, FORMAT_WITH_TIES, Memory, Message
 from fast_memory.service import Service
+from fast_memory.store.index.changes import rewrite_traits
 from fast_memory.store.write import Write, changing
 
 _sql = SqlFile(__file__)
 _across_users = SqlFile(__file__, "across_users")
-STEP = 300  # memories
+STEP = 300  # memories, or positions
 _SECONDS_FOR_A_STEP = 3
 
 
@@ -28,14 +29,15 @@ def upgrade_users(service: Service) -> bool:
     return True
 
 
-def upgrade_user(service: Service, user_id: str) -> bool:
+def upgrade_user(service: Service, user_id: str, to_format: int = FORMAT) -> bool:
     """False if time ran out first."""
     with suppress(NoSuchUser):
         while deadline.remaining() > _SECONDS_FOR_A_STEP:
             with changing(service, user_id) as write:
-                if write.user.format >= FORMAT:
+                if write.user.format >= to_format:
                     break
-                _tie_and_date(write)
+                step = _tie_and_date if write.user.format < FORMAT_WITH_TIES else _describe_again
+                step(write)
                 write.add(visible=True)
                 write.commit()
         else:
@@ -59,5 +61,18 @@ def _tie_and_date(write: Write) -> None:
         write.ties.find_afresh(memory)
     if len(page.result) == STEP:
         write.user = write.user.but(upgraded_through=page.result[-1].position)
+    else:
+        write.user = write.user.but(format=FORMAT_WITH_TIES, upgraded_through=-1)
+
+
+def _describe_again(write: Write) -> None:
+    """From format 2, whose traits did not mark names, rules, preferences or promises."""
+    user_id, after = write.user_id, write.user.upgraded_through
+    page = {"user_id": user_id, "after": after, "through": after + STEP}
+    memories, messages = _sql("memories_between", **page).all(Memory), _sql("messages_between", **page).all(Message)
+    write.transaction.run(memories, messages)
+    write.add(rewrite_traits(user_id, memories.result, messages.result))
+    if after + STEP < write.user.next_position - 1:
+        write.user = write.user.but(upgraded_through=after + STEP)
     else:
         write.user = write.user.but(format=FORMAT, upgraded_through=-1)

@@ -26,3 +26,9 @@ SELECT to_json(m) FROM memories m
 WHERE user_id = :user_id AND position > :after 
     AND (status <> 'active' OR quote IS NOT NULL OR sensitive OR agent_id IS NOT NULL OR expires_at IS NOT NULL)
 ORDER BY position LIMIT :limit;
+
+-- name: memories_between
+SELECT to_json(m) FROM memories m WHERE user_id = :user_id AND position > :after AND position <= :through;
+
+-- name: messages_between
+SELECT to_json(m) FROM messages m WHERE user_id = :user_id AND position > :after AND position <= :through;

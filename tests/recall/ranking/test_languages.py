@@ -56,6 +56,13 @@ def test_a_sensitive_memory_is_found_by_a_relative_of_its_key_and_not_by_functio
     assert recalled(api, "Что у меня с машиной?") == []
 
 
+@pytest.mark.parametrize("sensitive", [False, True])
+def test_a_form_that_may_be_another_word_does_not_bring_out_what_is_sensitive(api, learn, sensitive):
+    learn("Ho un caso in tribunale", {"content": "Ha un caso in tribunale", "sensitive": sensitive})
+    assert ("caso" in api.recall("Dove è la mia casa?")["context"]) is not sensitive
+    assert "caso" in api.recall("Come vanno i tribunali?")["context"]
+
+
 def test_forms_are_found_in_every_block_and_for_their_user_alone(api):
     api.say("Две собаки", "Krankenversicherung", "Ja und nein", session_id="first", extract="never")
     for _ in range(2):

@@ -94,7 +94,7 @@ def test_a_replaced_value_is_left_out(api):
     assert ["Berlin" in text for text in recalled(api, "Where do I live?")] == [True]
 
 
-def test_without_embeddings_a_topic_lifts_a_fact(api):
+def test_without_embeddings_a_request_lifts_a_preference(api):
     api.post("remember", memories=[{"content": text} for text in ("Is vegetarian", "Drives a van", "Has a cat")])
     assert recalled(api, "Suggest a dinner", limit=1) == ["Is vegetarian"]
 
@@ -123,3 +123,14 @@ def test_a_reply_holds_at_most_a_thousand_items(api):
     for start in (0, 600):
         talk(api, *[f"tea {n}" for n in range(start, start + 600)])
     assert len(recalled(api, "tea", budget_tokens=32_000)) == 1_000
+
+
+def test_without_embeddings_a_request_finds_words_of_its_subject(api):
+    api.post("remember", memories=[{"content": text} for text in ("Has a hamster", "Loves seafood", "Drives a van")])
+    assert recalled(api, "Suggest a dinner", limit=1) == ["Loves seafood"]
+    assert recalled(api, "Which pets do I keep?", limit=1) == ["Has a hamster"]
+
+
+def test_a_related_word_does_not_bring_out_a_sensitive_memory(api):
+    api.remember("Vomits after every meal", sensitive=True)
+    assert recalled(api, "Suggest a dinner") == []

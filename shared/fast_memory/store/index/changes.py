@@ -32,7 +32,31 @@ def _passage_of(memory: Memory) -> Passage:
         first=not memory.is_past and (memory.pinned or memory.kind == "instruction"),
         sensitive=memory.sensitive,
         series=digest(memory.key, memory.subject, memory.agent_id) if memory.series else None,
+        has_key=memory.key is not None,
+        is_preference=memory.kind == "preference",
     )
+
+
+def _passages_of(message: Message, position: int) -> list[Passage]:
+    return message_passages(
+        position,
+        content=message.content,
+        role=message.role,
+        name=message.name,
+        session_id=message.session_id,
+        created_at=message.created_at,
+    )
+
+
+def rewrite_traits(user_id: str, memories: list[Memory], messages: list[Message]) -> Statement:
+    """Of items that are in the index already. Their terms and vectors stay."""
+    of_items = [[_passage_of(memory)] for memory in memories] + [_passages_of(one, one.position) for one in messages]
+    rows = [
+        {"position": passage.position, "part": part, "traits": passage.traits.hex()}
+        for passages in of_items
+        for part, passage in enumerate(passages)
+    ]
+    return _sql("rewrite_traits", user_id=user_id, rows=to_json(rows))
 
 
 def _is_indexed(memory: Memory) -> bool:
@@ -72,14 +96,7 @@ class IndexChanges:
 
     def add_message(self, message: Message, position: int, most_parts: int | None = None) -> int:
         """Returns how many positions it takes. A rewritten message must stay within those that it had."""
-        passages = message_passages(
-            position,
-            content=message.content,
-            role=message.role,
-            name=message.name,
-            session_id=message.session_id,
-            created_at=message.created_at,
-        )
+        passages = _passages_of(message, position)
         while most_parts and len(passages) > most_parts:
             extra = passages.pop()
             passages[-1] = replace(passages[-1], end=extra.end, terms=passages[-1].terms + extra.terms)

@@ -8,6 +8,12 @@ FROM json_to_recordset(:rows) AS r (
 ON CONFLICT (user_id, position) DO UPDATE SET
     traits = excluded.traits, agent_id = excluded.agent_id, expires_at = excluded.expires_at;
 
+-- name: rewrite_traits
+-- A message that was rewritten may now split into more pieces than it has, and `part` keeps those off the next item.
+UPDATE passages p SET traits = decode(r.traits, 'hex')
+FROM json_to_recordset(:rows) AS r (position integer, part smallint, traits text)
+WHERE p.user_id = :user_id AND p.position = r.position AND p.part = r.part AND p.traits <> decode(r.traits, 'hex');
+
 -- name: add_postings
 INSERT INTO postings AS p (user_id, block, term, positions)
 SELECT :user_id, :block, key, CAST(value AS integer[]) FROM json_each_text(:terms)

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from datetime import timedelta
+from functools import cache
 from typing import NamedTuple, TypedDict
 
 from pydantic_core import to_json
@@ -46,7 +47,12 @@ class Embedded(NamedTuple):
 
 
 def model_tag(service: Service) -> str:
-    return digest(service.embedding_model)[:8]
+    return _tag_of(service.embedding_model)
+
+
+@cache
+def _tag_of(model: str | None) -> str:
+    return digest(model)[:8]
 
 
 def commit_and_embed(write: Write, *reads: Statement | None) -> Embedded:

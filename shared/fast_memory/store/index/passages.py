@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from zlib import crc32
 
-from fast_memory.store.index.topics import topics
+from fast_memory.text import cues
 from fast_memory.text.english import TIME_WORDS
 from fast_memory.text.terms import spans, terms
 
@@ -22,7 +22,7 @@ TRAIT_FIELDS = (
     ("position", "I"),
     ("minute", "i"),  # since 1970
     ("group", "I"),  # a hash of the message's conversation, or of the memory's series; 0 for other memories
-    ("tag", "H"),  # a hash of the speaker's name, or the memory's topics
+    ("tag", "H"),  # a hash of the speaker's name
     ("part", "H"),  # which piece of its message this is; for a memory, the milliseconds past `minute`
     ("length", "B"),  # in terms
     ("size", "B"),  # of the whole item, in SIZE_UNITs
@@ -31,13 +31,16 @@ TRAIT_FIELDS = (
 )
 SIZE_UNIT = 16  # bytes
 CONVERSATION = 1 << 31  # set in a message's group and in no memory's, so that sorting by group parts the two
-FIRST, SENSITIVE = 1, 2  # a memory's flags
-ASSISTANT, TELLS_TIME, PERSONAL = 4, 8, 16  # a message's flags
+FIRST, SENSITIVE, KEYLESS = 1, 2, 8  # a memory's flags
+NAMES, ASSISTANT, TELLS_TIME, PERSONAL = 1, 4, 8, 16  # a message's flags
+RULE, PROMISE = 32, 128  # the user says how to answer, or the assistant undertakes something
+LIKING = 64  # a preference, in a memory or a message
 
 _TRAITS = struct.Struct("<" + "".join(code for _, code in TRAIT_FIELDS))
 _BREAKS = ("\n", ". ", "? ", "! ", "。", " ")
 _TIME_TERMS = frozenset(terms(TIME_WORDS))
 _FIRST_PERSON = re.compile(r" (?:I|i|[Mm]y|me|[Ww]e|[Oo]ur)\b")
+_NAME = re.compile(r' (?<=[a-z] )["“]?[A-Z][a-z]')  # not after a comma, where people address each other
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +57,7 @@ def message_passages(
 ) -> list[Passage]:
     """A message's passages, at least one, numbered from `position`."""
     minute, _ = _clock(created_at)
-    conversation = crc32(session_id.encode()) | CONVERSATION
+    conversation = conversation_hash(session_id)
     name_terms = terms(name) if name else None
     speaker = speaker_hash(name_terms[0]) if name_terms else 0
     size = _size(content)
@@ -66,6 +69,8 @@ def message_passages(
             (ASSISTANT if role == "assistant" else 0)
             | (0 if _TIME_TERMS.isdisjoint(found) else TELLS_TIME)
             | (PERSONAL if _FIRST_PERSON.search(" " + text) else 0)
+            | (NAMES if _NAME.search(text) else 0)
+            | _cue_flags(text.lower(), role)
         )
         traits = _TRAITS.pack(
             position + part, minute, conversation, speaker, part, min(len(found), 255), size, stated_share(text), flags
@@ -84,16 +89,20 @@ def memory_passage(
     first: bool,
     sensitive: bool,
     series: str | None,
+    has_key: bool = True,
+    is_preference: bool = False,
 ) -> Passage:
     """A memory's one passage. `extra_text` is searchable too; `first` marks what is recalled whatever the query."""
     found = terms(content)
     said = set(found)
     found += [term for term in dict.fromkeys(terms(extra_text)) if term not in said]
     minute, milliseconds = _clock(observed_at)
-    flags = (FIRST if first else 0) | (SENSITIVE if sensitive else 0)
+    flags = (FIRST if first else 0) | (SENSITIVE if sensitive else 0) | (0 if has_key else KEYLESS)
+    if is_preference or cues.states_liking(content.lower()):
+        flags |= LIKING
     group = crc32(series.encode()) % (CONVERSATION - 1) + 1 if series else 0
     length, share = min(len(found), 255), round(100 * importance)
-    traits = _TRAITS.pack(position, minute, group, topics(found), milliseconds, length, _size(content), share, flags)
+    traits = _TRAITS.pack(position, minute, group, 0, milliseconds, length, _size(content), share, flags)
     return Passage(position, 0, len(content), found, traits)
 
 
@@ -102,9 +111,19 @@ def embedding_text(content_piece: str, *, name: str | None) -> str:
     return f"{name}: {content_piece}" if name else content_piece
 
 
+def conversation_hash(session_id: str) -> int:
+    return crc32(session_id.encode()) | CONVERSATION
+
+
 def speaker_hash(term: str) -> int:
     """Never 0, which stands for no name."""
     return crc32(term.encode()) % 0xFFFF + 1
+
+
+def _cue_flags(text: str, role: str) -> int:
+    if role == "assistant":
+        return PROMISE if cues.makes_promise(text) else 0
+    return (RULE if cues.sets_rule(text) else 0) | (LIKING if cues.states_liking(text) else 0)
 
 
 def _clock(moment: datetime) -> tuple[int, int]:

@@ -8,4 +8,10 @@ def pack(vector: bytes) -> tuple[str, bytes]:
     values = np.frombuffer(vector, "<f4")
     # Only the direction is ever used, so each vector is stretched over the whole range and its scale is not kept.
     largest = np.abs(values).max() or 1
-    return "x" + np.packbits(values > 0).tobytes().hex(), np.rint(values / largest * 127).astype(np.int8).tobytes()
+    return signs_of(vector), np.rint(values / largest * 127).astype(np.int8).tobytes()
+
+
+def signs_of(vector: bytes) -> str:
+    import numpy as np
+
+    return "x" + np.packbits(np.frombuffer(vector, "<f4") > 0).tobytes().hex()
