@@ -106,3 +106,19 @@ def test_a_user_cannot_give_a_system_memory_a_history(api, as_user):
     records = [version | {"slot": slot}, version | {"key": "plan"}]
     assert len(as_user("POST", "import", {"records": records}).body["refused"]) == 2
     assert len(api.get(f"memories/{system['id']}/history", user_id=USER)["versions"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("content", "value", "edit", "becomes"),
+    [
+        ("Lives in York", "York", {"content": "Lives in New York"}, "New York"),
+        ("Lives in York", "York", {"content": "Lives in York with Ann"}, "York"),
+        ("It was 4 C", 4, {"content": "It was -4 C"}, -4),
+        ("Has 2 cats", 2, {"content": "Has 2 cats and 3 dogs"}, 2),
+        ("Has 2 cats", 2, {"content": "Has 3 cats and 2 dogs"}, None),
+        ("Works at Acme", "Acme", {"content": "Works at Initech", "value": "Globex"}, None),
+    ],
+)
+def test_an_old_value_that_is_now_part_of_something_else_is_not_kept(api, content, value, edit, becomes):
+    reply = api.patch(api.remember(content, key="k", value=value)["memory"]["id"], **edit)
+    assert (reply.status, reply.body.get("value")) == (422 if becomes is None else 200, becomes)

@@ -84,3 +84,19 @@ def test_forgetting_a_state_takes_the_events_that_tell_it_and_no_others(api, lea
 def test_an_endings_value_may_be_the_news_but_not_another_name(api, learn, value, outcome):
     learn("I have Covid", {"content": "Has Covid", "key": "k", "value": "Covid"})
     assert learn(f"News: {value}", {"content": "It is over", "key": "k", "value": value, "change": "ends"}) == [outcome]
+
+
+@pytest.mark.parametrize(
+    ("contents", "days_apart", "events"),
+    [
+        (["Had a puncture"] * 2, 60, 2),
+        (["Had a puncture"] * 2, 2, 1),
+        (["Had a puncture in October"] * 2, 60, 1),
+        (["Had a puncture on 2030-06-12", "Got a flat tyre on 2030-06-12"], 2, 1),
+    ],
+)
+def test_events_without_a_date_of_their_own_go_by_their_words(api, learn, clock, contents, days_apart, events):
+    for content in contents:
+        learn("I had a puncture", {"content": content, "key": "bike", "value": "puncture", "kind": "event"})
+        clock.shift(days_apart * 86_400)
+    assert len(api.contents()) == events

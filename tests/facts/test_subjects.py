@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.support.fake_model import facts, text_of
 from tests.support.harness import user
 
@@ -76,3 +78,27 @@ def test_the_user_is_no_subject_under_their_own_name(api, learn):
     api.remember("Lives in Toledo", key="home.city", value="Toledo")
     assert learn("I live in Duluth", about("Odell", "Lives in Duluth", "home.city", "Duluth")) == ["updated"]
     assert learn(user("I live in Lima", name="Odell"), about(None, "Lives in Lima", "home.city", "Lima")) == ["updated"]
+
+
+@pytest.mark.parametrize(
+    ("first", "said", "later", "subjects"),
+    [
+        ("son", "My son Theo is nine", "Theo", 1),
+        ("王芳", "王芳 (Fang) is nine", "Fang", 1),
+        ("son", "My younger son Theo is nine", "Theo", 2),
+        ("son", "My son likes Theo, who is nine", "Theo", 2),
+    ],
+)
+def test_two_names_side_by_side_are_one_subject(api, learn, clock, first, said, later, subjects):
+    learn("They are eight", about(first, "Is eight", "age", "8"))
+    clock.shift(60)
+    learn(said, about(later, "Is nine", "age", "9"))
+    assert len(api.contents()) == subjects
+
+
+def test_words_about_a_relation_that_has_ended_are_outdated(api, learn, clock):
+    learn("My husband Marco is a chef", about("Marco", "Their husband Marco is a chef", "work", "chef"))
+    clock.shift(60)
+    learn("My ex-husband Marco is a chef", about("Marco", "Their ex-husband Marco is a chef", "work", "chef"))
+    context = api.recall("Who is my husband?")["context"]
+    assert "ex-husband" in context and " husband" not in context

@@ -51,6 +51,7 @@ def test_a_sentence_that_only_shares_a_word_stays_and_is_listed(api, learn, forg
             fact("Has type 2 diabetes", "type 2 diabetes", "I have type 2 diabetes"),
             "Sorry to hear about your diabetes.",
         ),
+        (fact("Has breast cancer", "breast cancer", "I have breast cancer"), "A cancer diagnosis is hard."),
         (fact("Is 34 years old", "34", "I'm 34"), "So you're 34."),
         (fact("Has a son called Will", "Will", "My son is called Will"), "Say hello to your son Will."),
         (fact("LDL was 141", "141", "My LDL was 141"), "An LDL of 141 is high."),
@@ -160,10 +161,11 @@ def test_an_echo_that_the_model_points_out_is_forgotten_with_the_fact(api, model
         ("Happy to help with that! Try oak.", "Happy to help with that! Try oak."),
         ("What a fine sofa question! Try oak.", "What a fine sofa question! Try oak."),
         ("Try oak!", "Try oak!"),
+        ("Solid oak frames! Try those.", "Solid oak frames! Try those."),
         ("You measure the room first. Try oak.", "You measure the room first. Try oak."),
     ],
 )
-def test_an_exclamation_that_opens_the_reply_goes_unless_it_answers_something_else(api, model, reply, kept):
+def test_a_reaction_that_opens_the_reply_goes_unless_it_answers_something_else(api, model, reply, kept):
     model.script("extraction", facts(PREGNANT))
     api.say("I'm pregnant. Any sofa tips?", assistant(reply), extract="now")
     api.forget(keys=["k"])

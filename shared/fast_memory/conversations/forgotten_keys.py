@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from fast_memory.adapters.statements import SqlFile, Statement
+from fast_memory.facts.comparison import tells_the_same
 from fast_memory.facts.resolution import FORGOTTEN, Observation, rejected
 from fast_memory.facts.slots import Proposed
 from fast_memory.records.ids import digest
@@ -44,8 +45,11 @@ class ForgottenKeys:
         self.reads = [self._barred] if ids else []
 
     def allowed(self, proposed: Proposed) -> Proposed:
+        facts = [item.memory for item in proposed if isinstance(item, Observation)]
+        barred = list(filter(self._is_barred, facts))
+        ids = {fact.id for fact in facts for other in barred if fact is other or tells_the_same(fact, other)}
         return [
-            rejected(FORGOTTEN, item.memory) if isinstance(item, Observation) and self._is_barred(item.memory) else item
+            rejected(FORGOTTEN, item.memory) if isinstance(item, Observation) and item.memory.id in ids else item
             for item in proposed
         ]
 

@@ -4,24 +4,29 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from fast_memory.text.forgetting import request_span
 from fast_memory.text.sentences import Span, sentences
 from fast_memory.text.terms import terms
 
 
 class ForgetWish(NamedTuple):
-    span: Span  # of the sentence
+    span: Span  # of the sentence, without any news that follows the request
     about: str  # empty for "forget what I just said"
 
 
 _POLITE = (
-    r"(?:^|[,;:—] ?)[¿¡]?(?:(?:please|pls|also|and|but|so|oh|ok|okay|hey|just|actually|now|kindly|(?:can|could"
-    r"|would|will) you"
+    r"(?:^|[,;—] ?|\b(?:thing|also|note|request|ps|btw|important): )[¿¡]?"
+    r"(?:(?:please|pls|also|and|but|so|oh|ok|okay|hey|just|actually|now|kindly|(?:can|could"
+    r"|would|will) you(?: mind)?"
     r"|i (?:want|need|would like)(?: you)? to|i['’]d (?:like you to|rather you|prefer (?:that |if )?you)|you "
     r"(?:can|should|must)"
     r"|por favor|puedes|podrías|bitte|kannst du|s['’]il (?:te|vous) pla[iî]t|peux-tu|per favore|puoi|pode"
     r"|пожалуйста),? ){0,4}"
 )
-_ERASE = r"(?:forget|forgot|delete|erase|remove|wipe|scrub|purge|clear|drop)"
+_ERASE = (
+    r"(?:forget|forgot|forgetting|delete|erase|remove|wipe|scrub|purge|clear|drop"
+    r"|(?:don['’]t|do not) (?:keep|store|save))"
+)
 _SAID = (
     r"(?:just )?(?:said|told you|mentioned|shared|wrote|written|typed)"
     r"(?: to you| with you| earlier| before| yesterday| last \w+)*"
@@ -41,8 +46,9 @@ _AFTER_POLITE = (
     rf"{_ERASE} (?:everything|anything|all (?:the )?(?:info\w*|details|memories)|(?:your|the|any) (?:memor\w+"
     r"|info\w*|records?)) "
     rf"(?:you have )?(?:about|regarding|on|of) {_ABOUT}",
-    r"forget (?P<about>(?:my|our|where i|who i|how old i)\b(?! (?:\w+ )?(?:last|previous|earlier|question|request"
-    r"|order))[^,;]+$)",
+    r"forget (?:about )?(?P<about>(?:my|our|where i|who i|how old i"
+    r"|the \w+ (?:that )?i(?! (?:just )?(?:ask|sent|gave)))"
+    r"\b(?! (?:\w+ )?(?:last|previous|earlier|question|request|order))[^,;]+)(?:,? please)?$",
     rf"(?:stop remembering|(?:don['’]t|do not) (?:want you to )?remember(?= (?:that|my|what|anything)))"
     rf"(?: (?:that|(?:what|anything) i {_SAID}(?: about)?))? {_ABOUT}",
     r"(?:olv[ií]da\w*|borra\w*|elimina\w*)(?: de)? (?:todo )?(?:lo que (?:te )?(?:he )?(?:dije|conté|dicho"
@@ -68,7 +74,7 @@ _ANYWHERE = (
 )
 _CUES = re.compile(
     "forg[eo]t|delete|erase|remove|wipe|scrub|purge|clear|drop|remember|olv[ií]d|borra|elimina|verg[ie]|lösch"
-    "|oubli|efface"
+    "|t keep|t store|t save|oubli|efface"
     "|supprime|dimentica|cancella|esque|apag|wis |забуд|удали|сотри|忘|删|잊어"
 )
 _TRAILING = re.compile(
@@ -77,6 +83,7 @@ _TRAILING = re.compile(
 _ONLY_FOR_NOW = re.compile(
     r"\bfor (?:now|today|tonight|once|(?:a|the|one|this) (?:moment|sec\w*|minute|while|day|question))\b"
 )
+_BARE = re.compile(r"(?:\w+, )?(?:please forget (?:that|this)|forget (?:that|this),? please)")
 _LONGEST_SENTENCE = 500
 
 
@@ -89,8 +96,8 @@ def wishes_to_forget(text: str) -> list[ForgetWish]:
         if len(sentence) <= _LONGEST_SENTENCE and _CUES.search(sentence) and not _ONLY_FOR_NOW.search(sentence):
             match = next(filter(None, (pattern.search(sentence) for pattern in _patterns())), None)
             about = _TRAILING.sub("", match["about"] or "") if match else ""
-            if match and (terms(about) or " just " in match[0]):
-                wishes.append(ForgetWish((start, end), about if terms(about) else ""))
+            if (match and (terms(about) or " just " in match[0])) or _BARE.fullmatch(sentence):
+                wishes.append(ForgetWish(request_span(text, (start, end)), about if terms(about) else ""))
     return wishes
 
 

@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from fast_memory.errors import Invalid
+from fast_memory.facts.comparison import numbers_in
 from fast_memory.records.rows import Memory
 from fast_memory.text.sentences import Span
 
@@ -23,12 +24,27 @@ def in_agreement(old: Memory, changes: dict[str, Any]) -> dict[str, Any]:
         if now != was and (content == old.content or _places(was, content)) and not _places(now, content):
             if places or "content" not in changes:
                 agreed["content"] = _with_new(name, was, now, content)
-        elif now == was and content != old.content and not _places(was, content):
+        elif now != was and name == "value" and places and not _places(now, content):
+            raise Invalid("value: the new content does not hold it; make them agree, or give null")
+        elif now == was and content != old.content and not _still_holds(was, old.content, content):
             if name == "unit" and not places:
                 continue
             if name not in changes or places:
                 agreed[name] = _read_off(name, was, old.content, content)
     return agreed
+
+
+def _still_holds(value: object, before: str, after: str) -> bool:
+    """Not as part of another value, as York is of "New York", nor as another count, as in "3 cats and 2 dogs"."""
+    for start, end in _places(value, after):
+        previous, following = " ".join(after[:start].split()[-1:]), " ".join(after[end:].split()[:1])
+        if isinstance(value, str):
+            is_longer_name = previous.istitle() and previous not in before and not after.startswith(previous)
+            if not is_longer_name:
+                return True
+        elif following in before or numbers_in(after) <= numbers_in(before):
+            return True
+    return False
 
 
 def _with_new(name: str, was: object, now: object, content: str) -> str:
@@ -54,7 +70,7 @@ def _read_off(name: str, was: object, before: str, after: str) -> object:
 
 def _places(value: object, text: str) -> list[Span]:
     """Where it stands whole: 2 is not in 12, nor in 2.5."""
-    whole = rf"(?<![a-z\d])(?<!\d[.,]){re.escape(_written(value))}(?:\.0+)?(?!\d|[.,]\d)"
+    whole = rf"(?<![a-z\d])(?<!\d[.,])(?<!\s-){re.escape(_written(value))}(?:\.0+)?(?!\d|[.,]\d)"
     whole += "" if _written(value)[-1:].isdecimal() else "(?![a-z])"
     return [match.span() for match in re.finditer(whole, text, re.IGNORECASE)]
 

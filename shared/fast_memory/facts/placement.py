@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from fast_memory.facts.comparison import Change, same_value
+from fast_memory.facts.comparison import Change, numbers_in, same_value
 from fast_memory.facts.resolution import HELD_BY_SYSTEM, Decision, Observation, Slot, names_another, rejected, resolve
+from fast_memory.records.ids import digest
 from fast_memory.records.rows import TEMPORARY_SUFFIX, Memory
 from fast_memory.text.comparing import plain
 
@@ -42,6 +43,8 @@ def place(slots: Mapping[str, Slot], observation: Observation, now: datetime) ->
         if told := _first_telling(slots, observation):
             change: Change = "refines" if observation.change == "refines" else "same"
             observation = replace(observation, memory=memory.but(slot=told.slot), change=change)
+        elif slot.current and not observation.ends:  # the same words, for another time
+            observation = replace(observation, memory=memory.but(slot=digest(memory.slot, str(memory.observed_at))))
         return resolve(slots[observation.memory.slot], observation, now)
 
     if observation.ends and slot.current is None and general:  # said to one agent, about a fact that all of them see
@@ -96,4 +99,14 @@ def _first_telling(slots: Mapping[str, Slot], observation: Observation) -> Memor
     if nearest.happened_at and new.happened_at:
         is_alike = None in (new.value, nearest.value) or same_value(nearest, new) or observation.change is None
         return nearest if apart < _DAY and is_alike else None
-    return next((event for event in known if plain(event.content) == plain(new.content)), None)
+    return next((event for event in known if _is_worded_alike(event, new)), None)
+
+
+def _is_worded_alike(known: Memory, new: Memory) -> bool:
+    """For events without a date of their own. One may stand in the content."""
+    if dates := numbers_in(new.content):
+        is_that_day = len(dates) > 1 and dates == numbers_in(known.content) and same_value(known, new)
+        return is_that_day or plain(known.content) == plain(new.content)
+    names_something = any(word.istitle() for word in new.content.split()[1:])  # a month, a place or a person
+    is_soon_after = abs(known.observed_at - new.observed_at) <= _VAGUEST_DATE
+    return plain(known.content) == plain(new.content) and (names_something or is_soon_after)

@@ -10,6 +10,7 @@ from fast_memory.records.rows import Memory
 from fast_memory.store.tombstones import read_tombstones, system_tombstone
 from fast_memory.store.write import Write
 from fast_memory.text.comparing import is_against
+from fast_memory.text.phrases import words_of
 from fast_memory.text.terms import terms
 
 Proposed = Sequence[Observation | Decision]  # a decision is a proposal that has been rejected already
@@ -91,5 +92,7 @@ def _as_news(event: Memory, ending: Decision) -> Memory:
         return event
     only_repeats = set(terms(event.content)) <= set(terms(ended.content)) and not is_against(event.content)
     content = event.quote if only_repeats and event.quote else event.content
+    if len(words_of(content)) <= 1:  # a bare "No"
+        content = f"No longer so: {ended.content}"
     shared = {"sensitive": event.sensitive or ended.sensitive, "category": event.category or ended.category}
     return event.but(content=content, value=event.value or ended.value, supersedes=ended.id, **shared).slotted()

@@ -39,6 +39,10 @@ class Subjects:
         self._known = {plain(subject.name): subject for subject in known}
         self.renamings: list[Renaming] = []
 
+    @property
+    def names(self) -> list[str]:
+        return [subject.name for subject in self._known.values()]
+
     def find(self, name: str) -> Subject:
         """An alias that two subjects share, as two daughters do, names neither."""
         if plain(name) in self._known:

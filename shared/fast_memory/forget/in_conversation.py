@@ -5,15 +5,18 @@ The words may match more than the user meant, so until then the owner can restor
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta
+from itertools import compress, product
 from typing import NamedTuple
 
 from fast_memory.adapters.statements import SqlFile
 from fast_memory.conversations.requests_to_forget import ForgetWish, wishes_to_forget
+from fast_memory.facts.comparison import tells_the_same
 from fast_memory.forget.log import log_hidden
 from fast_memory.forget.targets import with_earlier_versions
+from fast_memory.forget.topic import Said, Topic, names_others
 from fast_memory.limits import MAX_CONTENT_CHARS, MAX_MESSAGE_BYTES, clip
 from fast_memory.mentions.finding import as_tie
-from fast_memory.mentions.reads import index_lookup, read_around, read_mentioning
+from fast_memory.mentions.reads import index_lookup, read_around, read_mentioning, read_tied
 from fast_memory.mentions.searching import ties_near_sources
 from fast_memory.recall.framing import forget_notice
 from fast_memory.records.ids import digest, new_id
@@ -21,18 +24,16 @@ from fast_memory.records.rows import ASKED_TO_FORGET, ONLY_SENTENCES, Memory, Me
 from fast_memory.records.scope import Scope
 from fast_memory.records.ties import DOUBTFUL
 from fast_memory.store.index.changes import searchable_text
-from fast_memory.store.memories import read_versions
+from fast_memory.store.memories import read_memories, read_versions
 from fast_memory.store.messages import read_latest
 from fast_memory.store.write import Write
-from fast_memory.text.inflection import same_word
-from fast_memory.text.sentences import Span, overlaps, sentences
-from fast_memory.text.terms import spans, terms
+from fast_memory.text.comparing import plain
+from fast_memory.text.sentences import Span, clauses, overlaps, sentences
 
 _sql = SqlFile(__file__)
 _GRACE = timedelta(days=1)
-_ENOUGH = 0.6  # of the request's words
+_CLOCK_SLACK = timedelta(hours=1)  # a caller may date its messages by its own clock
 _STEM_LETTERS = 4
-_FILLERS = frozenset(terms("thing stuff info information detail fact memory ever earlier today yesterday"))
 
 
 class Honoured(NamedTuple):
@@ -56,14 +57,13 @@ class _Request:
     def __init__(self, write: Write, message: Message, wish: ForgetWish) -> None:
         self._write, self._message, self._wish = write, message, wish
         self._scope = Scope(write.user_id, message.agent_id, history=True)
-        self._words = {term for _, _, term in spans(wish.about) if terms(term)} - _FILLERS
-        self._names = self._words & _capitalised(message.content[slice(*wish.span)])
+        self._topic = Topic(wish.about, message.content[slice(*wish.span)])
         self._erase_at = write.now + _GRACE
 
     def hide(self) -> bool:
         """Whether anything matched."""
         write, request = self._write, self._message
-        facts, sentences_said = self._matching() if self._words else self._just_said()
+        facts, sentences_said = self._matching() if self._topic.words else self._just_said()
         for fact in facts:
             hide_fact(write, fact, self._erase_at)
 
@@ -77,26 +77,35 @@ class _Request:
         return bool(facts or sentences_said)
 
     def _matching(self) -> tuple[list[Memory], list[tuple[Message, Span]]]:
-        write, words = self._write, self._words
+        write, words = self._write, self._topic.words
         stems = {word[: max(_STEM_LETTERS, len(word) - 2)] for word in words if len(word) >= _STEM_LETTERS}
         groups = [{word} for word in words]
         index = index_lookup(write.user, groups, stems)
         memories = _sql("memories", **self._scope.parameters, **index, now=write.now).all(Memory)
         messages = read_mentioning(write.user, groups, stems)
         write.transaction.run(memories, messages)
-        said = [
-            (message, span)
-            for message in messages.result
-            if message.position < self._message.position and message.agent_id in (None, self._message.agent_id)
-            for span in sentences(message.content)
-            if self._matches(message.content[slice(*span)])
-        ]
-        named = (
-            memory
-            for memory in memories.result
-            if self._matches(" ".join([*searchable_text(memory), memory.quote or ""]))
-        )
-        return self._with_their_facts({memory.id for memory in named}, said)
+        facts = [memory for memory in memories.result if self._is_theirs_to_ask_for(memory)]
+        earlier = [(m, span) for m in messages.result if self._came_before(m) for span in sentences(m.content)]
+        meant = self._topic.among([*map(_fact_as_said, facts), *(_sentence_as_said(*said) for said in earlier)])
+        said = [(m, part) for m, span in compress(earlier, meant[len(facts) :]) for part in self._parts(m, span)]
+        return self._with_their_facts({fact.id for fact in compress(facts, meant)}, said)
+
+    def _is_theirs_to_ask_for(self, fact: Memory) -> bool:
+        speaker = self._message.name
+        is_anothers = speaker and fact.by_subject and plain(speaker) not in map(plain, [fact.subject, *fact.aliases])
+        return min(fact.observed_at, fact.created_at) <= self._message.created_at + _CLOCK_SLACK and not is_anothers
+
+    def _came_before(self, message: Message) -> bool:
+        """An imported request does not reach what was said after it, nor one speaker's what another said."""
+        request = self._message
+        is_anothers = message.role == "user" and request.name and message.name not in (None, request.name)
+        is_earlier = message.position < request.position and message.created_at <= request.created_at + _CLOCK_SLACK
+        return is_earlier and message.agent_id in (None, request.agent_id) and not is_anothers
+
+    def _parts(self, message: Message, sentence: Span) -> list[Span]:
+        """The clauses that match, if any does alone."""
+        parts = clauses(message.content, sentence)
+        return [part for part in parts if self._topic.is_in(message.content[slice(*part)])] or [sentence]
 
     def _just_said(self) -> tuple[list[Memory], list[tuple[Message, Span]]]:
         request = self._message
@@ -114,6 +123,7 @@ class _Request:
     ) -> tuple[list[Memory], list[tuple[Message, Span]]]:
         """The facts with their earlier versions, and the sentences that are no fact's source."""
         write = self._write
+        ids = ids | self._events_that_tell(ids)
         versions = write.memories.track(write.transaction.get(read_versions(write.user_id, list(ids)))) if ids else []
         facts = [m for m in with_earlier_versions(versions, ids) if m.source != "system" and m.status != "flagged"]
         loose = [
@@ -125,17 +135,24 @@ class _Request:
         ]
         return facts, loose
 
-    def _matches(self, text: str) -> bool:
-        held = set(terms(text))
-        if not text.islower():  # a request about "Apple" leaves the apples alone
-            held -= self._names - _capitalised(text, first_too=True)
-        found = sum(word in held or any(same_word(word, other) for other in held) for word in self._words)
-        return found >= _ENOUGH * len(self._words)
+    def _events_that_tell(self, ids: set[str]) -> set[str]:
+        write = self._write
+        tied = write.transaction.get(read_tied(write.user_id, ids)) if ids else []
+        drawn = {tie.memory_id for message in tied for tie in message.ties if tie.kind == "source"}
+        found = write.transaction.get(read_memories(self._scope, list(drawn))) if drawn - ids else []
+        return {event.id for event, fact in product(found, found) if fact.id in ids and tells_the_same(event, fact)}
 
 
-def _capitalised(text: str, *, first_too: bool = False) -> set[str]:
-    words = spans(text) if first_too or not text.isupper() else []
-    return {term for start, _, term in words[0 if first_too else 1 :] if text[start].isupper()}
+def _fact_as_said(fact: Memory) -> Said:
+    origin = fact.sources[0].message_name if fact.sources else fact.id
+    return Said(
+        " ".join([*searchable_text(fact), fact.quote or ""]), bool(fact.subject and not fact.by_subject), origin
+    )
+
+
+def _sentence_as_said(message: Message, span: Span) -> Said:
+    text = message.content[slice(*span)]
+    return Said(text, names_others(text), message.full_id if message.role == "user" else None)
 
 
 def hide_fact(write: Write, fact: Memory, erase_at: datetime) -> Memory:

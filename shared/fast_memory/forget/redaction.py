@@ -9,6 +9,7 @@ from itertools import product
 
 from fast_memory.adapters.statements import SqlFile
 from fast_memory.conversations.requests_to_forget import wishes_to_forget
+from fast_memory.facts.comparison import tells_the_same
 from fast_memory.forget.plan import Plan
 from fast_memory.mentions.reading import read_clauses
 from fast_memory.mentions.reads import read_around, read_last_said, read_mentioning, read_possible_mentions, read_tied
@@ -62,15 +63,13 @@ class _Redaction:
         self._read_what_repeats_them()
 
     def events_in_the_same_words(self) -> list[Memory]:
-        """ "I moved to Lima" gives an event beside the state, and the event tells the same."""
         found = {}
         for position, ties in self._ties.items():
             for mine, theirs in product(ties, self._messages[position].ties):
                 event, wording = self._others.get(theirs.memory_id), self._wordings.get(mine.memory_id)
-                if event and wording and mine.kind == theirs.kind == "source" and overlaps(mine.span, theirs.span):
-                    is_news = event.is_event and event.source == "extracted" and event.subject == wording.fact.subject
-                    if is_news and not wording.fact.is_only_its_sentences and wording.is_in(event.content):
-                        found[event.id] = event
+                is_one_source = mine.kind == theirs.kind == "source" and overlaps(mine.span, theirs.span)
+                if event and wording and is_one_source and tells_the_same(event, wording.fact):
+                    found[event.id] = event
         return list(found.values())
 
     def add_to_plan(self) -> None:

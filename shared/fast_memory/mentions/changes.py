@@ -8,13 +8,14 @@ from pydantic_core import to_json
 
 from fast_memory.adapters.postgres import Transaction
 from fast_memory.adapters.statements import SqlFile, Statement
-from fast_memory.mentions.finding import NEXT_MESSAGES, Finder, passed_on
+from fast_memory.mentions.finding import NEXT_MESSAGES, Finder, passed_on, requests_in
 from fast_memory.mentions.reads import read_around, read_possible_mentions
 from fast_memory.mentions.searching import places_by_cue, ties_elsewhere, ties_near_sources
 from fast_memory.mentions.wording import Wording
 from fast_memory.records.rows import Memory, Message, User
 from fast_memory.records.ties import Tie, TieKind
 from fast_memory.text.comparing import plain
+from fast_memory.text.sentences import is_question
 from fast_memory.text.terms import terms
 
 MemoryChange = tuple[Memory | None, Memory | None]  # before and after
@@ -143,9 +144,11 @@ class TieChanges:
         for fact in filter(None, facts.values()):
             wording, came_with = Wording(fact), fact.id in self._came_with_messages
             finder = Finder(wording)
-            wanted = {
-                place + step for cue in wording.value_cues for place in places[cue] for step in range(NEXT_MESSAGES)
-            }
+            if came_with or fact.is_restricted or fact.id in recent or fact.id in new.shown:
+                cued = (place for cue in wording.value_cues for place in places[cue])
+                wanted = {place + step for place in cued for step in range(NEXT_MESSAGES)}
+            else:  # it has ended, and only a plain statement of it matters
+                wanted = set(places[wording.cue or ""])
             if fact.id in recent or fact.id in new.shown:
                 wanted.update(range(NEXT_MESSAGES), [len(new.messages) - 1])
             for message in new.earlier:
@@ -153,13 +156,21 @@ class TieChanges:
             for place in sorted(place for place in wanted if 0 <= place < len(new.messages)):
                 message = new.messages[place]
                 was_shown = fact.id in new.shown and message is new.messages[-1]
-                self._keep(finder.read(message, was_shown=was_shown, came_with=came_with))
+                found = finder.read(message, was_shown=was_shown, came_with=came_with)
+                self._keep(tied for tied in found if not _is_stated_anew(fact, tied[0]))
 
 
 def watched(fact: Memory) -> str | None:
     """The cue by which a new message finds this fact. A restricted one must be found, so its cue is marked apart."""
     cue = Wording(fact).cue if fact.reaches_far else None
     return f"!{cue}" if cue and fact.is_restricted else cue
+
+
+def _is_stated_anew(fact: Memory, message: Message) -> bool:
+    """What a user has asked to forget, they may tell again."""
+    if fact.erase_at is None or message.role != "user":
+        return False
+    return not (is_question(message.content) or any(requests_in(message.content)))
 
 
 def _has_new_sources(before: Memory | None, after: Memory) -> bool:

@@ -10,13 +10,16 @@ from fast_memory.mentions.wording import Strength, Wording
 from fast_memory.records.rows import Memory, Message
 from fast_memory.records.ties import DOUBTFUL, Tie, TieKind
 from fast_memory.text.comparing import is_against
-from fast_memory.text.forgetting import is_about_memory, sounds_like_a_request_to_forget
-from fast_memory.text.persons import person_at
+from fast_memory.text.forgetting import is_about_memory, request_span, sounds_like_a_request_to_forget
+from fast_memory.text.persons import is_grammar, person_at
 from fast_memory.text.phrases import Phrases
 from fast_memory.text.sentences import Span, clauses, is_question, merged, overlaps, sentences, trimmed, without
 from fast_memory.text.terms import spans, terms
 
+_BEFORE_A_PLACE = re.compile(r"\b(?:in|to|from|at|near|en|à|a|nach|aus|в|из) $")
 _PAST = re.compile(r"(?<=\bi )\w+ed\b|(?<=\byou )\w+ed\b|\b(?:was|were|had|used to|once)\b")
+_TELLING_DIGITS = 3
+_TERMS_OF_NEWS = 3
 _MOST_REQUEST_CLAUSES = 3
 NEXT_MESSAGES = 6  # after a source, in which a sentence can be its echo
 
@@ -87,8 +90,11 @@ class Finder:
 
     def read_alone(self, message: Message) -> Iterator[tuple[Message, Tie]]:
         """For a message that was found by its words, whatever came before it."""
+        sources = [tie.span for tie in message.ties if (tie.memory_id, tie.kind) == (self._fact.id, "source")]
         for clause in read_clauses(self._wording, message) if self._everywhere else ():
-            if tied := self._judge_elsewhere(clause, message):
+            named_at = (clause.mention.start, clause.mention.end) if clause.mention else clause.span
+            is_the_source = any(overlaps(named_at, source) for source in sources)
+            if not is_the_source and (tied := self._judge_elsewhere(clause, message)):
                 yield message, as_tie(self._fact, *tied)
 
     @property
@@ -108,7 +114,7 @@ class Finder:
         if not found:
             return []
         others = (span for quote in set(other_quotes) - quotes for span in find_quote(quote, message.content))
-        return _widened(message.content, found, others)
+        return _widened(self._wording, message.content, found, others)
 
     def _question_answered(self, answer: Message, sources: list[Span]) -> list[tuple[Message, Tie]]:
         """A bare "yes" has its meaning from the question, which is then a source too."""
@@ -130,7 +136,8 @@ class Finder:
         if came_with and message.role == "user" and mention and clause.about != "other":
             if clause.states or (clause.about == "same" and self._is_like_the_fact(clause, message)):
                 return "source", clause.span
-            if strength >= Strength.WORD:
+            is_a_long_number = sum(map(str.isdecimal, message.content[mention.start : mention.end])) >= _TELLING_DIGITS
+            if strength >= Strength.WORD or is_a_long_number:
                 return "elsewhere", clause.span
         if is_near or was_shown:
             if clause.states and self._is_like_the_fact(clause, message):
@@ -167,7 +174,8 @@ class Finder:
             return "elsewhere", clause.span
         if mention and self._is_the_same_name(clause, message):
             return "elsewhere", (mention.start, mention.end)
-        if mention is None or clause.about == "other":
+        # A reply that speaks of "people with hepatitis" still gives the user's away.
+        if mention is None or (clause.about == "other" and not (self._fact.sensitive and message.role == "assistant")):
             return None
         least = Strength.WORD if self._fact.sensitive else Strength.NAME
         return ("maybe", clause.span) if mention.strength >= least and self._fact.is_restricted else None
@@ -179,7 +187,9 @@ class Finder:
             return not (clause.about == "other" and clause.topic)
         said = message.content[slice(*clause.span)]
         names_others = any(person_at(said, word) == "relation" and word[2] not in clause.topic for word in spans(said))
-        return self._wording.names_a_being and clause.mention.strength == Strength.NAME and not names_others
+        may_be_a_place = _BEFORE_A_PLACE.search(message.content, 0, clause.mention.start) is not None
+        is_a_being = self._wording.names_a_being and not (names_others or may_be_a_place)
+        return is_a_being and clause.mention.strength == Strength.NAME
 
     def _clauses_besides(self, question: Message) -> Iterator[Clause]:
         tied = [tie.span for tie in self._questions_ties]
@@ -203,7 +213,11 @@ class Finder:
         tells_a_story = any(word not in own for word in _PAST.findall(said.lower()))
         if is_question(said) or tells_a_story or is_against(said) != is_against(self._fact.content):
             return False
-        return bool(clause.topic) or not self._besides(clause, message)
+        if not self._besides(clause, message):
+            return True
+        # With one of its words replaced, it is another fact: "sugar in my coffee" beside "sugar in my tea".
+        lacking = set(terms(self._fact.content)).intersection(self._wording.said_words).difference(terms(said))
+        return bool(clause.topic) and not any(map(self._wording.is_topic, lacking))
 
 
 def requests_in(text: str) -> Iterator[Span]:
@@ -217,12 +231,19 @@ def requests_in(text: str) -> Iterator[Span]:
             and len(parts) <= _MOST_REQUEST_CLAUSES
             and sounds_like_a_request_to_forget(parts)
         ):
-            yield start, end
+            yield request_span(text, (start, end))
 
 
-def _widened(text: str, quotes: list[Span], other_quotes: Iterable[Span]) -> list[Span]:
-    """Each quote with the rest of its clauses, up to any words from which another fact was drawn."""
+def _widened(wording: Wording, text: str, quotes: list[Span], other_quotes: Iterable[Span]) -> list[Span]:
+    """Each quote with the rest of its clauses, up to any words that tell something of their own."""
     whole = [clause for sentence in sentences(text) for clause in clauses(text, sentence)]
     touched = [clause for clause in whole if any(overlaps(clause, quote) for quote in quotes)]
-    pieces = merged([*quotes, *without(touched, other_quotes)])
+    rest = without(touched, [*quotes, *other_quotes])
+    pieces = merged([*quotes, *(span for span in rest if not _tells_more(wording, text[slice(*span)]))])
     return [trimmed(text, *piece) for piece in pieces if any(overlaps(piece, quote) for quote in quotes)]
+
+
+def _tells_more(wording: Wording, rest: str) -> bool:
+    """As "with my son who has a nut allergy" does: it has a person and words that the fact does not."""
+    news = {term for term in terms(rest) if not is_grammar(term)} - wording.own_words - wording.names - FILLERS
+    return len(news) >= _TERMS_OF_NEWS and any(person_at(rest, word) for word in spans(rest))

@@ -15,6 +15,7 @@ from fast_memory.text.terms import spans, terms
 About = Literal["same", "other", "unknown"]
 
 _COPULAS = frozenset(words_of("am m is are re s was have has ve got still now being with"))
+_REPORTING = frozenset(words_of("think thought know knew hear heard believe guess bet see saw read wonder"))
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,8 @@ class _Sentence:
         wording = self._wording
         if mention.strength == Strength.ANOTHER_THING:
             return False
+        if mention.strength == Strength.SPELLING and wording.is_a_name and not self._stands_as_a_name(mention):
+            return False
         if topic or self._has_the_quotes_frame(mention):
             return True
         if mention.strength < Strength.WORD:
@@ -85,6 +88,14 @@ class _Sentence:
         is_rare = mention.strength == Strength.RARE_WORD and (wording.is_all_value or "I" in self._text.split())
         is_unmistakable = is_rare and mention.is_whole
         return is_possessed or names_the_subject or is_unmistakable
+
+    def _stands_as_a_name(self, mention: Mention) -> bool:
+        """Where no capital shows it: "i live in bath" and "Shell is where I work", but not "a hot bath"."""
+        before = [term for _, end, term in self._words if end <= mention.start][-1:]
+        after = [term for start, _, term in self._words if start >= mention.end][:1]
+        if not before:
+            return not after or not terms(after[0]) or is_grammar(after[0]) or self._wording.is_topic(after[0])
+        return not terms(before[0]) or is_grammar(before[0]) or self._wording.is_topic(before[0])
 
     def _has_the_quotes_frame(self, mention: Mention) -> bool:
         """Where the value is all that the fact says, the word before it stands for the topic: "I am vegan"."""
@@ -134,6 +145,8 @@ class _Sentence:
         if term in wording.names:
             return "same"
         person = person_at(self._text, word)
+        if value_at is not None and term in ("who", "whose") and not fact.subject:
+            return "other"
         if person == "relation":
             if term in wording.own_words:
                 return "same"
@@ -145,6 +158,8 @@ class _Sentence:
         # Only the user's "I" and the assistant's "you" name someone whom a fact can be about.
         if person != ("speaker" if self._message.role == "user" else "listener"):
             return None
+        if value_at is not None and self._reports(place, value_at):
+            return "unknown"
         if (
             value_at is not None
             and is_possessive(self._text[word[0] : word[1]])
@@ -152,6 +167,11 @@ class _Sentence:
         ):
             return "unknown"
         return self._subject_speaks()
+
+    def _reports(self, place: int, value_at: int) -> bool:
+        """In "I think Sara lives in Ghent" the one who lives there is not the one who thinks."""
+        following = (term for start, _, term in self._words[place + 1 : place + 3] if start < value_at)
+        return any(term in _REPORTING and not self._wording.is_topic(term) for term in following)
 
     def _owns_another(self, place: int, value_at: int) -> bool:
         """In "our goat is pregnant" the subject is the goat. In "my new address is ..." it is the fact's own topic."""

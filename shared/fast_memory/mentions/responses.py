@@ -22,19 +22,24 @@ def responses(wording: Wording, told: Message, ties: list[Tie], reply: Message, 
     facts_words = _words(told.content, source) | wording.names
     other_words = _words(told.content, without([(0, len(told.content))], source))
     whole = sentences(reply.content)
+    has_asked = any(is_question(told.content[slice(*span)]) for span in sentences(told.content))
     for span in whole:
         said = reply.content[slice(*span)]
         words = _words(reply.content, [span])
         if any(overlaps(span, known) for known in tied) or _shared(words, other_words - wording.names):
             continue
         taken_up = _shared(words, facts_words)
-        names_the_subject = not wording.names.isdisjoint(taken_up - other_words)
-        is_opening = span == whole[0] and not tied and _reacts(wording, said, words, bool(other_words), len(whole) > 1)
-        if is_opening or (not is_question(said) and (names_the_subject or len(taken_up) >= _FEWEST_TERMS)):
+        names_it = any(map(wording.is_like_a_value_word, words)) or not wording.names.isdisjoint(taken_up - other_words)
+        is_opening = (
+            span == whole[0]
+            and not tied
+            and _reacts(wording, said, words, bool(other_words), len(whole) > 1, has_asked)
+        )
+        if is_opening or (not is_question(said) and (names_it or len(taken_up) >= _FEWEST_TERMS)):
             yield span
 
 
-def _reacts(wording: Wording, opening: str, words: set[str], said_more: bool, goes_on: bool) -> bool:
+def _reacts(wording: Wording, opening: str, words: set[str], said_more: bool, goes_on: bool, has_asked: bool) -> bool:
     """A reply opens by responding to the news, often in other words: "I'm sorry your marriage is ending"."""
     if len(words) < _FEWEST_TERMS or is_question(opening):  # a question may well turn to something new
         return False
@@ -43,7 +48,7 @@ def _reacts(wording: Wording, opening: str, words: set[str], said_more: bool, go
         is_personal = any(person == "third" or word.lower() in wording.names for person, word in persons)
     else:  # a bare "you" also opens many an answer
         is_personal = any(person == "listener" and is_possessive(word) for person, word in persons)
-    has_feeling = opening.endswith(("!", "！")) or not words.isdisjoint(_FEELINGS)
+    has_feeling = (opening.endswith(("!", "！")) and not has_asked) or not words.isdisjoint(_FEELINGS)
     exclaims = has_feeling and words.isdisjoint(_COURTESIES)
     # If the user also said something else, another sentence has to be left to answer that.
     return not said_more or (goes_on and (is_personal or exclaims))

@@ -10,8 +10,8 @@ from fast_memory.mentions.reading import read_clauses
 from fast_memory.mentions.wording import Strength, Wording, cues_in
 from fast_memory.records.rows import Memory, Message, MessageName
 from fast_memory.records.ties import Tie
-from fast_memory.text.forgetting import is_about_memory
-from fast_memory.text.sentences import overlaps
+from fast_memory.text.forgetting import is_about_memory, request_span
+from fast_memory.text.sentences import Span, overlaps, sentences
 from fast_memory.text.terms import terms
 
 
@@ -49,7 +49,9 @@ def ties_of_requests(
             for wording in wordings if is_asked else ():
                 for clause in read_clauses(wording, message):
                     is_named = clause.mention and clause.mention.strength != Strength.ANOTHER_THING
-                    is_on_topic = clause.topic and clause.about == "same"
+                    is_on_topic = (
+                        clause.topic and clause.about == "same" and not _follows_a_request(clause.span, message)
+                    )
                     if clause.about != "other" and (is_named or is_on_topic or clause.states):
                         yield message, as_tie(wording.fact, "elsewhere", clause.span)
 
@@ -67,6 +69,11 @@ def ties_of_likely_requests(wordings: Sequence[Wording], latest: list[Message]) 
                 shares_a_word = wording.topic_in(said) or wording.is_in(said) or wording.names & set(terms(said))
                 if shares_a_word or (is_about_memory(said) and not is_taken):
                     yield message, as_tie(wording.fact, "elsewhere", span)
+
+
+def _follows_a_request(clause: Span, message: Message) -> bool:
+    whole = next(sentence for sentence in sentences(message.content) if overlaps(sentence, clause))
+    return not overlaps(clause, request_span(message.content, whole))
 
 
 def _place(message: Message) -> tuple[str, int]:

@@ -55,10 +55,12 @@ class View:
         return {term for start, end in stretches for term in terms(self._content[start:end])}
 
     def _sentences(self, ties: Iterable[Tie]) -> list[Span]:
-        """A restriction covers the whole sentence."""
-        tied = [tie.span for tie in ties]
-        whole = sentences(self._content) if tied else []
-        return merged([*tied, *(sentence for sentence in whole if any(overlaps(sentence, span) for span in tied))])
+        """A restriction covers the whole sentence. A request to forget covers only what it names."""
+        tied = list(ties)
+        asked = [tie.span for tie in tied if tie.kind == "request"]
+        wide = [tie.span for tie in tied if not (tie.flagged and any(overlaps(tie.span, span) for span in asked))]
+        whole = (span for span in (sentences(self._content) if wide else ()) if any(overlaps(span, w) for w in wide))
+        return merged([*(tie.span for tie in tied), *whole])
 
     def _worded(self, stretches: list[Span]) -> list[Span]:
         """Without the scraps that a cut leaves, such as a comma or a lone "and"."""

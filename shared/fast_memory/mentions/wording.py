@@ -68,6 +68,8 @@ class Wording:
             if terms(term) or len(value) == len(term)
         }
         self._head = max(self._value_words, key=self._weight, default=None)
+        self.is_a_name = bool(self._head and self._value_words[self._head])
+        self.value_words = {word for word in self._value_words if word.isalpha() and len(word) >= _WEIGHTY_LETTERS}
         self.own_words = set(words_of(fact.content))
         self.topic = _telling(fact.content) - self._value_words.keys() - self.names - _telling(" ".join(self.values))
         self.is_all_value = not self.topic  # "Has diabetes"
@@ -148,6 +150,9 @@ class Wording:
                 found.append(Mention(strength if is_enough else min(strength, Strength.SPELLING), start, end, is_whole))
         return found
 
+    def is_like_a_value_word(self, term: str) -> bool:
+        return any(term.startswith(word) or same_word(term, word) for word in self.value_words)
+
     def is_in(self, text: str) -> bool:
         """Whether the text has the value's words, whatever it means by them."""
         return bool(self.mentions_in(text, spans(text)))
@@ -170,7 +175,8 @@ class Wording:
                 yield text
 
     def _weight(self, term: str) -> tuple[bool, bool, int]:
-        return term.isalpha(), len(self._value_words) > 1 and not is_familiar(term), len(term)
+        is_rare = len(self._value_words) > 1 and not is_familiar(term) and not (term.isascii() and len(term) == 1)
+        return term.isalpha(), is_rare, len(term)
 
     def _strength(self, text: str, words: list[Word], start: int, end: int) -> Strength:
         written, head = text[start:end], self._head or ""

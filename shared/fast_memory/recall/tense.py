@@ -8,7 +8,8 @@ import re
 from functools import cache
 
 _CUES = r"""
-    did|didn't|was|wasn't|were|weren't|had|used\ to|(?:i|we|he|she|they|you|who)(?:'ve|\ have|\ has
+    did|didn't|was|wasn't|were|weren't|had|used\ to
+    |(?<!am\ )(?<!are\ )(?<!is\ )(?:i|we|he|she|they|you|who)(?:'ve|\ have|\ has
     |\ ever)?\ (?!need|feed)\w\w+ed
     |(?:have|has)\ (?:\w+\ ){1,4}(?:been|gone|become|grown|done|\w\w+ed)|before|previous\w*|former\w*|earlier|past
     |ago|ever|old(?<!how\ old)

@@ -8,7 +8,7 @@ from fast_memory.recall.candidates import MemoryCandidate, MessageCandidate
 from fast_memory.records.rows import fact_key
 from fast_memory.text.blocks import as_line
 from fast_memory.text.sentences import without
-from fast_memory.text.terms import terms
+from fast_memory.text.terms import spans, terms
 
 _VERSION_SHARE = 0.9  # of the best version's score, which the others are sure of
 
@@ -21,7 +21,7 @@ def respect_ties(item: MessageCandidate, asked: set[str], at: datetime, history:
     view = View(row["content"], item.ties, datetime.fromisoformat(row["created_at"]), at)
     left_out = []
     if not history:  # "Porto is lovely" is still true, but after a move it is shown only to someone who asks for it
-        unasked = (span for span in view.asides if 2 * len(asked & view.words_in([span])) <= len(asked))
+        unasked = (span for span in view.asides if not _is_asked_for(row["content"][slice(*span)], asked))
         left_out = [*view.outdated, *unasked]
     matched = asked.intersection(terms(row["content"]))
     sensitive_is_asked = item.relevant and (not matched or not matched.isdisjoint(view.words_in(view.sensitive)))
@@ -39,6 +39,12 @@ def respect_ties(item: MessageCandidate, asked: set[str], at: datetime, history:
     if without(view.outdated, left_out):
         row["outdated_at"] = min(tie.outdated_at for tie in item.ties if tie.outdated_at).isoformat()
     return True
+
+
+def _is_asked_for(aside: str, asked: set[str]) -> bool:
+    """By most of the query. One ordinary word is too little: "Where am I based?" must not get the old town."""
+    shared = [aside[start] for start, _, term in spans(aside) if term in asked]
+    return 2 * len(shared) > len(asked) and (len(shared) > 1 or not shared[0].islower())
 
 
 def true_facts(facts: list[MemoryCandidate]) -> list[MemoryCandidate]:

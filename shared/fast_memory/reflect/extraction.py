@@ -25,6 +25,7 @@ from fast_memory.records.times import utc_now
 from fast_memory.reflect.batches import BATCH_BYTES, BATCH_MESSAGES, next_batch
 from fast_memory.reflect.echoes import Echoes
 from fast_memory.reflect.known import Known, read_known
+from fast_memory.reflect.names import names_side_by_side
 from fast_memory.reflect.prompts import extraction_prompt
 from fast_memory.reflect.proposals import Checker
 from fast_memory.reflect.reply import read_reply
@@ -117,12 +118,12 @@ class _Batch:
         reply = read_reply(ask_model(service, user, prompt, background=True))
 
         seen = plain(prompt.messages[-1].text)
-        for names in reply.names:
+        for names in [*reply.names, *names_side_by_side(known.subjects, reply.facts)]:
             usable = [name for name in names if plain(name) in seen and is_harmless(name, service.profile)]
             if len(usable) > 1:
                 known.subjects.join(usable)
         self._echoes = Echoes(self._messages, reply.echoes)
-        checker = Checker(messages, service.profile, user, now, known)
+        checker = Checker(messages, service.profile, user, now, known, self._messages)
         done = self._messages if reply.is_whole else _read_to_the_end(self._messages, map(checker.check, reply.facts))
         return checker.check_all(reply.facts), done
 

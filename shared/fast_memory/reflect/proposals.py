@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
@@ -19,7 +20,7 @@ from fast_memory.records.requests import MemoryFields
 from fast_memory.records.rows import Memory, Message, Source, User, zone_of
 from fast_memory.records.times import in_zone
 from fast_memory.reflect.known import Known
-from fast_memory.reflect.quotes import find_statements
+from fast_memory.reflect.quotes import find_statements, own_part, restrictions_on
 from fast_memory.text.comparing import plain
 from fast_memory.text.phrases import words_of
 
@@ -46,6 +47,7 @@ class Checker:
     user: User
     now: datetime
     known: Known = field(default_factory=Known)
+    stored: Sequence[Message] = ()  # the same messages, whole and with their ties
 
     def check_all(self, proposals: list[Any]) -> list[Observation | Decision]:
         """In the order in which they were said. Within a message, endings come first."""
@@ -56,7 +58,11 @@ class Checker:
                 return len(self.messages), True
             return place[item.memory.sources[0].message_id], not item.ends
 
-        return _apart(sorted(map(self.check, proposals), key=order))
+        checked = sorted(map(self.check, proposals), key=order)
+        facts = [item.memory for item in checked if isinstance(item, Observation)]
+        return _apart(
+            [replace(i, memory=own_part(i.memory, facts)) if isinstance(i, Observation) else i for i in checked]
+        )
 
     def check(self, proposal: Any) -> Observation | Decision:
         if not isinstance(proposal, dict):
@@ -115,6 +121,8 @@ class Checker:
             }
         sources = [Source(session_id=m.session_id, message_id=m.id, quote=words) for m, words in said]
         inherited = {"agent_id": message.agent_id, "metadata": message.metadata}
+        for whole in (stored for stored in self.stored if stored.full_id == message.full_id):
+            inherited |= restrictions_on(quote, whole)
         return fields | inherited | {"source": "extracted", "quote": quote, "sources": sources}
 
     def _dates(self, fact: Fact, fields: dict[str, Any], message: Message) -> dict[str, Any]:

@@ -2,6 +2,8 @@
 
 import re
 
+from fast_memory.text.sentences import Span, clauses
+
 _OPENING = r"^\W*(?:\w+,? ){0,2}(?:d['’])?"
 _FORGET = re.compile(
     rf"{_OPENING}(?:forget|(?:don['’]t|do not) (?:store|save|remember)|olv[ií]da|no guardes|vergiss|oublie|dimentica"
@@ -18,6 +20,7 @@ _MEMORY = re.compile(
     r"|(?:remember|store|save) that (?:i|my)|the fact that|bit about m[ey]|que te dije|lo de que|de tu memoria|dass ich"
     r"|fait que j|je t['’]ai dit|что я|из памяти)|我说过?的|记忆"
 )
+_NEWS = re.compile(r"(?i)(?:(?:but|because|actually) )?(?:i|we|my|it['’]s|ich|je|j['’]|yo|я|我)(?![a-zа-я])")
 _DENIED = re.compile(r"\b(?:i|we|n['’]?t|not|never|always|to|no|nicht|не) (?:forget|delete|erase|wipe|olv|забудь)")
 
 
@@ -25,8 +28,18 @@ def is_about_memory(sentence: str) -> bool:
     return _MEMORY.search(sentence.lower()) is not None
 
 
-def sounds_like_a_request_to_forget(clauses: list[str]) -> bool:
-    """`clauses` are those of one sentence."""
-    asking = [part for part in map(str.lower, clauses) if not _DENIED.search(part)]
-    is_meant = is_about_memory(" ".join(clauses))
+def sounds_like_a_request_to_forget(parts: list[str]) -> bool:
+    """`parts` are the clauses of one sentence."""
+    asking = [part for part in map(str.lower, parts) if not _DENIED.search(part)]
+    is_meant = is_about_memory(" ".join(parts))
     return any(_FORGET.search(part) or (is_meant and _DELETE.search(part)) for part in asking)
+
+
+def request_span(text: str, sentence: Span) -> Span:
+    """Without a statement that follows it, as in "Forget what I said about Ghent, I live in Lille now"."""
+    parts = clauses(text, sentence)
+    said = [text[slice(*part)] for part in parts]
+    for place in range(1, len(parts)):
+        if _NEWS.match(said[place]) and sounds_like_a_request_to_forget(said[:place]):
+            return sentence[0], parts[place - 1][1]
+    return sentence
