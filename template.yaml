@@ -194,6 +194,11 @@ Rules:
     Assertions:
       - Assert: !Not [!Equals [!Ref DatabaseUrl, ""]]
         AssertDescription: DatabaseIamUserArn needs DatabaseUrl.
+  SubnetsNeedSecurityGroups:
+    RuleCondition: !Not [{"Fn::EachMemberEquals": [!Ref SubnetIds, ""]}]
+    Assertions:
+      - Assert: !Not [{"Fn::EachMemberEquals": [!Ref SecurityGroupIds, ""]}]
+        AssertDescription: SubnetIds needs SecurityGroupIds.
 
 Conditions:
   MakesAurora: !And [!Equals [!Ref DatabaseSecretArn, ""], !Equals [!Ref DatabaseUrl, ""]]

@@ -1,4 +1,6 @@
+import os
 from contextlib import closing
+from pathlib import Path
 from uuid import uuid4
 
 import pytest
@@ -6,6 +8,18 @@ import pytest
 from fast_memory.adapters import aws as aws_adapter
 from fast_memory.adapters.postgres_connect import Address, connect
 from tests.deploy.servers import Aws, CloudFormation
+
+
+@pytest.fixture(scope="session")
+def from_ci():
+    """Gives the path that .ci/run has put in a variable."""
+
+    def path(variable):
+        if variable not in os.environ:
+            (pytest.fail if os.environ.get("SKIP_NO_TESTS") else pytest.skip)(f"{variable} is not set: see .ci/run")
+        return Path(os.environ[variable])
+
+    return path
 
 
 @pytest.fixture(scope="session")

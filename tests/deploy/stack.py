@@ -1,6 +1,7 @@
 """Reads template.yaml as CloudFormation would for given parameters. A resource's id or attribute stays its name."""
 
 import re
+import tomllib
 from itertools import product
 from pathlib import Path
 
@@ -27,6 +28,12 @@ def read(path):
     return yaml.load((ROOT / path).read_text(), _Loader)
 
 
+def overrides(name, folder=ROOT):
+    """The parameters that `sam deploy --config-env NAME` sets."""
+    settings = tomllib.loads((folder / "samconfig.toml").read_text())[name]["deploy"]["parameters"]
+    return dict(pair.split("=") for pair in settings.get("parameter_overrides", "").split())
+
+
 def _listed(value):
     return value if isinstance(value, list) else [value]
 
@@ -42,16 +49,32 @@ TEMPLATE = read("template.yaml")
 
 
 class Stack:
-    def __init__(self, **values):
+    def __init__(self, template=TEMPLATE, /, **values):
         """`values` are parameters, and the ids of resources that a test has made."""
-        defaults = {name: str(parameter["Default"]) for name, parameter in TEMPLATE["Parameters"].items()}
+        self.template = template
+        defaults = {name: str(parameter.get("Default")) for name, parameter in template["Parameters"].items()}
         self._values = defaults | {"AWS::NoValue": NO_VALUE, "AWS::StackName": "test-stack"} | values
 
     def change(self, **values):
         self._values |= values
 
     def properties(self, resource):
-        return self.resolve(TEMPLATE["Resources"][resource]["Properties"])
+        return self.resolve(self.template["Resources"][resource]["Properties"])
+
+    @property
+    def resources(self):
+        """Those that these parameters make."""
+        return {name: each for name, each in self.template["Resources"].items() if self._holds(each.get("Condition"))}
+
+    @property
+    def refusals(self):
+        """What the template's rules say against these parameters."""
+        rules = [rule for rule in self.template["Rules"].values() if self.resolve(rule["RuleCondition"])]
+        assertions = [assertion for rule in rules for assertion in rule["Assertions"]]
+        return [each["AssertDescription"] for each in assertions if not self.resolve(each["Assert"])]
+
+    def _holds(self, condition):
+        return condition is None or self.resolve({"!Condition": condition})
 
     @property
     def functions(self):
@@ -83,14 +106,16 @@ class Stack:
                 return self.resolve({"!Ref": name.removesuffix(".Arn")})
             case {"!Ref": name}:
                 return self._values.get(name, name)
-            case {"!Sub": text}:
+            case {"!Sub": str(text)}:
                 return re.sub(r"\$\{(.+?)\}", lambda found: self.resolve({"!Ref": found[1]}), text)
             case {"!If": [condition, yes, no]}:
                 return self.resolve(yes if self.resolve({"!Condition": condition}) else no)
             case {"!Condition": name}:
-                return self.resolve(TEMPLATE["Conditions"][name])
+                return self.resolve(self.template["Conditions"][name])
             case {"!Equals": [left, right]}:
                 return self.resolve(left) == self.resolve(right)
+            case {"Fn::EachMemberEquals": [listed, value]}:
+                return set(self.resolve(listed).split(",")) == {value}
             case {"!Not": [condition]}:
                 return not self.resolve(condition)
             case {"!And": conditions}:

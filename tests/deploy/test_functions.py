@@ -9,7 +9,6 @@ import re
 import sys
 from collections import defaultdict
 from contextlib import ExitStack
-from pathlib import Path
 from threading import Event
 from types import SimpleNamespace
 from uuid import uuid4
@@ -33,10 +32,8 @@ def sample(name):
 
 
 @pytest.fixture
-def build():
-    if "SAM_BUILD_DIR" not in os.environ:
-        (pytest.fail if os.environ.get("SKIP_NO_TESTS") else pytest.skip)("there is no build: .ci/run makes one")
-    return Path(os.environ["SAM_BUILD_DIR"])
+def build(from_ci):
+    return from_ci("SAM_BUILD_DIR")
 
 
 @pytest.fixture

@@ -2,7 +2,6 @@
 
 import json
 import re
-import tomllib
 
 import pytest
 
@@ -12,7 +11,7 @@ from fast_memory.adapters.statements import SqlFile
 from fast_memory.service import service
 from fast_memory.settings import Settings
 from fast_memory_cli.local import gateway
-from tests.deploy.stack import ROOT, TEMPLATE, Stack, read
+from tests.deploy.stack import ROOT, TEMPLATE, Stack, overrides, read
 
 STACK = Stack()
 CODE = "".join(file.read_text() for folder in ("shared", "functions") for file in (ROOT / folder).rglob("*.py"))
@@ -111,6 +110,11 @@ def test_a_mistyped_parameter_is_refused_before_anything_is_made(name, good, bad
     assert [value for value in ["", *good, *bad] if allowed(value)] == ["", *good]
 
 
+def test_subnets_are_refused_without_security_groups():
+    assert Stack(SubnetIds="a,b").refusals == ["SubnetIds needs SecurityGroupIds."]
+    assert Stack(SubnetIds="a,b", SecurityGroupIds="g").refusals == STACK.refusals == []
+
+
 def test_reflect_receives_from_its_own_queue_and_no_other():
     source = STACK.properties("ReflectSource")
     assert (source["FunctionName"], source["EventSourceArn"]) == ("ReflectFunction", "ReflectQueue")
@@ -187,7 +191,6 @@ def test_nested_stacks_are_given_exactly_their_parameters():
 
 def test_the_configurations_name_only_what_the_template_has():
     assert LOCAL_ENVIRONMENT.keys() <= STACK.environment("answer").keys()
-    configurations = tomllib.loads((ROOT / "samconfig.toml").read_text())
     for name in ("dev", "prod"):
-        overrides = configurations[name]["deploy"]["parameters"]["parameter_overrides"]
-        assert set(re.findall(r"(\w+)=", overrides)) <= TEMPLATE["Parameters"].keys()
+        assert overrides(name).keys() <= TEMPLATE["Parameters"].keys()
+        assert Stack(**overrides(name)).refusals == []

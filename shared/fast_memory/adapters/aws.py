@@ -1,9 +1,13 @@
-"""boto3 clients that give up early. boto3's own defaults wait a minute, twice as long as a request may take."""
+"""boto3 clients that keep to the deadline. boto3's own defaults wait a minute, twice as long as a request may take."""
 
 import threading
 from functools import cache
 from typing import Any
 
+from fast_memory import deadline
+
+_MOST_SECONDS = 1  # to connect, and again to read
+_SECONDS_FOR_A_RETRY = 2  # boto3 first sleeps for up to one
 _creating = threading.Lock()
 
 
@@ -58,9 +62,25 @@ def _client(service_name: str) -> Any:
     from botocore.config import Config
 
     impatient = Config(
-        connect_timeout=1,
-        read_timeout=1,
+        connect_timeout=_MOST_SECONDS,
+        read_timeout=_MOST_SECONDS,
         retries={"mode": "standard", "total_max_attempts": 2},
         tcp_keepalive=True,
     )
-    return boto3.client(service_name, config=impatient)  # type: ignore[call-overload]  # the stubs want a literal
+    client = boto3.client(service_name, config=impatient)  # type: ignore[call-overload]  # the stubs want a literal
+    client.meta.events.register("before-send", _fit_to_deadline)
+    client.meta.events.register_first(f"needs-retry.{client.meta.service_model.service_id.hyphenize()}", _veto_retry)
+    return client
+
+
+def _fit_to_deadline(request: Any, **_: Any) -> None:
+    from botocore.exceptions import ConnectTimeoutError
+
+    if deadline.remaining() <= 0:
+        raise ConnectTimeoutError(endpoint_url=request.url)
+    request.context["read_timeout"] = deadline.timeout(_MOST_SECONDS)
+
+
+def _veto_retry(**_: Any) -> bool | None:
+    """None leaves it to boto3's own rules."""
+    return False if deadline.remaining() < _SECONDS_FOR_A_RETRY else None

@@ -97,8 +97,6 @@ class Cache:
 def _dynamodb() -> Iterator[Any]:
     from botocore.exceptions import BotoCoreError, ClientError
 
-    if deadline.remaining() <= 0:  # boto3's timeouts are fixed, so a call that starts now would end too late
-        raise CacheUnavailable("there was no time left for the cache")
     try:
         yield aws_client("dynamodb")
     except (BotoCoreError, ClientError) as error:

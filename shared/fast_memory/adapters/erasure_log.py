@@ -11,7 +11,6 @@ from typing import Any, Protocol
 
 from pydantic_core import from_json
 
-from fast_memory import deadline
 from fast_memory.adapters.aws import aws_client
 from fast_memory.errors import ErasureLogUnavailable
 from fast_memory.records.erasures import Erasure
@@ -128,8 +127,6 @@ def _files() -> Iterator[None]:
 def _dynamodb() -> Iterator[Any]:
     from botocore.exceptions import BotoCoreError, ClientError
 
-    if deadline.remaining() <= 0:
-        raise ErasureLogUnavailable("there was no time left for the erasure log")
     try:
         yield aws_client("dynamodb")
     except (BotoCoreError, ClientError) as error:

@@ -1,0 +1,596 @@
+AWSTemplateFormatVersion: "2010-09-09"
+Transform: AWS::Serverless-2016-10-31
+Description: fast-memory, long-term memory for LLM chatbots. docs/deploying.md explains the parameters.
+
+Parameters:
+  ModelKeySecretArn:
+    Description: A secret whose whole text is the model's API key. Empty, with no ModelUrl, gives extractive answers.
+    Type: String
+    Default: ""
+    AllowedPattern: (arn:[a-z-]+:secretsmanager:.+)?
+    ConstraintDescription: must be the secret's ARN, not the key
+  Model:
+    Description: The chat model.
+    Type: String
+    Default: gpt-5.4-mini
+  ModelUrl:
+    Description: An OpenAI-compatible server. Empty is OpenAI itself.
+    Type: String
+    Default: ""
+  EmbeddingModel:
+    Description: Empty is text-embedding-3-small with OpenAI itself, and otherwise none (keywords only).
+    Type: String
+    Default: ""
+    AllowedPattern: (?!local$).*
+    ConstraintDescription: cannot be "local", which the layer does not hold
+
+  DatabaseSecretArn:
+    Description: Your own Postgres, as a secret that holds a URL or RDS's JSON. With this and DatabaseUrl empty, the stack makes Aurora.
+    Type: String
+    Default: ""
+    AllowedPattern: (arn:[a-z-]+:secretsmanager:.+)?
+    ConstraintDescription: must be the secret's ARN, not the URL
+  DatabaseUrl:
+    Description: Your own Postgres, with no password. For IAM authentication, or a secret that holds only the login.
+    Type: String
+    Default: ""
+    AllowedPattern: (postgres(ql)?://([^:@/]+@)?(?!.*password=)[^@]+)?
+    ConstraintDescription: must be a postgresql:// URL with no password in it
+  DatabaseIamUserArn:
+    Description: Turns on IAM authentication to your own RDS. arn:aws:rds-db:REGION:ACCOUNT:dbuser:RESOURCE-ID/USER
+    Type: String
+    Default: ""
+    AllowedPattern: (arn:[a-z-]+:rds-db:.+)?
+  SubnetIds:
+    Description: Private subnets, with a NAT gateway, from which to reach your own Postgres.
+    Type: CommaDelimitedList
+    Default: ""
+  SecurityGroupIds:
+    Description: The functions' security groups in those subnets.
+    Type: CommaDelimitedList
+    Default: ""
+  SecretsKmsKeyArn:
+    Description: The KMS key of the secrets above, if it is not Secrets Manager's default.
+    Type: String
+    Default: ""
+    AllowedPattern: (arn:[a-z-]+:kms:.+)?
+
+  AuroraVersion:
+    Description: The version of Aurora PostgreSQL.
+    Type: String
+    Default: "17.11"
+  AuroraMinCapacity:
+    Description: In ACUs. It cannot pause behind a proxy.
+    Type: Number
+    Default: 0.5
+    MinValue: 0.5
+  AuroraMaxCapacity:
+    Description: In ACUs.
+    Type: Number
+    Default: 8
+    MinValue: 1
+    MaxValue: 256
+  AuroraStandby:
+    Description: Adds a standby instance and a NAT gateway in the second availability zone.
+    Type: String
+    Default: "false"
+    AllowedValues: ["true", "false"]
+  AuroraZones:
+    Description: Two availability zones, separated by a comma. Empty lets the stack choose.
+    Type: String
+    Default: ""
+    AllowedPattern: ([a-z0-9-]+[a-z],[a-z0-9-]+[a-z])?
+    ConstraintDescription: must be two zones' names with no space, such as eu-west-1a,eu-west-1b
+  AuroraSnapshot:
+    Description: A cluster snapshot to start from. Changing this later replaces the database.
+    Type: String
+    Default: ""
+  BackupDays:
+    Description: How far back Aurora can be restored, and so how long its backups hold what was forgotten.
+    Type: Number
+    Default: 7
+    MinValue: 1
+    MaxValue: 35
+
+  OidcIssuer:
+    Description: Accepts end users' tokens from this issuer.
+    Type: String
+    Default: ""
+    AllowedPattern: (https://.+)?
+  OidcAudience:
+    Description: The tokens' audience. For Cognito, the app client's id.
+    Type: String
+    Default: ""
+  BrowserOrigins:
+    Description: Origins whose pages may call the API (CORS), separated by commas.
+    Type: String
+    Default: ""
+    AllowedPattern: (\*|[a-z-]+://[^,/ ]+(,[a-z-]+://[^,/ ]+)*)?
+    ConstraintDescription: must be origins with no path or space, such as https://a.example,https://b.example
+  FunctionUrl:
+    Description: Adds a second address for answers and chat, where a call may take two minutes.
+    Type: String
+    Default: "false"
+    AllowedValues: ["true", "false"]
+
+  RequestsPerSecond:
+    Description: The API's throttle, for each route.
+    Type: Number
+    Default: 100
+    MinValue: 1
+  MaxConcurrency:
+    Description: Reserves and bounds the concurrency of each of answer, remember and forget. 0 is no bound.
+    Type: Number
+    Default: 0
+    MinValue: 0
+  ReflectConcurrency:
+    Description: How many users' background work runs at once. It reserves nothing.
+    Type: Number
+    Default: 5
+    MinValue: 2
+    MaxValue: 1000
+  LogDays:
+    Description: How long logs are kept.
+    Type: Number
+    Default: 30
+    AllowedValues: [1, 3, 5, 7, 14, 30, 60, 90, 180, 365]
+  AlarmEmail:
+    Description: Who is told about alarms.
+    Type: String
+    Default: ""
+    # SNS would refuse a bad one only in the deploy's last step, and all of it would be rolled back.
+    AllowedPattern: ([^@, ]+@[^@, ]+\.[^@, ]+)?
+    ConstraintDescription: must be one email address
+  Architecture:
+    Description: Must match the layer, which is built for arm64 unless LAYER_ARCHITECTURE says otherwise.
+    Type: String
+    Default: arm64
+    AllowedValues: [arm64, x86_64]
+
+Rules:
+  IssuerNeedsAudience:
+    RuleCondition: !Not [!Equals [!Ref OidcIssuer, ""]]
+    Assertions:
+      - Assert: !Not [!Equals [!Ref OidcAudience, ""]]
+        AssertDescription: OidcIssuer needs OidcAudience.
+  AudienceNeedsIssuer:
+    RuleCondition: !Not [!Equals [!Ref OidcAudience, ""]]
+    Assertions:
+      - Assert: !Not [!Equals [!Ref OidcIssuer, ""]]
+        AssertDescription: OidcAudience needs OidcIssuer.
+  UrlNeedsLogin:
+    RuleCondition: !Not [!Equals [!Ref DatabaseUrl, ""]]
+    Assertions:
+      - Assert: !Or [!Not [!Equals [!Ref DatabaseSecretArn, ""]], !Not [!Equals [!Ref DatabaseIamUserArn, ""]]]
+        AssertDescription: DatabaseUrl needs DatabaseSecretArn or DatabaseIamUserArn.
+  IamNeedsUrl:
+    RuleCondition: !Not [!Equals [!Ref DatabaseIamUserArn, ""]]
+    Assertions:
+      - Assert: !Not [!Equals [!Ref DatabaseUrl, ""]]
+        AssertDescription: DatabaseIamUserArn needs DatabaseUrl.
+
+Conditions:
+  MakesAurora: !And [!Equals [!Ref DatabaseSecretArn, ""], !Equals [!Ref DatabaseUrl, ""]]
+  HasDatabaseSecret: !Not [!Equals [!Ref DatabaseSecretArn, ""]]
+  HasIamUser: !Not [!Equals [!Ref DatabaseIamUserArn, ""]]
+  UsesIamAuth: !Or [!Condition MakesAurora, !Condition HasIamUser]
+  HasSubnets: !Not [!Equals [!Join ["", !Ref SubnetIds], ""]]
+  HasModelKey: !Not [!Equals [!Ref ModelKeySecretArn, ""]]
+  HasKmsKey: !Not [!Equals [!Ref SecretsKmsKeyArn, ""]]
+  HasBrowserOrigins: !Not [!Equals [!Ref BrowserOrigins, ""]]
+  HasFunctionUrl: !Equals [!Ref FunctionUrl, "true"]
+  BoundsConcurrency: !Not [!Equals [!Ref MaxConcurrency, "0"]]
+
+Globals:
+  Function:
+    Runtime: python3.13
+    Architectures: [!Ref Architecture]
+    Handler: app.handler
+    Layers: [!Ref CoreLayer]
+    MemorySize: 1024
+    Timeout: 29
+    LoggingConfig:
+      LogGroup: !Ref FunctionLogs
+    VpcConfig: !If
+      - MakesAurora
+      - SubnetIds: !Split [",", !GetAtt Aurora.Outputs.SubnetIds]
+        SecurityGroupIds: [!GetAtt Aurora.Outputs.SecurityGroupId]
+      - !If [HasSubnets, {SubnetIds: !Ref SubnetIds, SecurityGroupIds: !Ref SecurityGroupIds}, !Ref AWS::NoValue]
+    Environment:
+      Variables:
+        FAST_MEMORY_API_KEY_SECRET: !Ref ServiceKey
+        FAST_MEMORY_DATABASE_SECRET: !Ref DatabaseSecretArn
+        FAST_MEMORY_DATABASE_URL: !If [MakesAurora, !GetAtt Aurora.Outputs.Url, !Ref DatabaseUrl]
+        FAST_MEMORY_DATABASE_IAM_AUTH: !If [UsesIamAuth, "true", "false"]
+        FAST_MEMORY_CACHE_TABLE: !Ref CacheTable
+        FAST_MEMORY_QUEUE_URL: !Ref ReflectQueue
+        FAST_MEMORY_MODEL: !Ref Model
+        FAST_MEMORY_MODEL_KEY_SECRET: !Ref ModelKeySecretArn
+        OPENAI_BASE_URL: !Ref ModelUrl
+        FAST_MEMORY_EMBEDDING_MODEL: !Ref EmbeddingModel
+        FAST_MEMORY_OIDC_ISSUER: !Ref OidcIssuer
+        FAST_MEMORY_OIDC_AUDIENCE: !Ref OidcAudience
+        POWERTOOLS_SERVICE_NAME: !Ref AWS::StackName
+        # Empty in AWS. `sam local` can only fill in variables that are named here.
+        FAST_MEMORY_API_KEY: ""
+        OPENAI_API_KEY: ""
+        AWS_ENDPOINT_URL_DYNAMODB: ""
+
+Resources:
+  CoreLayer:
+    Type: AWS::Serverless::LayerVersion
+    Properties:
+      Description: The fast_memory package, its libraries, the schema and the knowledge folder
+      LayerName: !Sub ${AWS::StackName}-core
+      ContentUri: deploy/layer  # not the root, which a deploy without a build would upload, .env and all
+      CompatibleRuntimes: [python3.13]
+      RetentionPolicy: Delete
+    Metadata:
+      BuildMethod: makefile
+      # Runs deploy/layer/Makefile in the repository's root, without first copying the root and its .venv.
+      ProjectRootDirectory: deploy/layer
+      WorkingDirectory: .
+
+  # ---- The API. The functions check the bearer themselves. ----
+
+  Api:
+    Type: AWS::Serverless::HttpApi
+    Properties:
+      DefaultRouteSettings:
+        ThrottlingRateLimit: !Ref RequestsPerSecond
+        ThrottlingBurstLimit: !Ref RequestsPerSecond
+      AccessLogSettings:
+        DestinationArn: !GetAtt AccessLogs.Arn
+        # The route's pattern, never the path or the query, which name users and memories.
+        Format: >-
+          {"id":"$context.requestId","time":"$context.requestTime","route":"$context.routeKey","status":"$context.status","ms":"$context.responseLatency","error":"$context.integrationErrorMessage"}
+      CorsConfiguration: !If
+        - HasBrowserOrigins
+        - AllowOrigins: !Split [",", !Ref BrowserOrigins]
+          AllowMethods: [GET, POST, PATCH]
+          # OpenAI's SDK adds headers of its own. To a browser, the star does not cover Authorization.
+          AllowHeaders: ["*", authorization]
+          ExposeHeaders: [retry-after]
+          MaxAge: 3600
+        - !Ref AWS::NoValue
+
+  # Each function that reads the database depends on Migrations, so that new code never meets an old schema.
+  AnswerFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: Migrations
+    Properties:
+      CodeUri: functions/answer/
+      Timeout: !If [HasFunctionUrl, 120, 29]
+      ReservedConcurrentExecutions: !If [BoundsConcurrency, !Ref MaxConcurrency, !Ref AWS::NoValue]
+      Policies:
+        - !Ref ReachDatabase
+        - !Ref ReadServiceKey
+        - !If [HasModelKey, !Ref ReadModelKey, !Ref AWS::NoValue]
+        - !Ref WakeReflect
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:PutItem, dynamodb:DeleteItem, dynamodb:Query, dynamodb:BatchWriteItem]
+              Resource: !GetAtt CacheTable.Arn
+      Events:
+        Recall: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /v1/recall}}
+        Answer: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /v1/answer}}
+        Chat: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /v1/chat/completions}}
+        Models: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /v1/models}}
+        Knowledge: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/v1/knowledge/{key}"}}
+        Tools: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /v1/tools}}
+        CallTool: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /v1/tools/call}}
+
+  RememberFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: Migrations
+    Properties:
+      CodeUri: functions/remember/
+      ReservedConcurrentExecutions: !If [BoundsConcurrency, !Ref MaxConcurrency, !Ref AWS::NoValue]
+      Policies:
+        - !Ref ReachDatabase
+        - !Ref ReadServiceKey
+        - !If [HasModelKey, !Ref ReadModelKey, !Ref AWS::NoValue]
+        - !Ref WakeReflect
+      Events:
+        Remember: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /v1/remember}}
+        Memories: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /v1/memories}}
+        Memory: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/v1/memories/{id}"}}
+        Edit: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: PATCH, Path: "/v1/memories/{id}"}}
+        History: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/v1/memories/{id}/history"}}
+        Messages: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /v1/messages}}
+        Stats: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /v1/stats}}
+        Retry: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /v1/retry}}
+        Export: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /v1/export}}
+        Import: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /v1/import}}
+        Users: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /v1/admin/users}}
+        Flagged: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /v1/admin/flagged}}
+        Health: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /v1/health}}
+
+  ForgetFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: Migrations
+    Properties:
+      CodeUri: functions/forget/
+      ReservedConcurrentExecutions: !If [BoundsConcurrency, !Ref MaxConcurrency, !Ref AWS::NoValue]
+      Policies:
+        - !Ref ReachDatabase
+        - !Ref ReadServiceKey
+        - !If [HasModelKey, !Ref ReadModelKey, !Ref AWS::NoValue]  # to embed a forget's query
+        - !Ref WakeReflect
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:Query, dynamodb:BatchWriteItem]
+              Resource: !GetAtt CacheTable.Arn
+      Events:
+        Forget: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /v1/forget}}
+
+  InspectorFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      CodeUri: functions/inspector/
+      MemorySize: 256
+      Timeout: 10
+      Events:
+        Page: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /ui}}
+        File: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/ui/{file}"}}
+        OpenApi: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /openapi.json}}
+
+  AnswerUrl:
+    Type: AWS::Lambda::Url
+    Condition: HasFunctionUrl
+    Properties:
+      TargetFunctionArn: !GetAtt AnswerFunction.Arn
+      AuthType: NONE
+
+  # A public Function URL needs both permissions.
+  AnswerUrlMayBeCalled:
+    Type: AWS::Lambda::Permission
+    Condition: HasFunctionUrl
+    Properties:
+      FunctionName: !Ref AnswerFunction
+      Action: lambda:InvokeFunctionUrl
+      Principal: "*"
+      FunctionUrlAuthType: NONE
+
+  AnswerUrlMayInvoke:
+    Type: AWS::Lambda::Permission
+    Condition: HasFunctionUrl
+    Properties:
+      FunctionName: !Ref AnswerFunction
+      Action: lambda:InvokeFunction
+      Principal: "*"
+      InvokedViaFunctionUrl: true
+
+  # ---- Background work ----
+
+  ReflectFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: Migrations
+    Properties:
+      CodeUri: functions/reflect/
+      MemorySize: 512  # it mostly waits for the model
+      Timeout: 180
+      RecursiveLoop: Allow  # it queues a user again while work is left; Lambda would stop that at the 16th time
+      Policies:
+        - !Ref ReachDatabase
+        - !If [HasModelKey, !Ref ReadModelKey, !Ref AWS::NoValue]
+        - !Ref WakeReflect
+        - Statement:
+            - Effect: Allow
+              Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
+              Resource: !GetAtt ReflectQueue.Arn
+
+  # Not an event of the function: for that, SAM lets its role read and empty every queue in the account.
+  ReflectSource:
+    Type: AWS::Lambda::EventSourceMapping
+    Properties:
+      FunctionName: !Ref ReflectFunction
+      EventSourceArn: !GetAtt ReflectQueue.Arn
+      BatchSize: 1  # so that one user's long history holds up nobody else
+      FunctionResponseTypes: [ReportBatchItemFailures]
+      ScalingConfig:
+        MaximumConcurrency: !Ref ReflectConcurrency
+
+  ExpireFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: Migrations
+    Properties:
+      CodeUri: functions/expire/
+      MemorySize: 512
+      Timeout: 240
+      EventInvokeConfig:
+        MaximumRetryAttempts: 0  # the next run resumes the work
+        MaximumEventAgeInSeconds: 300
+      DeadLetterQueue: {Type: SQS, TargetArn: !GetAtt DeadLetters.Arn}
+      Policies:
+        - !Ref ReachDatabase
+        - !Ref WakeReflect
+      Events:
+        Schedule:
+          Type: ScheduleV2
+          Properties:
+            Name: !Sub ${AWS::StackName}-expire  # SAM's default is the same in every stack, so a second would fail
+            ScheduleExpression: rate(5 minutes)
+            RetryPolicy: {MaximumEventAgeInSeconds: 300, MaximumRetryAttempts: 2}
+            DeadLetterConfig: {Arn: !GetAtt DeadLetters.Arn}
+
+  ReflectQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 1080  # six times the function's timeout, as Lambda advises
+      MessageRetentionPeriod: 86400
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt DeadLetters.Arn, maxReceiveCount: 5}
+
+  DeadLetters:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      MessageRetentionPeriod: 345600
+
+  # ---- Storage ----
+
+  Aurora:
+    Type: AWS::CloudFormation::Stack
+    Condition: MakesAurora
+    Properties:
+      TemplateURL: deploy/aurora.yaml
+      Parameters:
+        Version: !Ref AuroraVersion
+        MinCapacity: !Ref AuroraMinCapacity
+        MaxCapacity: !Ref AuroraMaxCapacity
+        Standby: !Ref AuroraStandby
+        Zones: !Ref AuroraZones
+        Snapshot: !Ref AuroraSnapshot
+        BackupDays: !Ref BackupDays
+        AlarmTopic: !Ref AlarmTopic
+
+  MigrateFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      CodeUri: functions/migrate/
+      MemorySize: 512
+      Timeout: 900
+      Policies:
+        - !Ref ReachDatabase
+
+  Migrations:
+    Type: Custom::Migrations
+    Properties:
+      ServiceToken: !GetAtt MigrateFunction.Arn
+      ServiceTimeout: 960
+      WaitSeconds: !If [MakesAurora, 600, 60]  # a new proxy takes minutes to reach its cluster
+      # CloudFormation calls the function only when a property changes: with new code, or another database.
+      Layer: !Ref CoreLayer
+      Database: !If [MakesAurora, !GetAtt Aurora.Outputs.ClusterId, !Sub "${DatabaseSecretArn} ${DatabaseUrl}"]
+
+  # Only a cache, so it has no backups, which would also keep what was forgotten.
+  CacheTable:
+    Type: AWS::DynamoDB::Table
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      AttributeDefinitions:
+        - {AttributeName: pk, AttributeType: S}
+        - {AttributeName: sk, AttributeType: S}
+      KeySchema:
+        - {AttributeName: pk, KeyType: HASH}
+        - {AttributeName: sk, KeyType: RANGE}
+      TimeToLiveSpecification: {AttributeName: expires, Enabled: true}
+
+  ServiceKey:
+    Type: AWS::SecretsManager::Secret
+    Properties:
+      Description: The fast-memory service key. During a rotation it holds two keys, separated by a comma.
+      GenerateSecretString: {PasswordLength: 48, ExcludePunctuation: true}
+
+  # ---- What the functions' roles are made of ----
+
+  ReachDatabase:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - !If
+            - HasDatabaseSecret
+            - {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref DatabaseSecretArn}
+            - !Ref AWS::NoValue
+          - !If
+            - HasIamUser
+            - {Effect: Allow, Action: rds-db:connect, Resource: !Ref DatabaseIamUserArn}
+            - !Ref AWS::NoValue
+          - !If
+            - MakesAurora
+            - {Effect: Allow, Action: rds-db:connect, Resource: !GetAtt Aurora.Outputs.IamUserArn}
+            - !Ref AWS::NoValue
+          # Through Secrets Manager only, so it opens no secret that a role may not read. It serves the model's key too.
+          - !If
+            - HasKmsKey
+            - Effect: Allow
+              Action: kms:Decrypt
+              Resource: !Ref SecretsKmsKeyArn
+              Condition: {StringEquals: {kms:ViaService: !Sub "secretsmanager.${AWS::Region}.amazonaws.com"}}
+            - !Ref AWS::NoValue
+
+  ReadServiceKey:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref ServiceKey}
+
+  ReadModelKey:
+    Type: AWS::IAM::ManagedPolicy
+    Condition: HasModelKey
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref ModelKeySecretArn}
+
+  WakeReflect:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Action: sqs:SendMessage, Resource: !GetAtt ReflectQueue.Arn}
+
+  # ---- Logs, alarms and the dashboard ----
+
+  FunctionLogs:
+    Type: AWS::Logs::LogGroup
+    Properties:
+      RetentionInDays: !Ref LogDays
+
+  AccessLogs:
+    Type: AWS::Logs::LogGroup
+    Properties:
+      # Any other prefix needs room in the account's log policy, and the deploy fails when that is full.
+      LogGroupName: !Sub /aws/vendedlogs/${AWS::StackName}-api
+      RetentionInDays: !Ref LogDays
+
+  AlarmTopic:
+    Type: AWS::SNS::Topic
+
+  Monitoring:
+    Type: AWS::CloudFormation::Stack
+    Properties:
+      TemplateURL: deploy/monitoring.yaml
+      Parameters:
+        Service: !Ref AWS::StackName
+        AlarmTopic: !Ref AlarmTopic
+        AlarmEmail: !Ref AlarmEmail
+        ApiId: !Ref Api
+        DeadLetters: !GetAtt DeadLetters.QueueName
+        Answer: !Ref AnswerFunction
+        Remember: !Ref RememberFunction
+        Forget: !Ref ForgetFunction
+        Reflect: !Ref ReflectFunction
+        Expire: !Ref ExpireFunction
+
+Outputs:
+  Url:
+    Description: The API. The inspector is at /ui.
+    Value: !GetAtt Api.ApiEndpoint
+  ServiceKeyArn:
+    Description: The secret that holds the service key.
+    Value: !Ref ServiceKey
+  LongCallUrl:
+    Condition: HasFunctionUrl
+    Description: Answers and chat without API Gateway's 30 seconds.
+    Value: !GetAtt AnswerUrl.FunctionUrl
+  AuroraCluster:
+    Condition: MakesAurora
+    Description: The cluster's identifier, for snapshots and restores.
+    Value: !GetAtt Aurora.Outputs.ClusterId
+  LogGroup:
+    Description: Every function's logs.
+    Value: !Ref FunctionLogs
+  AlarmTopicArn:
+    Description: Subscribe to this to be told about alarms.
+    Value: !Ref AlarmTopic
+  Dashboard:
+    Description: The CloudWatch dashboard's name.
+    Value: !GetAtt Monitoring.Outputs.Dashboard
