@@ -71,14 +71,16 @@ def growth(work: str, times: list[float], limit: float) -> Row:
     return {"Work": work, **figures, "Result": verdict(large / small <= limit)}
 
 
-def copy_user(user: str, first: int, last: int) -> None:
-    """Copies the user's rows, in every table, to the users `copy-FIRST` to `copy-LAST`."""
+def copy_user(user: str, first: int, last: int, only: tuple[str, ...] = ()) -> None:
+    """Copies the user's rows, in every table or `only` those, to the users `copy-FIRST` to `copy-LAST`."""
     tables = execute(
         """SELECT table_name::text, string_agg(quote_ident(column_name), ', ') FILTER (WHERE column_name <> 'user_id')
         FROM information_schema.columns WHERE table_schema = 'public'
         GROUP BY table_name HAVING bool_or(column_name = 'user_id')"""
     )
     for table, columns in tables:
+        if only and table not in only:
+            continue
         execute(
             f"""INSERT INTO {table} (user_id, {columns}) SELECT 'copy-' || number, {columns}
             FROM generate_series({first}, {last}) number, {table} WHERE user_id = '{user}'"""

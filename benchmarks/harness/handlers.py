@@ -30,8 +30,8 @@ class Handlers(Client):
         self.seconds = 0.0  # spent inside the handlers, without the client's own encoding and decoding
         self.woken: list[str] = []
 
-    def wake(self, user_id: str) -> None:
-        self.woken.append(user_id)
+    def wake(self, *user_ids: str) -> None:
+        self.woken += user_ids
 
     def drain(self) -> None:
         """Does the background work that has been asked for."""

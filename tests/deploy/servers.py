@@ -84,7 +84,8 @@ class Aws(Server):
         resource = [fields.get(name) for name in ("SecretId", "QueueUrl", "TableName")] + [
             *fields.get("RequestItems", [])
         ]
-        self.calls.append((f"{service}:{headers['X-Amz-Target'].split('.')[1]}", next(filter(None, resource), None)))
+        action = headers["X-Amz-Target"].split(".")[1].removesuffix("Batch")  # IAM has one name for both
+        self.calls.append((f"{service}:{action}", next(filter(None, resource), None)))
         if not self.is_up:
             return 501, {}, {"__type": "Down"}  # a server's error that boto3 does not wait to retry
         reply = Client(self._moto).post(path, headers=dict(headers), data=body)

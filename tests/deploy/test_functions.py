@@ -18,6 +18,7 @@ import urllib3
 from openai import OpenAI
 
 from fast_memory.adapters import credentials
+from fast_memory.adapters.queue import SqsQueue
 from fast_memory_cli.local import gateway
 from tests.adapters.imitation import Provider
 from tests.deploy.servers import Issuer, Lambda, behind_web_adapter
@@ -151,7 +152,7 @@ def test_every_function_does_its_job_within_its_role(request, how, stack, aws, c
     deployed.request("POST", "/v1/remember", messages=said, session_id="s", end_session=True, timezone="Asia/Tokyo")
     assert deployed.queued() == {sample("reflect")["Records"][0]["body"]}
     assert deployed.invoke("expire", sample("expire"))["woken"] == 1
-    assert len(deployed.queued()) == 1
+    assert sample("reflect")["Records"][0]["body"] in deployed.queued()
     assert deployed.invoke("reflect", sample("reflect")) == {"batchItemFailures": []}
     recalled = deployed.request("POST", "/v1/recall", query="cello", bearer=issuer.token())
     (cello,) = (item["id"] for item in recalled["items"] if item["content"] == "Plays the cello")
@@ -225,10 +226,20 @@ def test_the_functions_reach_bedrock_with_no_key(request, how, stack, aws, cloud
     assert {call.path.rpartition("/")[2] for call in bedrock.calls} == {"invoke", "completions"}
 
 
+def test_many_users_are_queued_ten_to_a_call(stack, aws):
+    users = [f"user-{n}" for n in range(25)]
+    aws.calls.clear()
+    SqsQueue(stack.environment("expire")["FAST_MEMORY_QUEUE_URL"]).wake(*users)
+    assert len(aws.calls) == 3
+    deployed = Deployment(stack, aws, None)
+    assert {json.loads(body)["user_id"] for _ in range(3) for body in deployed.queued()} == set(users)
+
+
 def aws_calls_in_the_code():
     sources = [text for file in (ROOT / "shared").rglob("*.py") if "aws_client(" in (text := file.read_text())]
     names = re.findall(r'(?:\bclient|aws_client\("\w+"\))\.(?:get_paginator\(")?(\w+)[("]', "".join(sources))
-    return {name.replace("_", "") for name in names if name != "generate_db_auth_token"}  # that one only signs
+    calls = set(names) - {"generate_db_auth_token"}  # that one only signs
+    return {name.removesuffix("_batch").replace("_", "") for name in calls}
 
 
 def test_the_layer_is_compiled_and_small(build):

@@ -1,6 +1,7 @@
 import json
 
 from fast_memory.forget import expire
+from fast_memory.reflect import waking
 from fast_memory_cli.local import gateway
 from tests.support.fake_model import facts
 
@@ -74,3 +75,38 @@ def test_the_cap_evicts_the_least_of_the_extracted_and_unpinned(api, model, cloc
     learn("Recent")
     assert api.expire()["evicted"] == 1
     assert set(api.contents()) == {"Stated", "Pinned", "Old and important", "Old and restated", "Recent"}
+
+
+def test_the_cap_is_applied_again_after_a_new_fact_or_under_a_lower_cap(api, learn, monkeypatch):
+    monkeypatch.setattr(expire, "BATCH", 1)
+    api.use_profile(retention={"max_extracted_memories": 3})
+    for n in range(3):
+        learn("hello there", {"content": f"Fact {n}"})
+    assert api.expire()["evicted"] == 0
+    learn("hello there", {"content": "One more"})
+    assert [api.expire()["evicted"] for _ in range(2)] == [1, 0]
+    api.use_profile(retention={"max_extracted_memories": 1})
+    assert (api.expire()["evicted"], len(api.contents())) == (2, 1)
+
+
+def test_every_user_whose_work_is_due_is_woken_once_however_many_pages_they_fill(api, clock, monkeypatch):
+    monkeypatch.setattr(waking, "PAGE", 2)
+    for name, session in ["a1", "a2", "a3", "b1", "c1", "d1", "e1"]:
+        api.say("Hello", user_id=name, session_id=session)
+    assert api.expire()["woken"] == 0
+    api.sql("UPDATE conversations SET extract_at = '2030-01-01' WHERE user_id <> 'e'")  # ties between the pages
+    assert not gateway.function("expire").handler({}, TimeLeft(3))["complete"]
+    api.woken.clear()
+    assert (api.expire()["woken"], list(api.woken)) == (4, ["a", "b", "c", "d"])
+
+
+def test_users_are_woken_unless_the_current_model_has_embedded_them(api, monkeypatch):
+    monkeypatch.setattr(waking, "PAGE", 2)
+    for embedder in ("none", "earlier", "middle", "other"):
+        api.configure(FAST_MEMORY_EMBEDDING_MODEL=embedder)
+        for n in range(3):
+            api.remember("Plays the cello", user_id=f"{embedder}-{n}")
+            api.wake(f"{embedder}-{n}")
+        api.work()
+    api.configure(FAST_MEMORY_EMBEDDING_MODEL="middle")
+    assert [api.tick()["woken"] for _ in range(2)] == [9, 0]

@@ -86,8 +86,8 @@ class Harness:
             service().close()
         service.cache_clear()
 
-    def wake(self, user_id):
-        self.woken.append(user_id)
+    def wake(self, *user_ids):
+        self.woken.extend(user_ids)
 
     def request(self, method, path, body=None, *, headers=None, bearer=KEY, **query):
         body, query = _with_space_id(body), _with_space_id(query)

@@ -23,9 +23,9 @@ class Queue:
         for _ in range(workers):
             threading.Thread(target=self._work, name="reflect", daemon=True).start()
 
-    def wake(self, user_id: str) -> None:
+    def wake(self, *user_ids: str) -> None:
         with self._changed:
-            self._waiting[user_id] = None
+            self._waiting |= dict.fromkeys(user_ids)
             self._changed.notify_all()
 
     def drain(self, most_seconds: float) -> None:

@@ -7,21 +7,22 @@ SELECT to_json(user_id) FROM (
 
 -- name: with_old_history
 SELECT to_json(user_id) FROM (
-    SELECT user_id FROM memories WHERE status IN ('superseded', 'retired') AND updated_at < :before LIMIT :limit
+    SELECT user_id FROM memories WHERE status IN ('superseded', 'retired') AND position >= 0 AND updated_at < :before
+    ORDER BY updated_at LIMIT :limit
 ) due GROUP BY user_id;
 
 -- name: with_old_messages
 SELECT to_json(user_id) FROM (
-    SELECT user_id FROM messages WHERE created_at < :before AND position >= 0
-    UNION ALL SELECT user_id FROM messages WHERE :extracted AND extraction = 'done' LIMIT :limit
+    (SELECT user_id FROM messages WHERE created_at < :before AND position >= 0 ORDER BY created_at LIMIT :limit)
+    UNION ALL (SELECT user_id FROM messages WHERE :extracted AND extraction = 'done' AND position >= 0 LIMIT :limit)
 ) due GROUP BY user_id;
 
 -- name: with_old_responses
 SELECT to_json(user_id) FROM (SELECT user_id FROM responses WHERE created_at < :before LIMIT :limit) due GROUP BY user_id;
 
 -- name: with_over_the_cap
-SELECT to_json(user_id) FROM memories WHERE status = 'active' AND source = 'extracted' AND NOT (pinned OR stated_directly)
-GROUP BY user_id HAVING count(*) > :cap LIMIT :limit;
+-- Or who may be: they have changed since they were last counted.
+SELECT to_json(user_id) FROM users WHERE next_position > 0 AND {most_extracted} > :cap ORDER BY {most_extracted} LIMIT :limit;
 
 -- name: to_erase
 SELECT json_build_array(user_id, json_agg(id)) FROM (

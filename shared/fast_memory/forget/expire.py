@@ -21,7 +21,7 @@ from fast_memory.records.caller import Caller
 from fast_memory.records.requests import ForgetRequest
 from fast_memory.records.rows import Memory, Message
 from fast_memory.records.times import utc_now
-from fast_memory.reflect.worker import wake_due_users
+from fast_memory.reflect.waking import wake_due_users
 from fast_memory.replies import Expired
 from fast_memory.service import Service
 from fast_memory.store.responses import KEPT_FOR, delete_responses, drop_texts_of_turns
@@ -47,14 +47,15 @@ def expire(service: Service) -> Expired:
     with deadline.within(deadline.remaining() / 4):
         is_logged = catch_up_log(service)
     with deadline.within(deadline.remaining() / 2):
-        report["woken"] = wake_due_users(service)
+        report["woken"], all_are_woken = wake_due_users(service)
     with deadline.within(deadline.remaining() / 2):
         is_upgraded = upgrade_users(service)  # first, since it needs the expired memories to tie their sentences
     report["complete"] = (
         _erase_what_was_asked(service, report)
         and blank_what_was_lent(service)
-        and all(_apply(service, rule, report) for rule in _rules(service.profile.retention, utc_now()))
         and _delete_old_responses(service)
+        and all(_apply(service, rule, report) for rule in _rules(service.profile.retention, utc_now()))
+        and all_are_woken
         and is_upgraded
         and is_logged
     )
@@ -115,7 +116,8 @@ def _apply(service: Service, rule: _Rule, report: Expired) -> bool:
                     _delete_messages(write, due.result.all(Message), rule.parameters["before"])
                 else:
                     _delete_memories(write, due.result.all(Memory))
-                write.commit()
+                is_within_cap = rule.counts_as == "evicted" and len(due.result) < BATCH
+                write.commit(_sql("within_the_cap", **rule.parameters, user_id=user_id) if is_within_cap else None)
                 report[rule.counts_as] += len(due.result)
     return True
 

@@ -20,6 +20,9 @@ ORDER BY importance + 0.1 * ln(times_observed)
     position DESC
 OFFSET :cap LIMIT :limit;
 
+-- name: within_the_cap
+UPDATE users SET capped_to = :cap, capped_revision = revision WHERE user_id = :user_id;
+
 -- name: drop_summaries
 -- Those that cover a message which is too old to keep. Takes pairs of a conversation and a position. Messages age out
 -- one by one, so a summary is written again only when its conversation is next used.

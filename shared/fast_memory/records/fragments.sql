@@ -76,3 +76,10 @@ GROUP BY passage.owner HAVING bit_or(hit.held) = CAST(:every_term AS bigint)
 -- name: catalog_state
 SELECT json_build_object('version', version, 'entries', entries, 'published_at', published_at, 'embedded', embedded)
 FROM catalog WHERE is_the_row
+
+-- name: embedded_by
+-- These two are the expressions of indexes in 007_due_work.sql.
+(CASE WHEN embedded_through < next_position THEN '' ELSE coalesce(embedded_with, '') END)
+
+-- name: most_extracted
+(CASE WHEN capped_revision = revision THEN capped_to ELSE next_position END)

@@ -1,11 +1,8 @@
 """One user's background work. Postgres says what is due, so waking a user twice, or for nothing, does no harm."""
 
-from datetime import datetime
-
 from fast_memory import deadline, observability
 from fast_memory.adapters.statements import Read, Rows, SqlFile
-from fast_memory.catalog.vectors import CATALOG_JOB, embed_in_background, needs_vectors
-from fast_memory.catalog.versions import version_in_use
+from fast_memory.catalog.vectors import CATALOG_JOB, embed_in_background
 from fast_memory.conversations.pending import leased
 from fast_memory.conversations.schedule import read_progress
 from fast_memory.errors import EmbeddingsUnavailable
@@ -17,8 +14,6 @@ from fast_memory.store.index.embedding import embed_backlog, retry_refused_passa
 from fast_memory.store.users import hold_lock
 
 _sql = SqlFile(__file__)
-_across_users = SqlFile(__file__, "across_users")
-_MOST_WOKEN = 2_000
 _SECONDS_FOR_A_STEP = 20
 _MOST_STEP_SECONDS = 120  # a silent model must not hold the worker
 _EMBEDDING_SECONDS = 45  # before the user's conversations, and other users, get their turn
@@ -62,25 +57,3 @@ def retry_failed(service: Service, user_id: str) -> None:
     retry_conversations = _sql("retry", user_id=user_id, now=utc_now())
     service.database.run(hold_lock(user_id), retry_conversations, retry_refused_passages(user_id))
     service.queue.wake(user_id)
-
-
-def wake_due_users(service: Service) -> int:
-    """Picks up idle conversations, retries, and anything that the queue lost."""
-    moment, users = utc_now(), {}
-    if service.model:
-        find_due = _across_users("with_due_conversations", now=moment, limit=_MOST_WOKEN)
-        due = service.database.get(find_due.reading(Rows.values))
-        users = dict(due)
-        oldest = datetime.fromisoformat(due[0][1]) if due else moment
-        observability.count("BacklogAgeSeconds", (moment - oldest).total_seconds())
-    if service.embedder:
-        unembedded = _across_users("with_unembedded", now=moment, model=service.embedding_model, limit=_MOST_WOKEN)
-        users |= dict.fromkeys(service.database.get(unembedded.reading(Rows.values)))
-    observability.count("Backlog", len(users))
-    if service.embedder and needs_vectors(service, version_in_use(service)):
-        service.queue.wake(CATALOG_JOB)
-    for woken, user_id in enumerate(users):
-        if deadline.remaining() <= 0:
-            return woken
-        service.queue.wake(user_id)
-    return len(users)
