@@ -27,6 +27,7 @@ _SYSTEM_SHARE = 0.5
 _CORRECTIONS_SHARE = 0.5
 _STATEMENTS_SHARE = 0.25
 _SURE_SHARE = 0.3
+_LIST_SCORE = 0.75  # of the best score. A key with many weaker facts must not crowd out the messages
 _UNFILLED_SHARE = 0.25
 _DAY_HEADING_BYTES = len("2000-01-01\n")
 _SHORTEST_EXCERPT_BYTES = 60
@@ -71,7 +72,9 @@ def choose(candidates: list[Candidate], budget_tokens: int, limit: int | None, q
         if limit and len(facts) + len(episodes) > places:  # a `limit` asks for the best, so a place has to be earned
             basket.fill((fact for fact in facts if fact.relevant), _SURE_SHARE)
         else:
-            basket.fill((fact for fact in facts if fact.supports), 1 - _SURE_SHARE)  # a list is of little use in part
+            least = _LIST_SCORE * max(facts[0].score, episodes[0].score)
+            listed = (fact for fact in facts if fact.supports and fact.score >= least)
+            basket.fill(listed, 1 - _SURE_SHARE)  # a list is of little use in part
             basket.fill(facts, 1 if sum(map(basket.cost, facts)) <= room * (1 - _SURE_SHARE) else _SURE_SHARE)
         basket.fill(episodes, min(1, _SURE_SHARE * room / max(1, basket.room)))
     basket.fill(sorted([*facts, *episodes], key=basket.worth, reverse=True))
