@@ -51,6 +51,11 @@ Parameters:
     Type: String
     Default: ""
     AllowedPattern: (arn:[a-z-]+:rds-db:.+)?
+  DatabasePauses:
+    Description: Set it if your own Postgres pauses when idle. The stack then lets it, and waits for it to resume.
+    Type: String
+    Default: "false"
+    AllowedValues: ["true", "false"]
   SubnetIds:
     Description: Private subnets, with a NAT gateway, from which to reach your own Postgres.
     Type: CommaDelimitedList
@@ -194,6 +199,11 @@ Rules:
     Assertions:
       - Assert: !Not [!Equals [!Ref DatabaseUrl, ""]]
         AssertDescription: DatabaseIamUserArn needs DatabaseUrl.
+  OnlyYourOwnDatabasePauses:
+    RuleCondition: !Equals [!Ref DatabasePauses, "true"]
+    Assertions:
+      - Assert: !Or [!Not [!Equals [!Ref DatabaseSecretArn, ""]], !Not [!Equals [!Ref DatabaseUrl, ""]]]
+        AssertDescription: DatabasePauses needs DatabaseSecretArn or DatabaseUrl.
   SubnetsNeedSecurityGroups:
     RuleCondition: !Not [{"Fn::EachMemberEquals": [!Ref SubnetIds, ""]}]
     Assertions:
@@ -205,6 +215,7 @@ Conditions:
   HasDatabaseSecret: !Not [!Equals [!Ref DatabaseSecretArn, ""]]
   HasIamUser: !Not [!Equals [!Ref DatabaseIamUserArn, ""]]
   UsesIamAuth: !Or [!Condition MakesAurora, !Condition HasIamUser]
+  Pauses: !Equals [!Ref DatabasePauses, "true"]
   HasSubnets: !Not [!Equals [!Join ["", !Ref SubnetIds], ""]]
   HasModelKey: !Not [!Equals [!Ref ModelKeySecretArn, ""]]
   UsesBedrock: !Or
@@ -242,6 +253,7 @@ Globals:
         FAST_MEMORY_DATABASE_SECRET: !Ref DatabaseSecretArn
         FAST_MEMORY_DATABASE_URL: !If [MakesAurora, !GetAtt Aurora.Outputs.Url, !Ref DatabaseUrl]
         FAST_MEMORY_DATABASE_IAM_AUTH: !If [UsesIamAuth, "true", "false"]
+        FAST_MEMORY_SCHEDULE_TABLE: !If [Pauses, !Ref ScheduleTable, ""]
         FAST_MEMORY_CACHE_TABLE: !Ref CacheTable
         FAST_MEMORY_ERASURE_LOG_TABLE: !If [MakesErasureLog, !Ref Erasures, !Ref ErasureLogTable]
         FAST_MEMORY_BACKUP_DAYS: !Ref BackupDays
@@ -550,6 +562,7 @@ Resources:
                 - MakesErasureLog
                 - !GetAtt Erasures.Arn
                 - !Sub arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${ErasureLogTable}
+            - !If [Pauses, {Effect: Allow, Action: dynamodb:GetItem, Resource: !GetAtt ScheduleTable.Arn}, !Ref AWS::NoValue]
       Events:
         Schedule:
           Type: ScheduleV2
@@ -622,6 +635,17 @@ Resources:
         - {AttributeName: sk, KeyType: RANGE}
       TimeToLiveSpecification: {AttributeName: expires, Enabled: true}
 
+  # When the database was last used, and when it next has work: two items, and nothing about any user.
+  ScheduleTable:
+    Type: AWS::DynamoDB::Table
+    Condition: Pauses
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      AttributeDefinitions:
+        - {AttributeName: name, AttributeType: S}
+      KeySchema:
+        - {AttributeName: name, KeyType: HASH}
+
   # What was forgotten, as hashes. It outlives the stack, as Aurora's last snapshot does.
   Erasures:
     Type: AWS::DynamoDB::Table
@@ -675,6 +699,10 @@ Resources:
           - !If
             - MakesAurora
             - {Effect: Allow, Action: rds-db:connect, Resource: !GetAtt Aurora.Outputs.IamUserArn}
+            - !Ref AWS::NoValue
+          - !If
+            - Pauses
+            - {Effect: Allow, Action: dynamodb:PutItem, Resource: !GetAtt ScheduleTable.Arn}
             - !Ref AWS::NoValue
           # Through Secrets Manager only, so it opens no secret that a role may not read. It serves the model's key too.
           - !If

@@ -56,6 +56,6 @@ def test_who_may_import(module, allowed):
     assert importers and [file for file in importers if not file.startswith(tuple(allowed))] == []
 
 
-def test_only_two_adapters_speak_to_dynamodb():
+def test_only_three_adapters_speak_to_dynamodb():
     speakers = [file.name for file in (ROOT / PACKAGE).rglob("*.py") if '"dynamodb"' in file.read_text("utf-8")]
-    assert sorted(speakers) == ["cache.py", "erasure_log.py"]
+    assert sorted(speakers) == ["cache.py", "erasure_log.py", "schedule_table.py"]

@@ -44,6 +44,7 @@ class Settings(BaseModel):
     database_iam_auth: bool = False
     cache_table: str | None = None
     cache_ttl_seconds: int = Field(default=30 * 86_400, gt=0)
+    schedule_table: str | None = None
     queue_url: str | None = None
     erasure_log_table: str | None = None
     erasure_log_dir: Annotated[Path, AfterValidator(Path.expanduser)] | None = None

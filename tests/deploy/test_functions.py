@@ -56,6 +56,8 @@ def stack(aws, empty_database_url, model, issuer):
         OidcIssuer=issuer.name,
         OidcAudience=Issuer.AUDIENCE,
         CacheTable=aws.table(Stack().properties("CacheTable")),
+        DatabasePauses="true",
+        ScheduleTable=aws.table(Stack().properties("ScheduleTable")),
         Erasures=aws.table(Stack().properties("Erasures")),
         ReflectQueue=aws.client("sqs").create_queue(QueueName=uuid4().hex)["QueueUrl"],
     )

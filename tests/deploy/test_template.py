@@ -115,6 +115,11 @@ def test_subnets_are_refused_without_security_groups():
     assert Stack(SubnetIds="a,b", SecurityGroupIds="g").refusals == STACK.refusals == []
 
 
+def test_aurora_behind_its_proxy_cannot_be_said_to_pause():
+    assert Stack(DatabasePauses="true").refusals
+    assert not Stack(DatabasePauses="true", DatabaseSecretArn="s").refusals
+
+
 def test_reflect_receives_from_its_own_queue_and_no_other():
     source = STACK.properties("ReflectSource")
     assert (source["FunctionName"], source["EventSourceArn"]) == ("ReflectFunction", "ReflectQueue")

@@ -9,12 +9,13 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from time import sleep
 from typing import TypeVar
 
 from pg8000.exceptions import DatabaseError, InterfaceError
 
 from fast_memory import deadline
-from fast_memory.adapters.postgres_connect import Address, connect
+from fast_memory.adapters.postgres_connect import CONNECT_SECONDS, Address, connect
 from fast_memory.adapters.postgres_wire import Connection
 from fast_memory.adapters.statements import Read, Rows, SqlFile, Statement
 from fast_memory.errors import DatabaseUnavailable
@@ -23,6 +24,11 @@ _STATEMENT_SECONDS = 20
 _PLAN_SECONDS = 5
 _IDLE_CONNECTIONS = 16
 _IDLE_SECONDS = 330  # AWS's network forgets a connection after 350, and may then drop its packets without a word
+_PAUSING_IDLE_SECONDS = 60  # an open connection keeps a database from pausing
+_WAKING_SECONDS = 45
+_HELD_SECONDS = 30  # Aurora holds a new connection while it resumes
+_SECONDS_BETWEEN_TRIES = 1
+_NOT_UP_YET = ("57P", "08")
 _SERVER_GONE = ("57P01", "57P02", "57P05", "08")
 _BAD_PASSWORD = "28"
 
@@ -35,10 +41,20 @@ _ROLLBACK = _sql("rollback")
 
 
 class Database:
-    def __init__(self, url: Callable[[bool], str]) -> None:
-        """`url(refresh)` is asked at each new connection, so that a rotated password is picked up."""
-        self._url = url
+    def __init__(
+        self, url: Callable[[bool], str], *, pauses: bool = False, note_use: Callable[[], None] | None = None
+    ) -> None:
+        """`url(refresh)` is asked at each new connection, so that a rotated password is picked up.
+
+        A database that `pauses` is waited for, and closes idle connections. `note_use` precedes each transaction.
+        """
+        self._url, self._pauses, self._note_use = url, pauses, note_use
+        self._idle_seconds = _PAUSING_IDLE_SECONDS if pauses else _IDLE_SECONDS
         self._idle: deque[tuple[Connection, Address]] = deque()
+
+    def unnoted(self) -> "Database":
+        """The same database, through connections of its own whose use is not noted."""
+        return Database(self._url, pauses=self._pauses)
 
     def run(self, *statements: Statement | None, durable: bool = True) -> None:
         """One transaction in one round trip. It may be sent twice, so it must be safe to repeat."""
@@ -54,6 +70,8 @@ class Database:
         self, *, snapshot: bool = False, durable: bool = True, seconds: float = _STATEMENT_SECONDS
     ) -> Iterator["Transaction"]:
         """Rolls back unless `commit` was called. A snapshot only reads, and sees one moment throughout."""
+        if self._note_use:
+            self._note_use()
         transaction = Transaction(self, _BEGIN_SNAPSHOT if snapshot else _BEGIN, durable, seconds)
         try:
             yield transaction
@@ -67,7 +85,7 @@ class Database:
 
     def _take_idle(self) -> tuple[Connection, Address] | None:
         try:
-            while time.time() - (link := self._idle.pop())[0].idle_since > _IDLE_SECONDS:
+            while time.time() - (link := self._idle.pop())[0].idle_since > self._idle_seconds:
                 link[0].discard()
             return link
         except IndexError:
@@ -80,14 +98,21 @@ class Database:
         else:
             link[0].discard()
 
-    def _connect(self, refresh: bool = False) -> tuple[Connection, Address]:
-        address = Address.parse(self._url(refresh))
-        try:
-            return _set_up(connect(address), address), address
-        except (DatabaseError, InterfaceError, OSError) as error:
-            if not refresh and _sqlstate(error).startswith(_BAD_PASSWORD):
-                return self._connect(refresh=True)
-            raise _unavailable(error) from None
+    def _connect(self) -> tuple[Connection, Address]:
+        refresh = False
+        with deadline.within(_WAKING_SECONDS):
+            while True:
+                address = Address.parse(self._url(refresh))
+                try:
+                    connection = connect(address, _HELD_SECONDS if self._pauses else CONNECT_SECONDS)
+                    return _set_up(connection, address, self._pauses), address
+                except (DatabaseError, InterfaceError, OSError) as error:
+                    if not refresh and _sqlstate(error).startswith(_BAD_PASSWORD):
+                        refresh = True
+                    elif self._pauses and _may_be_waking(error) and deadline.remaining() > _SECONDS_BETWEEN_TRIES:
+                        sleep(_SECONDS_BETWEEN_TRIES)
+                    else:
+                        raise _unavailable(error) from None
 
 
 class Transaction:
@@ -187,12 +212,14 @@ def _settings(seconds: float, *, for_session: bool) -> Statement:
     return _sql("settings", milliseconds=round(seconds * 1000), local=not for_session)
 
 
-def _set_up(connection: Connection, address: Address) -> Connection:
+def _set_up(connection: Connection, address: Address, pauses: bool) -> Connection:
     """A session's settings and named statements are used only where no pooler shares the session out."""
     if address.is_rds_proxy:
         return connection
     try:
         timeout = deadline.timeout(_STATEMENT_SECONDS)
+        if pauses:  # behind a pooler too, whose own idle connections would keep the database awake
+            connection.run_batch([_sql("close_when_idle", milliseconds=round(_PAUSING_IDLE_SECONDS * 1000))], timeout)
         if connection.run_batch([_sql("pid")], timeout) == [[b"%d" % connection.announced_pid]]:
             connection.run_batch([_settings(_STATEMENT_SECONDS, for_session=True), _sql("plan_once")], timeout)
             connection.prepared = set()
@@ -212,6 +239,12 @@ def _timed_out(error: Exception) -> bool:
 
 def _died_while_idle(error: Exception) -> bool:
     return _sqlstate(error).startswith(_SERVER_GONE) if _sqlstate(error) else not _timed_out(error)
+
+
+def _may_be_waking(error: Exception) -> bool:
+    if code := _sqlstate(error):
+        return code.startswith(_NOT_UP_YET)
+    return not (isinstance(error, ssl.SSLCertVerificationError) or "refuses SSL" in str(error))
 
 
 def _unavailable(error: Exception) -> DatabaseUnavailable:

@@ -24,6 +24,10 @@ SELECT set_config('statement_timeout', :milliseconds, :local),
     set_config('enable_seqscan', 'off', :local), set_config('enable_bitmapscan', 'off', :local),
     set_config('max_parallel_workers_per_gather', '0', :local);
 
+-- name: close_when_idle
+-- The server must do it, since Lambda freezes a process between requests.
+SELECT set_config('idle_session_timeout', :milliseconds, false);
+
 -- name: plan_once
 SELECT set_config('plan_cache_mode', 'force_generic_plan', false);
 

@@ -12,7 +12,7 @@ from fast_memory import deadline
 from fast_memory.adapters.postgres_wire import Connection
 from fast_memory.errors import ConfigurationError
 
-_CONNECT_SECONDS = 5
+CONNECT_SECONDS = 5
 _RDS_ROOTS = Path(__file__).with_name("rds-ca.pem")  # docs/deploying.md says where it is from
 _VERIFIED_MODES = ("require", "verify-ca", "verify-full")
 _PLAINTEXT_MODES = ("disable", "allow", "prefer")
@@ -86,8 +86,8 @@ def _tls_context(root_certificates: str | None, is_rds: bool) -> ssl.SSLContext:
     return context
 
 
-def _open_socket(address: Address) -> socket.socket:
-    timeout = deadline.timeout(_CONNECT_SECONDS)
+def _open_socket(address: Address, seconds: float) -> socket.socket:
+    timeout = deadline.timeout(seconds)
     if not address.host.startswith("/"):
         tcp = socket.create_connection((address.host, address.port), timeout)
         tcp.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # else a large parameter stalls for 40 ms
@@ -99,9 +99,9 @@ def _open_socket(address: Address) -> socket.socket:
         return unix.dup()
 
 
-def connect(address: Address) -> Connection:
+def connect(address: Address, seconds: float = CONNECT_SECONDS) -> Connection:
     tls = _tls_context(address.root_certificates, address.is_rds) if address.tls else False
-    sock = _open_socket(address)
+    sock = _open_socket(address, seconds)
     try:
         return Connection(
             address.user,

@@ -29,6 +29,18 @@ SELECT json_build_array(user_id, json_agg(id)) FROM (
     SELECT user_id, id FROM memories WHERE erase_at <= :now LIMIT :limit
 ) due GROUP BY user_id;
 
+-- name: next_due
+-- The first moment at which time alone gives the schedule work. A new kind of timed work must be added here.
+SELECT to_json(extract(epoch FROM min(due))) FROM (
+    SELECT min(expires_at) AS due FROM memories WHERE position >= 0
+    UNION ALL SELECT min(erase_at) FROM memories
+    UNION ALL SELECT min(least(extract_at, summarise_at)) FROM conversations WHERE :has_model
+    UNION ALL SELECT min(created_at) + :responses_days * interval '24 hours' FROM responses
+    UNION ALL SELECT min(created_at) + :messages_days * interval '24 hours' FROM messages WHERE position >= 0
+    UNION ALL SELECT min(updated_at) + :history_days * interval '24 hours' FROM memories
+        WHERE status IN ('superseded', 'retired') AND position >= 0
+) kinds;
+
 -- name: unlogged
 SELECT entry FROM unlogged_erasures LIMIT :limit;
 

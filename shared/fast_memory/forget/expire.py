@@ -42,8 +42,12 @@ class _Rule(NamedTuple):
     parameters: dict[str, Any]
 
 
+def empty_report() -> Expired:
+    return {"memories": 0, "versions": 0, "messages": 0, "evicted": 0, "woken": 0, "complete": False}
+
+
 def expire(service: Service) -> Expired:
-    report: Expired = {"memories": 0, "versions": 0, "messages": 0, "evicted": 0, "woken": 0, "complete": False}
+    report = empty_report()
     with deadline.within(deadline.remaining() / 4):
         is_logged = catch_up_log(service)
     with deadline.within(deadline.remaining() / 2):
