@@ -117,3 +117,12 @@ def test_a_reply_that_failed_is_not_stored(responses, provider, api):
     provider.ending = "response.failed"
     list(responses.create(**DINNER, stream=True))
     assert api.messages() == TURN[:1]
+
+
+def test_a_follow_up_keeps_its_catalog_entry_where_the_provider_holds_the_history(responses, provider, client, api):
+    api.use_profile(briefings={}, keys={})
+    client.publish([{"key": "k1", "title": "Zephyr Kettle", "text": "It costs 79 euros."}])
+    first = responses.create(model="m", input="Tell me about the Zephyr Kettle")
+    responses.create(model="m", input="And how much is it?", previous_response_id=first.id)
+    responses.create(model="m", input="And how much is it?")
+    assert ["79 euros" in sent["instructions"] for sent in provider.sent] == [True, True, False]

@@ -256,3 +256,27 @@ def test_a_wrong_key_or_a_strict_caller_stops_before_paying(provider, live, mode
     with pytest.raises(ServiceError, match="503"):
         with_memory(provider, "ana", on_error=stop).chat.completions.create(**DINNER)
     assert not model.requests["answer"]
+
+
+@pytest.mark.parametrize(
+    ("question", "is_kept"), [("And how much is it?", True), ("Who painted the ceiling of the Sistine Chapel?", False)]
+)
+def test_a_follow_up_keeps_its_catalog_entry(provider, client, api, model, question, is_kept):
+    api.use_profile(briefings={}, keys={})
+    client.publish([{"key": "k1", "title": "Zephyr Kettle", "text": "It costs 79 euros."}])
+    history = [user("Tell me about the Zephyr Kettle"), assistant("It boils fast. " * 500)]
+    with_memory(provider, "ana", memory=client).chat.completions.create(model="m", messages=[*history, user(question)])
+    assert ("79 euros" in text_of(model.requests["answer"][-1])) == is_kept
+
+
+def test_a_service_that_does_not_know_earlier_messages_is_asked_without_them(chat, client, model, monkeypatch):
+    recall = client.recall
+
+    def older_recall(*arguments, earlier_messages=None, **options):
+        if earlier_messages:
+            raise ServiceError("earlier_messages: unknown field", 422, "invalid")
+        return recall(*arguments, **options)
+
+    monkeypatch.setattr(client, "recall", older_recall)
+    chat.chat.completions.create(model="m", messages=[user("Hello"), assistant("Hi"), *DINNER["messages"]])
+    assert "Is vegetarian" in text_of(model.requests["answer"][-1])

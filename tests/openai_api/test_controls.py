@@ -96,7 +96,7 @@ def test_remember_takes_what_either_api_returns_and_stores_no_thoughts(api):
         {"type": "function_call_output", "call_id": "c", "output": "Steak"},
         {"type": "message", "id": "msg_1", "status": "completed", "role": "assistant", "content": [said]},
         assistant([{"type": "reasoning", "text": "Steak"}, {"type": "text", "text": "Or rice"}], reasoning="Steak"),
-        assistant("Enjoy", reasoning_content="Steak"),
+        assistant("Enjoy", reasoning_content="Steak", provider_specific_fields={"a": "Steak"}, extra_content={}),
     )
     assert api.messages() == ["Dinner?", "Soup", "Or rice", "Enjoy"]
     for roleless in ({"content": "Hi"}, {"type": "message", "content": "Hi"}, {"type": "human", "content": "Hi"}):

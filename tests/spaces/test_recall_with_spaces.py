@@ -179,3 +179,12 @@ def test_a_members_tools_and_words_never_change_a_space(api, model, acme):
     assert ["error" in use["result"] for use in used] == [True, True, False]
     api.answer("Forget what I said about the office", spaces=["acme"], session_id="s")
     assert acme.get("export") == before
+
+
+def test_a_deep_recall_searches_for_a_member_who_has_stored_nothing(api, model, acme):
+    api.recall("Where is the depot?", spaces=["acme"], effort="deep")
+    assert not api.holds_any_user()
+    acme.remember("The depot is in Tromso")
+    model.script("searches", '{"searches": ["depot"]}')
+    assert "Tromso" in api.recall("Where is the depot?", spaces=["acme"], effort="deep")["context"]
+    assert len(model.requests["searches"]) == 1

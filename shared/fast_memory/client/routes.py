@@ -1,7 +1,7 @@
 """A method for each route. Replies are plain dicts, typed in `fast_memory.replies`."""
 
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal, cast
 from urllib.parse import quote
 from uuid import uuid4
@@ -50,9 +50,17 @@ class Client(Transport):
             body["messages"] = list(messages)
         return cast(replies.Remembered, self._post("/v1/remember", body, _once(idempotency_key)))
 
-    def recall(self, user_id: str | None, query: str, **options: Unpack[RecallOptions]) -> replies.Recalled:
+    def recall(
+        self,
+        user_id: str | None,
+        query: str,
+        *,
+        earlier_messages: Sequence[Any] | None = None,
+        **options: Unpack[RecallOptions],
+    ) -> replies.Recalled:
         """What is known that bears on `query`, as items and as `context` for a prompt. Calls no chat model."""
-        return cast(replies.Recalled, self._post("/v1/recall", {"user_id": user_id, "query": query, **options}))
+        body = {"user_id": user_id, "query": query, "earlier_messages": earlier_messages or None, **options}
+        return cast(replies.Recalled, self._post("/v1/recall", body))
 
     def answer(
         self,

@@ -11,6 +11,8 @@ import re
 from collections import OrderedDict
 from collections.abc import Callable
 from datetime import datetime, timezone
+from functools import partial
+from typing import NamedTuple
 
 from fast_memory.client.asynchronous import AnyClient, synchronous
 from fast_memory.client.formats import Format, Request, field, text_of
@@ -22,12 +24,18 @@ from fast_memory.replies import Recalled
 OnError = Callable[[ServiceError], None]
 
 _QUERY_CHARS = 8_000
+_EARLIER_MESSAGES, _EARLIER_CHARS = 12, 2_000
 _USERS_NOTED = 1_000
 _THOUGHTS = re.compile(r"\A\s*<(think|thinking|thought)>.*?(</\1>\s*|\Z)", re.DOTALL)
 
 
 def warn(error: ServiceError) -> None:
     logging.getLogger("fast_memory").warning("The chat goes on without memory: %s (%s)", error, error.code)
+
+
+class _Noted(NamedTuple):
+    key: str
+    is_close: bool
 
 
 class Binding:
@@ -43,14 +51,14 @@ class Binding:
         self.on_error = on_error
         self.options = options.copy()
         self.session_id = self.options.pop("session_id", None)  # the caller sends the conversation, so recall need not
-        # Where the provider holds the history, a tool loop's later steps have no question to find the catalog by.
-        self.last_catalog_keys: OrderedDict[str, list[str]] = OrderedDict()
+        # Where the provider holds the history, a follow-up or a tool loop's later step has none to find entries by.
+        self.last_entries: OrderedDict[str, list[_Noted]] = OrderedDict()
 
     def note_catalog(self, user_id: str, recalled: Recalled) -> None:
-        self.last_catalog_keys.pop(user_id, None)
-        self.last_catalog_keys[user_id] = [entry["key"] for entry in recalled["knowledge"]]
-        if len(self.last_catalog_keys) > _USERS_NOTED:
-            self.last_catalog_keys.popitem(last=False)
+        self.last_entries.pop(user_id, None)
+        self.last_entries[user_id] = [_Noted(entry["key"], "close" in entry) for entry in recalled["knowledge"]]
+        if len(self.last_entries) > _USERS_NOTED:
+            self.last_entries.popitem(last=False)
 
 
 class Turn:
@@ -115,11 +123,9 @@ class Turn:
         query = "\n".join(self._said)
         if len(query) > _QUERY_CHARS:  # a pasted document: the question stands at one of its ends
             query = query[: _QUERY_CHARS // 2] + "\n" + query[-_QUERY_CHARS // 2 :]
-        binding, options = self._binding, self._binding.options.copy()
-        if not self._said and (keys := binding.last_catalog_keys.get(self._user_id)):
-            options["knowledge_keys"] = keys
+        binding = self._binding
         try:
-            recalled = binding.memory.recall(self._user_id, query, **options)
+            recalled = self._ask(query, binding.last_entries.get(self._user_id, []))
         except ServiceError as error:
             if not error.is_outage:  # a wrong key or option will not mend itself
                 raise
@@ -127,6 +133,26 @@ class Turn:
             return None
         binding.note_catalog(self._user_id, recalled)
         return recalled
+
+    def _ask(self, query: str, last_entries: list[_Noted]) -> Recalled:
+        options = self._binding.options.copy()
+        if last_entries and not self._said:
+            options["knowledge_keys"] = [entry.key for entry in last_entries]
+        recall = partial(self._binding.memory.recall, self._user_id, query, **options)
+        try:
+            return recall(earlier_messages=self._earlier(last_entries) if self._said else None)
+        except ServiceError as error:
+            if "earlier_messages" not in error.message:
+                raise
+            return recall()  # an older service does not know the field
+
+    def _earlier(self, last_entries: list[_Noted]) -> list[dict[str, str]]:
+        """What a follow-up question may refer to."""
+        said = [(field(each, "role"), text_of(each)) for each in self._messages[: self._start]]
+        if self.format.continues(self._request):
+            said.insert(0, ("assistant", ", ".join(entry.key for entry in last_entries if not entry.is_close)))
+        spoken = [(role, text) for role, text in said if role in ("user", "assistant") and text.strip()]
+        return [{"role": role, "content": text[:_EARLIER_CHARS]} for role, text in spoken[-_EARLIER_MESSAGES:]]
 
     def _id(self, *parts: object) -> str:
         return hashlib.sha256(json.dumps([self._context_of_ids, parts]).encode()).hexdigest()[:32]

@@ -1,5 +1,6 @@
 """Deep recall: a model reads what a first search found, and writes the searches that the answer needs."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -7,6 +8,7 @@ from fast_memory import deadline, observability
 from fast_memory.adapters.chat_model import Prompt, ReplySchema, Said
 from fast_memory.adapters.cipher import keyed_hash
 from fast_memory.errors import CacheUnavailable, ModelUnavailable, RateLimited, UnusableReply
+from fast_memory.knowledge import entries
 from fast_memory.limits import clip
 from fast_memory.llm.calls import ask_model, check_not_forgotten
 from fast_memory.llm.instructions import instructions, paragraphs
@@ -17,6 +19,7 @@ from fast_memory.records.rows import LAST_POSITION, User
 from fast_memory.records.scope import Scope
 from fast_memory.replies import Usage
 from fast_memory.service import Service
+from fast_memory.store.users import create_user
 from fast_memory.text.blocks import as_line, block
 from fast_memory.text.excerpts import shorten
 
@@ -34,16 +37,29 @@ _SCHEMA = {
 
 
 def recollect_with_effort(
-    service: Service, scope: Scope, options: RecallOptions, text: str, *, before: int = LAST_POSITION
+    service: Service,
+    scope: Scope,
+    options: RecallOptions,
+    text: str,
+    *,
+    before: int = LAST_POSITION,
+    earlier: Sequence[entries.Said] = (),
 ) -> Recollection:
     """Without a model's searches it gives the fast result. Raises Interrupted if a forget lands during the call."""
 
     def search_for(searches: list[str]) -> Recollection:
-        return recollect(service, scope, options, text, before=before, searches=searches)
+        return recollect(service, scope, options, text, before=before, searches=searches, earlier=earlier)
 
     if options.effort == "fast" or not text.strip():
         return search_for([])
-    first_look = recollect(service, scope, options.model_copy(update=_FIRST_LOOK), text, before=before)
+
+    def look_first() -> Recollection:
+        return recollect(service, scope, options.model_copy(update=_FIRST_LOOK), text, before=before)
+
+    first_look = look_first()
+    if first_look.user is None and first_look.has_shared and service.model:
+        service.database.run(create_user(scope.user_id))  # a new member: their row counts the model call
+        first_look = look_first()
     user = first_look.user
     if user is None:
         return search_for([])

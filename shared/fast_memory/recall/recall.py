@@ -4,6 +4,7 @@ from typing import Any, cast
 
 from fast_memory.conversations.requests_to_forget import wishes_to_forget
 from fast_memory.guards.secrets import mask_secrets
+from fast_memory.knowledge.entries import Said
 from fast_memory.limits import count_tokens
 from fast_memory.llm.calls import again_if_interrupted
 from fast_memory.llm.instructions import paragraphs
@@ -22,7 +23,8 @@ from fast_memory.service import Service
 def recall(service: Service, caller: Caller, request: RecallRequest) -> Recalled:
     query = mask_secrets(request.query)
     scope = Scope.of_request(caller.user_id, request)
-    recollection = again_if_interrupted(lambda: recollect_with_effort(service, scope, request, query))
+    earlier = [Said(said.role, said.content) for said in request.earlier_messages if said.role in ("user", "assistant")]
+    recollection = again_if_interrupted(lambda: recollect_with_effort(service, scope, request, query, earlier=earlier))
     notice = forget_notice(found=None) if wishes_to_forget(query) else None
     reply: Recalled = {
         "context": recollection.context,

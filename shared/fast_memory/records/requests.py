@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, model_validator
 
-from fast_memory.limits import MAX_BUDGET_TOKENS, MAX_ITEMS, MAX_SPACES
+from fast_memory.limits import MAX_BUDGET_TOKENS, MAX_EARLIER_MESSAGES, MAX_ITEMS, MAX_SPACES
 from fast_memory.records.fields import (
     Content,
     Input,
@@ -113,6 +113,11 @@ class NewMessage(Input):
     type: _Unread = None
     status: _Unread = None
     phase: _Unread = None
+    extra_content: _Unread = None  # Gemini
+    prefix: _Unread = None  # Mistral and DeepSeek
+    provider_specific_fields: _Unread = None  # LiteLLM, as are the next two
+    reasoning_items: _Unread = None
+    images: _Unread = None
 
     @model_validator(mode="before")
     @classmethod
@@ -185,6 +190,10 @@ class RecallOptions(WithSpaces):
 
 class RecallRequest(RecallOptions):
     query: Text
+    earlier_messages: Annotated[list[NewMessage], Field(max_length=MAX_EARLIER_MESSAGES)] = Field(
+        default_factory=list,
+        description="The chat before the query, oldest first, so that a follow-up keeps its catalog entries.",
+    )
 
 
 class AnswerRequest(RecallOptions):
