@@ -12,6 +12,7 @@ from fast_memory.client import ServiceError, routes
 from fast_memory.limits import MAX_CATALOG_ENTRIES
 from fast_memory_cli.main import main
 from tests.client.live import client  # noqa: F401
+from tests.openai_api.conftest import sdk, url  # noqa: F401
 from tests.support.fake_model import Raw, text_of
 from tests.support.harness import USER, at_once, user
 
@@ -180,6 +181,14 @@ def test_an_answer_that_a_publish_overtakes_is_made_again(api, model, route):
     put(api, [cargo(79)])
     model.script("answer", lambda request: put(api, [cargo(89)]) and system_message(request), system_message)
     reply = json.dumps([ASKERS[route](api), api.messages()])
+    assert "89 euros" in reply and "79 euros" not in reply
+
+
+def test_so_is_a_stream_that_has_not_begun(api, model, sdk):  # noqa: F811
+    put(api, [cargo(79)])
+    model.script("answer", lambda request: put(api, [cargo(89)]) and system_message(request), system_message)
+    with sdk.responses.stream(model="m", user=USER, input=QUESTION) as events:
+        reply = events.get_final_response().output_text
     assert "89 euros" in reply and "79 euros" not in reply
 
 

@@ -94,7 +94,12 @@ class Chat:
         if not self._service.model:
             return user, watch, as_chunks(_extractive(recalled).raw)
         chunks = provider.enter_context(stream_model(self._service, user, self._request(recalled)))
-        watch.check()
+        if recalled and recalled.entries:  # nothing has been sent yet, so it can still be asked for again
+            catalog = StillInUse(recalled.version)
+            check_not_forgotten(self._service, user, catalog.read)
+            catalog.check()
+        else:
+            watch.check()
         return user, watch, chunks
 
     def _honour_wishes(self) -> None:
