@@ -164,3 +164,27 @@ def test_an_export_keeps_it_withheld(api, model, dock):
     assert api.post("import", user_id="ben", records=api.get("export")["records"]).body["refused"] == []
     assert api.messages(user_id="ben") == [QUESTION, REPLY]
     assert replies_seen(api, user_id="ben") == [False, False]
+
+
+@pytest.mark.parametrize("target", [{"keys": ["dock"]}, {"all": True}])
+def test_tool_calls_and_their_results_follow_the_same_rule(api, model, acme, dock, target):
+    def respond(input, previous=None, spaces="acme"):
+        body = {"user": "ana", "input": input, "previous_response_id": previous}
+        return api.request("POST", "/v1/responses", body, headers={"X-Spaces": spaces}).body["id"]
+
+    def replayed(spaces):
+        respond("Thanks", last, spaces)
+        _, _, call, result, *_ = model.requests["answer"][-1]["messages"]
+        return holds(call, DOCK), holds(result, DOCK)
+
+    model.script("answer", calls("open_gate", dock=DOCK))
+    model.always["answer"] = "Done."
+    first = respond([{"role": "system", "content": "Be brief."}, user(QUESTION)])
+    last = respond([{"type": "function_call_output", "call_id": "call-open_gate", "output": f"{DOCK} is open"}], first)
+    assert holds(model.requests["answer"][-1]["messages"][2], DOCK)
+    assert (replayed("acme"), replayed("")) == ((True, True), (False, False))
+    acme.forget(**target)
+    assert replayed("acme") == (False, False)
+    api.tick()
+    assert not any(holds(record.get("texts"), DOCK) for record in api.get("export")["records"])
+    assert replayed("acme") == (False, False) and holds(model.requests["answer"][-1], "Be brief.")

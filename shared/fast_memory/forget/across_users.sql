@@ -56,6 +56,10 @@ WHERE user_id = ANY(:user_ids);
 SELECT to_json(note) FROM forgotten_in_spaces note ORDER BY at LIMIT :limit;
 
 -- name: borrowers
-SELECT to_json(user_id) FROM ties WHERE space = :space AND user_id > :after AND kind = 'elsewhere'
-    AND (CAST(:positions AS integer[]) IS NULL OR lent_position = ANY(:positions))
-GROUP BY user_id ORDER BY user_id LIMIT :limit;
+SELECT to_json(user_id) FROM (
+    (
+        SELECT DISTINCT user_id FROM ties WHERE space = :space AND user_id > :after AND kind = 'elsewhere'
+            AND (CAST(:positions AS integer[]) IS NULL OR lent_position = ANY(:positions))
+        ORDER BY user_id LIMIT :limit
+    ) UNION SELECT user_id FROM responses WHERE loans && :loans AND user_id > :after
+) members ORDER BY user_id LIMIT :limit;

@@ -17,6 +17,7 @@ from fast_memory.records.scope import Scope
 from fast_memory.records.spaces import space_hash, space_id_of
 from fast_memory.records.times import Moment
 from fast_memory.service import Service
+from fast_memory.store.responses import KeptResponse, loan_names, read_borrowing, save_response
 from fast_memory.store.write import Write, changing
 
 _sql = SqlFile(__file__)
@@ -33,6 +34,10 @@ class _Note(Record):
 
     def covers(self, position: int | None) -> bool:
         return self.positions is None or position in self.positions
+
+    @property
+    def loan_names(self) -> list[str]:
+        return loan_names(self.user_id, self.positions)
 
 
 def call_in_loans(write: Write, positions: list[int] | None) -> None:
@@ -52,7 +57,8 @@ def blank_what_was_lent(service: Service) -> bool:
 
 
 def _carry_out(service: Service, note: _Note) -> bool:
-    lent, after = {"space": note.user_id, "positions": note.positions}, ""
+    lent = {"space": note.user_id, "positions": note.positions, "loans": note.loan_names}
+    after = ""
     while deadline.remaining() >= _SECONDS_FOR_A_BATCH:
         members = service.database.get(
             _across_users("borrowers", **lent, after=after, limit=_BATCH).reading(Rows.values)
@@ -67,12 +73,25 @@ def _carry_out(service: Service, note: _Note) -> bool:
 
 
 def _blank(service: Service, user_id: str, note: _Note) -> int:
-    """Returns how many replies it changed. A later one is from a new space of the same name."""
+    """Returns how many replies or responses it changed. A later one is from a new space of the same name."""
     lent = {"space": note.user_id, "positions": note.positions, "at": note.at}
     replies = _sql("replies", **Scope.everything(user_id).parameters, **lent, limit=_BATCH).all(Message)
-    with suppress(NoSuchUser), changing(service, user_id, replies) as write:
+    responses = read_borrowing(user_id, note.loan_names, note.at, _BATCH)
+    with suppress(NoSuchUser), changing(service, user_id, replies, responses) as write:
         for reply in replies.result:
             loans = (tie for tie in reply.ties if tie.space == note.user_id and note.covers(tie.lent_position))
             write.messages.rewrite(blanked(reply, [tie.span for tie in loans if tie.kind == "elsewhere"]))
+        for response in responses.result:
+            write.add(save_response(user_id, _without_the_lent(response, note)))
         write.commit()
-    return len(replies.result)
+    return max(len(replies.result), len(responses.result))
+
+
+def _without_the_lent(response: KeptResponse, note: _Note) -> KeptResponse:
+    steps, texts = list(response.steps), list(response.texts or ())
+    for index, step in enumerate(response.steps):
+        if any(tie.space == note.user_id and note.covers(tie.lent_position) for tie in step.loans or ()):
+            steps[index] = step.but(loans=None)
+            if texts:
+                texts[index] = None
+    return response.but(steps=steps, texts=texts or None)

@@ -20,6 +20,7 @@ from fast_memory.records.caller import Caller
 from fast_memory.records.ids import digest
 from fast_memory.records.rows import Message, User
 from fast_memory.records.scope import Scope
+from fast_memory.records.ties import Tie
 from fast_memory.records.times import utc_now
 from fast_memory.service import Service
 from fast_memory.store.messages import read_messages
@@ -80,10 +81,11 @@ class AddedTurn:
         """Stores nothing of the user's words, now or when they are sent again."""
         write.tombstones.update({message.tombstone: None for message in self._questions()})
 
-    def repeats_a_space(self, text: str) -> bool:
-        """For text of the model's that is kept without ties."""
+    def loans_in(self, text: str) -> list[Tie]:
+        """For text that is kept apart from the messages: one for each item of a space that it repeats."""
         lent = [item._replace(is_the_answer=False) for item in self.lent]
-        return any(ties_to_lent(self._message("", "assistant", text), next(reversed(self._questions()), None), lent))
+        ties = ties_to_lent(self._message("", "assistant", text), next(reversed(self._questions()), None), lent)
+        return list({(tie.space, tie.memory_id): tie for tie in ties}.values())
 
     def spoken_ids(self) -> list[tuple[str, str]]:
         """The role and the id of each message up to the question. Earlier turns have those if they were stored."""

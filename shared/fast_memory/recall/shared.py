@@ -85,14 +85,17 @@ def without_outranked(chosen: list[Candidate], candidates: list[Candidate]) -> l
 def with_loans_checked(service: Service, scope: Scope, messages: list[Message]) -> list[Message]:
     """For messages that were read apart from a search: the loans that still hold are no longer withheld."""
     loans = [tie for message in messages for tie in message.ties if tie.space]
-    versions = _read_versions_lent(scope, loans, utc_now())
-    if not versions.parts:
-        return messages
-    upheld = service.database.get(versions)
+    upheld = upheld_versions(service, scope, loans)
     return [
         message.but(ties=[tie.but(withheld=False) if tie.memory_id in upheld else tie for tie in message.ties])
         for message in messages
     ]
+
+
+def upheld_versions(service: Service, scope: Scope, loans: list[Tie]) -> set[str]:
+    """A loan still holds if its `memory_id` is among them."""
+    versions = _read_versions_lent(scope, loans, utc_now())
+    return service.database.get(versions) if versions.parts else set()
 
 
 def _read_versions_lent(scope: Scope, loans: list[Tie], now: datetime) -> Read[set[str]]:

@@ -10,6 +10,7 @@ from fast_memory.limits import MAX_BODY_BYTES, MAX_ITEMS
 from fast_memory.records.base import Record
 from fast_memory.records.rows import Message, MessageName
 from fast_memory.records.scope import Scope
+from fast_memory.records.ties import Tie
 
 KEPT_FOR = timedelta(days=30)
 _sql = SqlFile(__file__)
@@ -23,6 +24,7 @@ class Step(Record):
     call_id: str | None = None
     name: str | None = None  # of the tool
     item_id: str | None = None  # in the response's output
+    loans: list[Tie] | None = None  # of the items of spaces that its text repeats
 
 
 class KeptResponse(Record):
@@ -36,13 +38,27 @@ class KeptResponse(Record):
     created_at: datetime
 
     @property
+    def loans(self) -> list[Tie]:
+        return [tie for step in self.steps for tie in step.loans or ()]
+
+    @property
     def message_names(self) -> list[MessageName]:
         ids = [*self.question_ids, *(step.message_id for step in self.steps if step.message_id)]
         return [(self.session_id, id) for id in ids]
 
 
 def save_response(user_id: str, response: KeptResponse) -> Statement:
-    return _sql("save", user_id=user_id, row=to_json(response, exclude_none=True))
+    loans = {name for tie in response.loans for name in (tie.space, _loan_name(tie.space, tie.lent_position))}
+    return _sql("save", user_id=user_id, row=to_json(response, exclude_none=True), loans=list(loans) or None)
+
+
+def loan_names(space: str, positions: list[int] | None) -> list[str]:
+    """What to look for in the column `loans`. None stands for all of the space's items."""
+    return [space] if positions is None else [_loan_name(space, position) for position in positions]
+
+
+def read_borrowing(user_id: str, names: list[str], until: datetime, limit: int) -> Read[list[KeptResponse]]:
+    return _sql("borrowing", user_id=user_id, loans=names, at=until, limit=limit).all(KeptResponse)
 
 
 def read_responses(scope: Scope, last_id: str | None, other_ids: list[str], now: datetime) -> Read[list[KeptResponse]]:
@@ -73,6 +89,11 @@ def drop_texts_of_turns(user_id: str, message_ids: list[str]) -> Statement:
 
 def delete_responses(user_id: str, before: datetime, limit: int) -> Statement:
     return _sql("delete_old", user_id=user_id, before=before, limit=limit)
+
+
+def _loan_name(space: str | None, position: int | None) -> str:
+    """A stored format."""
+    return f"{space}:{position}"
 
 
 def _time(rows: Rows) -> datetime | None:

@@ -1,9 +1,9 @@
 -- name: save
 -- A turn that a forget overtakes after it was stored is asked again under the same id.
-INSERT INTO responses (user_id, id, previous_id, session_id, agent_id, question_ids, steps, texts, created_at)
-SELECT :user_id, id, previous_id, session_id, agent_id, question_ids, steps, texts, created_at
+INSERT INTO responses (user_id, id, previous_id, session_id, agent_id, question_ids, steps, texts, loans, created_at)
+SELECT :user_id, id, previous_id, session_id, agent_id, question_ids, steps, texts, :loans, created_at
 FROM json_populate_record(CAST(NULL AS responses), :row)
-ON CONFLICT (user_id, id) DO UPDATE SET steps = excluded.steps, texts = excluded.texts;
+ON CONFLICT (user_id, id) DO UPDATE SET steps = excluded.steps, texts = excluded.texts, loans = excluded.loans;
 
 -- name: chain
 WITH RECURSIVE chain AS (
@@ -17,6 +17,9 @@ WITH RECURSIVE chain AS (
     ) earlier
     WHERE (chain.links > 1 OR chain.id = :last_id) AND chain.links < :limit AND chain.bytes < :most_bytes
 ) SELECT to_json(chain) FROM chain;
+
+-- name: borrowing
+SELECT to_json(r) FROM responses r WHERE user_id = :user_id AND loans && :loans AND created_at <= :at LIMIT :limit;
 
 -- name: said
 SELECT to_json(found) FROM (

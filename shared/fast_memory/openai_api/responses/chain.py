@@ -58,7 +58,7 @@ class Chain:
         for number, call in enumerate(reply.tool_calls):
             step = Step(role="assistant", call_id=call.id, name=call.name, item_id=item_id("fc", self.id, number))
             arguments = call.arguments if isinstance(call.arguments, str) else json.dumps(call.arguments)
-            steps.append((step, None if turn.repeats_a_space(arguments) else arguments))
+            steps.append((step, arguments))
         previous = self._previous
         questions = turn.question_ids or (previous.question_ids if previous else [])
         may_keep_texts = with_texts and questions and not turn.was_forgotten
@@ -69,11 +69,14 @@ class Chain:
             session_id=turn.session_id,
             agent_id=self._scope.agent_id,
             question_ids=questions,
-            steps=[step for step, _ in steps],
+            steps=[self._with_loans(step, text) for step, text in steps],
             texts=texts,
             created_at=utc_now(),
         )
         write.add(save_response(write.user_id, response))
+
+    def _with_loans(self, step: Step, text: str | None) -> Step:
+        return step.but(loans=self.turn.loans_in(text) or None) if step.call_id and text and self.turn.lent else step
 
     def _input_steps(self) -> list[tuple[Step, str | None]]:
         """Of history that the caller sent, only pointers are kept, or sending it again would undo a forget."""

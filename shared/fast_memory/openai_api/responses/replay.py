@@ -4,7 +4,7 @@ from fast_memory.errors import NotFound
 from fast_memory.mentions.view import GAP, View, shown_messages
 from fast_memory.openai_api.request import ChatMessage
 from fast_memory.openai_api.responses.request import tool_call, tool_result
-from fast_memory.recall.shared import with_loans_checked
+from fast_memory.recall.shared import upheld_versions, with_loans_checked
 from fast_memory.records.rows import MessageName
 from fast_memory.records.scope import Scope
 from fast_memory.records.times import utc_now
@@ -57,6 +57,7 @@ class Replay:
         self.secret = user.result.secret if user.result else None
         self._responses = {response.id: response for response in responses.result}
         self._last_wish = last_wish.result
+        self._upheld = upheld_versions(service, scope, [tie for kept in responses.result for tie in kept.loans])
         messages = with_loans_checked(service, scope, said.result)
         self._shown = {message.full_id: message.content for message in shown_messages(messages, now, "mark")}
         self._whole: set[MessageName] = {m.full_id for m in said.result if not View.of(m, now).withheld}
@@ -68,7 +69,8 @@ class Replay:
         text = response.texts[index] if response.texts else None
         if step.call_id is None:
             return {"role": "system", "content": text}
-        text = text if self._may_show_tools(response) else None
+        loans_hold = all(tie.memory_id in self._upheld for tie in step.loans or ())
+        text = text if loans_hold and self._may_show_tools(response) else None
         if step.role == "tool":
             return tool_result(step.call_id, _NO_RESULT if text is None else text)
         return tool_call(step.call_id, step.name or "", text or "{}")
