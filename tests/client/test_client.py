@@ -28,7 +28,7 @@ def test_importing_it_loads_nothing_of_the_server():
         (options.NewMemory, requests.NewMemory, set()),
         (options.MemoryEdit, requests.MemoryEdit, set()),
         (options.RememberOptions, requests.RememberRequest, {"memories", "messages"}),
-        (options.RecallOptions, requests.RecallRequest, {"query"}),
+        (options.RecallOptions, requests.RecallRequest, {"query", "earlier_messages"}),
         (options.AnswerOptions, requests.AnswerRequest, {"question"}),
         (options.ForgetOptions, requests.ForgetRequest, set()),
         (options.MemoryFilter, requests.MemoryQuery, {"limit", "cursor"}),
