@@ -28,11 +28,11 @@ Parameters:
     Type: String
     Default: ""
   EmbeddingModel:
-    Description: Empty is text-embedding-3-small with OpenAI itself, and otherwise none (keywords only). It may be bedrock:ID.
+    Description: Empty is text-embedding-3-small with OpenAI itself, and otherwise none (keywords only). It may be local or bedrock:ID.
     Type: String
     Default: ""
-    AllowedPattern: (?!local(-multilingual)?$).*
-    ConstraintDescription: cannot be a local model, which the layer does not hold
+    AllowedPattern: (?!local-multilingual$).*
+    ConstraintDescription: cannot be local-multilingual, which is too large for Lambda
 
   DatabaseSecretArn:
     Description: Your own Postgres, as a secret that holds a URL or RDS's JSON. With this and DatabaseUrl empty, the stack makes Aurora.
@@ -222,6 +222,7 @@ Conditions:
     - !Equals [!Select [0, !Split [":", !Ref Model]], bedrock]
     - !Equals [!Select [0, !Split [":", !Ref BackgroundModel]], bedrock]
     - !Equals [!Select [0, !Split [":", !Ref EmbeddingModel]], bedrock]
+  EmbedsLocally: !Equals [!Ref EmbeddingModel, local]
   MakesErasureLog: !Equals [!Ref ErasureLogTable, ""]
   HasKmsKey: !Not [!Equals [!Ref SecretsKmsKeyArn, ""]]
   HasBrowserOrigins: !Not [!Equals [!Ref BrowserOrigins, ""]]
@@ -235,7 +236,9 @@ Globals:
     Runtime: python3.13
     Architectures: [!Ref Architecture]
     Handler: app.handler
-    Layers: [!Ref CoreLayer]
+    Layers:
+      - !Ref CoreLayer
+      - !If [EmbedsLocally, !Ref EmbedderLayer, !Ref AWS::NoValue]
     MemorySize: 1024
     Timeout: 29
     LoggingConfig:
@@ -285,6 +288,20 @@ Resources:
     Metadata:
       BuildMethod: makefile
       # Runs deploy/layer/Makefile in the repository's root, without first copying the root and its .venv.
+      ProjectRootDirectory: deploy/layer
+      WorkingDirectory: .
+
+  EmbedderLayer:
+    Type: AWS::Serverless::LayerVersion
+    Condition: EmbedsLocally
+    Properties:
+      Description: The local embedding model, and the libraries that run it
+      LayerName: !Sub ${AWS::StackName}-embedder
+      ContentUri: deploy/layer
+      CompatibleRuntimes: [python3.13]
+      RetentionPolicy: Delete
+    Metadata:
+      BuildMethod: makefile
       ProjectRootDirectory: deploy/layer
       WorkingDirectory: .
 
@@ -620,6 +637,7 @@ Resources:
       WaitSeconds: !If [MakesAurora, 600, 60]  # a new proxy takes minutes to reach its cluster
       # CloudFormation calls the function only when a property changes: with new code, or another database.
       Layer: !Ref CoreLayer
+      Embedder: !If [EmbedsLocally, !Ref EmbedderLayer, !Ref AWS::NoValue]
       Database: !If [MakesAurora, !GetAtt Aurora.Outputs.ClusterId, !Sub "${DatabaseSecretArn} ${DatabaseUrl}"]
 
   # Only a cache, so it has no backups, which would also keep what was forgotten.

@@ -38,11 +38,21 @@ def _migrate(event: dict[str, Any], context: Any) -> list[str]:
     from fast_memory.upgrade.users import upgrade_users
 
     with deadline.within(context.get_remaining_time_in_millis() / 1000 - SECONDS_TO_REPLY):
+        _check_embedder()
         _wait_for_database(float(event["ResourceProperties"]["WaitSeconds"]))
         applied = migrate(service().database)
         with deadline.within(UPGRADE_SECONDS):
             upgrade_users(service())
         return applied
+
+
+def _check_embedder() -> None:
+    """A layer that lacks its model fails the deploy. Otherwise every recall would go by keywords alone."""
+    from fast_memory.adapters.local_embeddings import LocalEmbedder
+    from fast_memory.service import service
+
+    if isinstance(embedder := service().embedder, LocalEmbedder):
+        embedder.load()
 
 
 def _wait_for_database(seconds: float) -> None:

@@ -88,13 +88,19 @@ def in_lambda(function, stack, aws):
     }
 
 
+def layers_path(build, stack, function):
+    """Lambda unpacks a function's layers into /opt, which is on Python's path."""
+    own = [layer for layer in stack.functions[function]["Layers"] if not layer.startswith("arn:")]
+    return os.pathsep.join(str(build / layer / "python") for layer in own)
+
+
 @pytest.fixture
 def as_built(build, stack, aws):
     running = {}
 
     def invoke(function, event):
         if function not in running:
-            environment = in_lambda(function, stack, aws) | {"PYTHONPATH": str(build / "CoreLayer/python")}
+            environment = in_lambda(function, stack, aws) | {"PYTHONPATH": layers_path(build, stack, function)}
             code, timeout = build / f"{function.title()}Function", stack.functions[function]["Timeout"]
             running[function] = stop.enter_context(Lambda(os.environ["LAMBDA_PYTHON"], code, environment, timeout))
         return running[function].invoke(event)
@@ -189,7 +195,7 @@ def test_the_stream_function_streams_within_its_role(request, how, stack, aws, c
     if how == "as_built":
         build = request.getfixturevalue("build")
         code, python = build / "StreamFunction", os.environ["LAMBDA_PYTHON"]
-        environment["PYTHONPATH"] = str(build / "CoreLayer/python")
+        environment["PYTHONPATH"] = layers_path(build, stack, "stream")
     has_arrived = Event()
     model.script("answer", Streamed(["It is ", lambda: has_arrived.wait(20), "hidden"]))
     aws.calls.clear()
@@ -228,6 +234,25 @@ def test_the_functions_reach_bedrock_with_no_key(request, how, stack, aws, cloud
     assert {call.path.rpartition("/")[2] for call in bedrock.calls} == {"invoke", "completions"}
 
 
+def test_the_local_embedder_recalls_by_meaning_from_its_layer(as_built, stack, aws, cloudformation, model):
+    stack.change(EmbeddingModel="local")
+    deployed = Deployment(stack, aws, as_built)
+    assert deployed.invoke("migrate", cloudformation.event("Create"))["Status"] == "SUCCESS"
+    memories = [{"content": content} for content in ("Owns a spaniel", "Works as a tax adviser", "Lives in Porto")]
+    deployed.request("POST", "/v1/remember", memories=memories)
+    recalled = deployed.request("POST", "/v1/recall", query="dog")
+    assert (recalled["items"][0]["content"], recalled["degraded"]) == ("Owns a spaniel", [])
+    assert not model.requests["embedding"]
+
+
+def test_a_deploy_fails_if_the_layer_lacks_the_local_model(build, stack, aws, cloudformation):
+    environment = in_lambda("migrate", stack, aws) | {"PYTHONPATH": layers_path(build, stack, "migrate")}
+    environment["FAST_MEMORY_EMBEDDING_MODEL"] = "local"
+    with Lambda(os.environ["LAMBDA_PYTHON"], build / "MigrateFunction", environment, 60) as migrate:
+        outcome = migrate.invoke(cloudformation.event("Create"))
+    assert outcome["Status"] == "FAILED" and "sam build" in outcome["Reason"]
+
+
 def test_many_users_are_queued_ten_to_a_call(stack, aws):
     users = [f"user-{n}" for n in range(25)]
     aws.calls.clear()
@@ -244,9 +269,10 @@ def aws_calls_in_the_code():
     return {name.removesuffix("_batch").replace("_", "") for name in calls}
 
 
-def test_the_layer_is_compiled_and_small(build):
-    layer = build / "CoreLayer/python"
-    assert sum(file.stat().st_size for file in layer.rglob("*") if file.is_file()) < 120_000_000
+@pytest.mark.parametrize(("name", "megabytes"), [("CoreLayer", 140), ("EmbedderLayer", 80)])
+def test_the_layers_are_compiled_and_leave_room_in_lambdas_250_mb(build, name, megabytes):
+    layer = build / name / "python"
+    assert sum(file.stat().st_size for file in layer.rglob("*") if file.is_file()) < megabytes * 1_000_000
     for source in layer.rglob("*.py"):
         with (source.parent / "__pycache__" / f"{source.stem}.cpython-313.pyc").open("rb") as bytecode:
             assert bytecode.read(8)[4] == 1, "the bytecode must be valid whatever the source's time"

@@ -20,6 +20,13 @@ def test_the_layer_pins_the_first_group_of_dependencies():
     assert wanted and not stale, "run: make -f deploy/layer/Makefile requirements"
 
 
+def test_the_embedders_layer_pins_versions_that_the_project_allows():
+    lines = (ROOT / "deploy/layer/embedder-requirements.txt").read_text().splitlines()
+    pins = dict(line.split("==") for line in lines if not line.startswith("#"))
+    wanted = map(Requirement, tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"])
+    assert {each.name for each in wanted if pins.get(each.name, "0") in each.specifier} == {"onnxruntime", "tokenizers"}
+
+
 def test_the_pins_name_no_registry():
     assert not [line for line in LINES if "://" in line]
 

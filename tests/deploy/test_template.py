@@ -96,6 +96,7 @@ def test_a_password_cannot_be_given_as_a_parameter():
     ("name", "good", "bad"),
     [
         ("AlarmEmail", ["ana@example.com"], ["ana", "ana@example.com,ben@example.com", "ana@example.com "]),
+        ("EmbeddingModel", ["local", "bedrock:amazon.titan-embed-text-v2:0"], ["local-multilingual"]),
         ("ModelOptions", ['{"top_p": 0.9}', "{}"], ["top_p=0.9", "{top_p: 0.9}", "[]"]),
         ("AuroraZones", ["eu-west-1a,eu-west-1b"], ["eu-west-1a", "eu-west-1a, eu-west-1b", "use1-az1,use1-az2"]),
         (
@@ -118,6 +119,13 @@ def test_subnets_are_refused_without_security_groups():
 def test_aurora_behind_its_proxy_cannot_be_said_to_pause():
     assert Stack(DatabasePauses="true").refusals
     assert not Stack(DatabasePauses="true", DatabaseSecretArn="s").refusals
+
+
+def test_only_the_local_embedder_brings_its_layer():
+    local = Stack(EmbeddingModel="local")
+    assert all("EmbedderLayer" in function["Layers"] for function in local.functions.values())
+    assert "EmbedderLayer" in local.resources and "EmbedderLayer" not in STACK.resources
+    assert STACK.functions["answer"]["Layers"] == ["CoreLayer"]
 
 
 def test_reflect_receives_from_its_own_queue_and_no_other():

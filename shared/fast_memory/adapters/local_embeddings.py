@@ -1,8 +1,10 @@
-"""Embeddings without an endpoint: a small model in this process, fetched once from the Hugging Face hub."""
+"""Embeddings without an endpoint: a small model in this process, from its Lambda layer or the Hugging Face hub."""
 
 import os
+import sys
 import threading
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fast_memory.errors import EmbeddingsUnavailable
@@ -11,6 +13,7 @@ if TYPE_CHECKING:
     from tokenizers import CompiledTokenizer
 
 TOKENIZER = "tokenizer.json"
+SHIPPED_FOLDER = "fast_memory_models"  # on the import path, where a layer puts it
 _CHARACTERS_A_TOKEN = 16  # at the most; spares the tokenizer what would be cut off anyway
 
 Encoder = Callable[[Any], Any]  # from an array of one text's token ids to their states
@@ -96,11 +99,14 @@ def _open(model: LocalModel) -> "tuple[CompiledTokenizer, Encoder]":
     except Exception as error:  # the libraries' errors share no narrower base
         raise EmbeddingsUnavailable(
             f"The local embedding model, {model.repository}, could not be loaded ({type(error).__name__}). "
-            "Its first use needs a connection to the Hugging Face hub."
+            "Its first use, or for Lambda `sam build`, needs a connection to the Hugging Face hub."
         ) from error
 
 
 def _fetch(repository: str, filename: str) -> str:
+    for folder in sys.path:
+        if (shipped := Path(folder, SHIPPED_FOLDER, repository, filename)).is_file():
+            return str(shipped)
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     cached = try_to_load_from_cache(repository, filename)
