@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from fast_memory.limits import clip
@@ -85,14 +85,22 @@ _LONGEST_WORD = 30  # bytes that may be given up at each end so as not to cut a 
 
 def _matches(text: str, wanted: set[str]) -> list[tuple[int, int, str]]:
     """The wanted words as (start, end, term), counted in bytes."""
-    matches = []
-    character = offset = 0
-    for start, end, term in spans(text):
-        if term in wanted:
-            begins = offset + len(text[character:start].encode())
-            character, offset = end, begins + len(text[start:end].encode())
-            matches.append((begins, offset, term))
+    matches: list[tuple[int, int, str]] = []
+    offset = 0
+    for chunk in text.split(" "):
+        if not wanted.isdisjoint(terms(chunk)):  # which is much quicker to tell than where
+            matches += _matches_within(chunk, wanted, offset)
+        offset += len(chunk.encode()) + 1
     return matches
+
+
+def _matches_within(chunk: str, wanted: set[str], offset: int) -> Iterator[tuple[int, int, str]]:
+    character = 0
+    for start, end, term in spans(chunk):
+        if term in wanted:
+            begins = offset + len(chunk[character:start].encode())
+            character, offset = end, begins + len(chunk[start:end].encode())
+            yield begins, offset, term
 
 
 def _best_window(matches: list[tuple[int, int, str]], width: int) -> tuple[int, int]:

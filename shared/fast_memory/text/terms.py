@@ -31,6 +31,7 @@ _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ"
 # `re` has no classes for marks or scripts, so words are found in the text's shape: one `_kind` for each character.
 # A word is letters and marks (with a closing 't, or "won't" would be a win), or digits, or one unspaced character.
 _WORD = re.compile(r"[at][atm]*(?:'t(?![atm]))?|0+|um*")
+_RUN = re.compile(_WORD.pattern + "[um]*")  # the same, with unspaced characters taken together
 
 _Key = TypeVar("_Key", str, int)
 _Value = TypeVar("_Value")
@@ -93,20 +94,31 @@ def _chunk_terms(chunk: str) -> tuple[str, ...]:
     """The terms of a run of text with no white space in it."""
     found = []
     shape = chunk.translate(_kinds)
-    previous, previous_end = "", -1  # the last unspaced character
-    for word in _WORD.finditer(shape):
-        start, end = word.span()
+    for run in _RUN.finditer(shape):
+        start, end = run.span()
+        if shape[start] == "u":
+            found += _unspaced_terms(chunk[start:end], run[0])
+            continue
         term = _words[chunk[start:end]]
         if term not in _UNINDEXED:
             found.append(term)
         if shape[start] == "0" and len(term) > NUMBER_END:
             found.append(term[-NUMBER_END:])
-        if shape[start] == "u":
-            if start == previous_end and not (previous in _UNINDEXED and term in _UNINDEXED):
-                pair = previous + term
-                found.append(pair if len(pair) == 2 else _clip(pair))
-            previous, previous_end = term, end
     return tuple(found)
+
+
+def _unspaced_terms(run: str, shape: str) -> list[str]:
+    """Each character with its marks, and each pair of them."""
+    characters = [run[word.start() : word.end()] for word in _WORD.finditer(shape)] if "m" in shape else run
+    found, previous = [], ""
+    for term in map(_words.__getitem__, characters):
+        if term not in _UNINDEXED:
+            found.append(term)
+        if previous and not (term in _UNINDEXED and previous in _UNINDEXED):
+            pair = previous + term
+            found.append(pair if len(pair) == 2 else _clip(pair))
+        previous = term
+    return found
 
 
 def _term(word: str) -> str:
