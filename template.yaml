@@ -70,6 +70,11 @@ Parameters:
     Default: ""
     AllowedPattern: (arn:[a-z-]+:kms:.+)?
 
+  AuroraExpress:
+    Description: Aurora in its express configuration, which pauses and has no VPC or proxy. Changing this later replaces the database.
+    Type: String
+    Default: "false"
+    AllowedValues: ["true", "false"]
   AuroraVersion:
     Description: The version of Aurora PostgreSQL.
     Type: String
@@ -204,6 +209,13 @@ Rules:
     Assertions:
       - Assert: !Or [!Not [!Equals [!Ref DatabaseSecretArn, ""]], !Not [!Equals [!Ref DatabaseUrl, ""]]]
         AssertDescription: DatabasePauses needs DatabaseSecretArn or DatabaseUrl.
+  ExpressStandsAlone:
+    RuleCondition: !Equals [!Ref AuroraExpress, "true"]
+    Assertions:
+      - Assert: !And [!Equals [!Ref DatabaseSecretArn, ""], !Equals [!Ref DatabaseUrl, ""]]
+        AssertDescription: AuroraExpress cannot be combined with a database of your own.
+      - Assert: !And [!Equals [!Ref AuroraSnapshot, ""], !Equals [!Ref AuroraStandby, "false"]]
+        AssertDescription: AuroraExpress takes no AuroraSnapshot and no AuroraStandby.
   SubnetsNeedSecurityGroups:
     RuleCondition: !Not [{"Fn::EachMemberEquals": [!Ref SubnetIds, ""]}]
     Assertions:
@@ -211,11 +223,13 @@ Rules:
         AssertDescription: SubnetIds needs SecurityGroupIds.
 
 Conditions:
-  MakesAurora: !And [!Equals [!Ref DatabaseSecretArn, ""], !Equals [!Ref DatabaseUrl, ""]]
+  MakesExpress: !Equals [!Ref AuroraExpress, "true"]
+  MakesAurora: !And [!Equals [!Ref DatabaseSecretArn, ""], !Equals [!Ref DatabaseUrl, ""], !Not [!Condition MakesExpress]]
+  MakesCluster: !Or [!Condition MakesAurora, !Condition MakesExpress]
   HasDatabaseSecret: !Not [!Equals [!Ref DatabaseSecretArn, ""]]
   HasIamUser: !Not [!Equals [!Ref DatabaseIamUserArn, ""]]
-  UsesIamAuth: !Or [!Condition MakesAurora, !Condition HasIamUser]
-  Pauses: !Equals [!Ref DatabasePauses, "true"]
+  UsesIamAuth: !Or [!Condition MakesCluster, !Condition HasIamUser]
+  Pauses: !Or [!Condition MakesExpress, !Equals [!Ref DatabasePauses, "true"]]
   HasSubnets: !Not [!Equals [!Join ["", !Ref SubnetIds], ""]]
   HasModelKey: !Not [!Equals [!Ref ModelKeySecretArn, ""]]
   UsesBedrock: !Or
@@ -254,7 +268,10 @@ Globals:
         FAST_MEMORY_SUPPORT_KEY_SECRET: !Ref SupportKey
         FAST_MEMORY_READER_KEY_SECRET: !Ref ReaderKey
         FAST_MEMORY_DATABASE_SECRET: !Ref DatabaseSecretArn
-        FAST_MEMORY_DATABASE_URL: !If [MakesAurora, !GetAtt Aurora.Outputs.Url, !Ref DatabaseUrl]
+        FAST_MEMORY_DATABASE_URL: !If
+          - MakesAurora
+          - !GetAtt Aurora.Outputs.Url
+          - !If [MakesExpress, !Sub "postgresql://postgres@${ExpressCluster.Endpoint.Address}:5432/postgres", !Ref DatabaseUrl]
         FAST_MEMORY_DATABASE_IAM_AUTH: !If [UsesIamAuth, "true", "false"]
         FAST_MEMORY_SCHEDULE_TABLE: !If [Pauses, !Ref ScheduleTable, ""]
         FAST_MEMORY_CACHE_TABLE: !Ref CacheTable
@@ -620,6 +637,21 @@ Resources:
         BackupDays: !Ref BackupDays
         AlarmTopic: !Ref AlarmTopic
 
+  # RDS adds the writer, the user and the database `postgres`, and a public endpoint that takes only IAM logins.
+  ExpressCluster:
+    Type: AWS::RDS::DBCluster
+    Condition: MakesExpress
+    DeletionPolicy: Snapshot
+    UpdateReplacePolicy: Snapshot
+    Metadata:  # the SAM CLI's cfn-lint is too old to know WithExpressConfiguration, so a test runs a newer one
+      cfn-lint: {config: {ignore_checks: [E3002]}}
+    Properties:
+      Engine: aurora-postgresql
+      WithExpressConfiguration: true
+      ServerlessV2ScalingConfiguration: {MinCapacity: 0, MaxCapacity: !Ref AuroraMaxCapacity, SecondsUntilAutoPause: 300}
+      BackupRetentionPeriod: !Ref BackupDays
+      CopyTagsToSnapshot: true
+
   MigrateFunction:
     Type: AWS::Serverless::Function
     Properties:
@@ -634,11 +666,14 @@ Resources:
     Properties:
       ServiceToken: !GetAtt MigrateFunction.Arn
       ServiceTimeout: 960
-      WaitSeconds: !If [MakesAurora, 600, 60]  # a new proxy takes minutes to reach its cluster
+      WaitSeconds: !If [MakesCluster, 600, 60]  # a new proxy takes minutes to reach its cluster
       # CloudFormation calls the function only when a property changes: with new code, or another database.
       Layer: !Ref CoreLayer
       Embedder: !If [EmbedsLocally, !Ref EmbedderLayer, !Ref AWS::NoValue]
-      Database: !If [MakesAurora, !GetAtt Aurora.Outputs.ClusterId, !Sub "${DatabaseSecretArn} ${DatabaseUrl}"]
+      Database: !If
+        - MakesAurora
+        - !GetAtt Aurora.Outputs.ClusterId
+        - !If [MakesExpress, !Ref ExpressCluster, !Sub "${DatabaseSecretArn} ${DatabaseUrl}"]
 
   # Only a cache, so it has no backups, which would also keep what was forgotten.
   CacheTable:
@@ -717,6 +752,12 @@ Resources:
           - !If
             - MakesAurora
             - {Effect: Allow, Action: rds-db:connect, Resource: !GetAtt Aurora.Outputs.IamUserArn}
+            - !Ref AWS::NoValue
+          - !If
+            - MakesExpress
+            - Effect: Allow
+              Action: rds-db:connect
+              Resource: !Sub arn:${AWS::Partition}:rds-db:${AWS::Region}:${AWS::AccountId}:dbuser:${ExpressCluster.DBClusterResourceId}/postgres
             - !Ref AWS::NoValue
           - !If
             - Pauses
@@ -843,9 +884,9 @@ Outputs:
     Description: Answers and chat without API Gateway's 30 seconds.
     Value: !GetAtt AnswerUrl.FunctionUrl
   AuroraCluster:
-    Condition: MakesAurora
+    Condition: MakesCluster
     Description: The cluster's identifier, for snapshots and restores.
-    Value: !GetAtt Aurora.Outputs.ClusterId
+    Value: !If [MakesExpress, !Ref ExpressCluster, !GetAtt Aurora.Outputs.ClusterId]
   ErasureLog:
     Description: The table of erasures, to replay after a restore.
     Value: !If [MakesErasureLog, !Ref Erasures, !Ref ErasureLogTable]

@@ -22,7 +22,7 @@ from fast_memory.adapters.queue import SqsQueue
 from fast_memory_cli.local import gateway
 from tests.adapters.imitation import Provider
 from tests.deploy.servers import Issuer, Lambda, behind_web_adapter
-from tests.deploy.stack import ROOT, Stack
+from tests.deploy.stack import ROOT, Stack, overrides
 from tests.support.fake_model import Raw, Streamed, facts
 
 KEY = json.loads((ROOT / "deploy/local/env.json").read_text())["Parameters"]["FAST_MEMORY_API_KEY"]
@@ -234,15 +234,19 @@ def test_the_functions_reach_bedrock_with_no_key(request, how, stack, aws, cloud
     assert {call.path.rpartition("/")[2] for call in bedrock.calls} == {"invoke", "completions"}
 
 
-def test_the_local_embedder_recalls_by_meaning_from_its_layer(as_built, stack, aws, cloudformation, model):
-    stack.change(EmbeddingModel="local")
+def test_the_starters_models_serve_with_no_key(as_built, stack, aws, cloudformation):
+    """The embedder is the real one, from its layer."""
+    aws.bedrock = bedrock = Provider()
+    starter = overrides("starter")
+    stack.change(Model=starter["Model"], EmbeddingModel=starter["EmbeddingModel"], ModelKeySecretArn="", ModelUrl="")
     deployed = Deployment(stack, aws, as_built)
     assert deployed.invoke("migrate", cloudformation.event("Create"))["Status"] == "SUCCESS"
     memories = [{"content": content} for content in ("Owns a spaniel", "Works as a tax adviser", "Lives in Porto")]
     deployed.request("POST", "/v1/remember", memories=memories)
     recalled = deployed.request("POST", "/v1/recall", query="dog")
     assert (recalled["items"][0]["content"], recalled["degraded"]) == ("Owns a spaniel", [])
-    assert not model.requests["embedding"]
+    assert not bedrock.calls
+    assert deployed.send(sample("answer"))["answer"] == "Hello"
 
 
 def test_a_deploy_fails_if_the_layer_lacks_the_local_model(build, stack, aws, cloudformation):

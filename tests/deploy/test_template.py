@@ -7,6 +7,7 @@ import pytest
 
 from fast_memory import observability
 from fast_memory.adapters import postgres
+from fast_memory.adapters.postgres_connect import Address
 from fast_memory.adapters.statements import SqlFile
 from fast_memory.service import service
 from fast_memory.settings import Settings
@@ -128,6 +129,35 @@ def test_only_the_local_embedder_brings_its_layer():
     assert STACK.functions["answer"]["Layers"] == ["CoreLayer"]
 
 
+def test_the_starter_has_no_network_proxy_or_model_key_and_its_database_pauses():
+    starter = Stack(**overrides("starter"))
+    assert starter.resources.keys() ^ STACK.resources.keys() == {
+        *("Aurora", "ExpressCluster", "ScheduleTable", "EmbedderLayer", "CallBedrock")
+    }
+    assert not any("VpcConfig" in function for function in starter.functions.values())
+    assert starter.properties("ExpressCluster")["ServerlessV2ScalingConfiguration"]["MinCapacity"] == 0
+    settings = Settings.model_validate({name: value for name, value in starter.environment("answer").items() if value})
+    assert settings.has_model and not settings.model_key_secret
+    assert settings.database_iam_auth and settings.schedule_table
+    address = Address.parse(settings.database_url)
+    login = dict(starter.grants("migrate"))["rds-db:connect"]
+    assert address.tls and login.endswith(f":dbuser:ExpressCluster.DBClusterResourceId/{address.user}")
+
+
+def test_the_express_cluster_fits_cloudformations_schema():
+    from cfnlint import lint  # slow to import
+
+    properties = Stack(**overrides("starter")).properties("ExpressCluster")
+    cluster = {"Type": "AWS::RDS::DBCluster", "Properties": properties}
+    assert lint(json.dumps({"Resources": {"Cluster": cluster}})) == []
+
+
+@pytest.mark.parametrize("other", [{"DatabaseSecretArn": "s"}, {"AuroraSnapshot": "s"}, {"AuroraStandby": "true"}])
+def test_express_is_refused_with_what_it_would_pass_over(other):
+    assert Stack(AuroraExpress="true", **other).refusals
+    assert not Stack(**other).refusals
+
+
 def test_reflect_receives_from_its_own_queue_and_no_other():
     source = STACK.properties("ReflectSource")
     assert (source["FunctionName"], source["EventSourceArn"]) == ("ReflectFunction", "ReflectQueue")
@@ -204,6 +234,6 @@ def test_nested_stacks_are_given_exactly_their_parameters():
 
 def test_the_configurations_name_only_what_the_template_has():
     assert LOCAL_ENVIRONMENT.keys() <= STACK.environment("answer").keys()
-    for name in ("dev", "prod"):
+    for name in ("starter", "dev", "prod"):
         assert overrides(name).keys() <= TEMPLATE["Parameters"].keys()
         assert Stack(**overrides(name)).refusals == []
