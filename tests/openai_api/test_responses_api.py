@@ -143,9 +143,16 @@ def test_a_chain_stays_in_its_session_and_keeps_no_copy_of_what_was_said(api, mo
     assert "Rhyme" not in text_of(model.requests["answer"][-1]) and "responses" not in tables_with(api, "Go on")
 
 
-def test_history_that_was_sent_is_carried_on_as_far_as_it_is_stored(api, model, ask):
+def test_history_that_was_sent_is_carried_on_until_a_forget(api, model, ask):
     ask("Hello", "Welcome")
-    second = ask([user("Hello"), assistant("Welcome"), user("Aside"), assistant("Aside"), user("Dinner?")], "Soup")
+    history = [user("Hello"), assistant("Welcome"), user("Aside"), assistant("Noted")]
+    second = ask([*history, user("Dinner?")], "Soup")
+    ask("Thanks", "Goodbye", second)
+    assert last_sent(model) == ["Hello", "Welcome", "Aside", "Noted", "Dinner?", "Soup", "Thanks"]
+    assert tables_with(api, "Aside") == {"responses"} and "responses" not in tables_with(api, "Welcome")
+
+    api.forget(ids=[api.remember("Swims")["memory"]["id"]])
+    ask([*history, user("Lunch?")], "Salad")
     ask("Thanks", "Goodbye", second)
     assert last_sent(model) == ["Hello", "Welcome", "Dinner?", "Soup", "Thanks"]
     assert tables_with(api, "Aside") == set()

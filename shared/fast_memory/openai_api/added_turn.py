@@ -87,16 +87,17 @@ class AddedTurn:
         ties = ties_to_lent(self._message("", "assistant", text), next(reversed(self._questions()), None), lent)
         return list({(tie.space, tie.memory_id): tie for tie in ties}.values())
 
-    def spoken_ids(self) -> list[tuple[str, str]]:
-        """The role and the id of each message up to the question. Earlier turns have those if they were stored."""
-        ids: list[tuple[str, str]] = []
+    def history(self) -> list[Message]:
+        """The last messages before the question, under the ids that they have if they were stored."""
+        messages = []
         question_id = ""
         for index in range(max(0, len(self._history) - WINDOW_MESSAGES), len(self._history)):
             said = self._history[index]
             if said.role == "user":
                 question_id = _id(self._history, index)
-            ids.append((said.role, question_id if said.role == "user" else _reply_id(question_id, said.text)))
-        return ids + [("user", id) for id in self.question_ids]
+            id = question_id if said.role == "user" else _reply_id(question_id, said.text)
+            messages.append(self._message(id, said.role, without_context(said.text)))
+        return messages
 
     def _last_id(self, latest: list[Message], is_stored: bool) -> str:
         """The same words are a retry, unless the conversation has moved on since they were first said."""

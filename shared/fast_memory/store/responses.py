@@ -17,7 +17,7 @@ _sql = SqlFile(__file__)
 
 
 class Step(Record):
-    """A stored message, a tool call, a call's result or a system message. It holds no text."""
+    """A message, a tool call, a call's result or a system message. It holds no text."""
 
     role: str
     message_id: str | None = None

@@ -1,12 +1,14 @@
 """A response's place in its conversation: what comes before it, and what is kept so that another can follow.
 
 A kept response is a list of steps, and names the response before it. A step for something that was said holds only the
-message's id. Tool traffic and system messages are no part of a stored conversation, so their texts are kept here.
+message's id. Tool traffic, system messages and history that only the caller had are no part of a stored conversation,
+so their texts are kept here.
 """
 
 import json
 
 from fast_memory.adapters.chat_model import Completion
+from fast_memory.conversations.turn import read_seen
 from fast_memory.errors import BadRequest
 from fast_memory.guards.secrets import mask_secrets
 from fast_memory.limits import MAX_MESSAGE_BYTES, clip
@@ -52,7 +54,7 @@ class Chain:
     def keep(self, write: Write, reply: Completion, *, with_texts: bool) -> None:
         if not self.is_kept:
             return
-        turn, steps = self.turn, self._input_steps()
+        turn, steps = self.turn, self._input_steps(write)
         if turn.reply_id:
             steps.append((Step(role="assistant", message_id=turn.reply_id, item_id=item_id("msg", self.id)), None))
         for number, call in enumerate(reply.tool_calls):
@@ -76,18 +78,35 @@ class Chain:
         write.add(save_response(write.user_id, response))
 
     def _with_loans(self, step: Step, text: str | None) -> Step:
-        return step.but(loans=self.turn.loans_in(text) or None) if step.call_id and text and self.turn.lent else step
+        return (
+            step.but(loans=self.turn.loans_in(text) or None)
+            if text and self.turn.lent and step.role != "system"
+            else step
+        )
 
-    def _input_steps(self) -> list[tuple[Step, str | None]]:
-        """Of history that the caller sent, only pointers are kept, or sending it again would undo a forget."""
+    def _input_steps(self, write: Write) -> list[tuple[Step, str | None]]:
         rules = [item for item in self._given if item["role"] == "system" and self._caller.is_owner]
         steps: list[tuple[Step, str | None]] = [(Step(role="system"), text_of(item)) for item in rules]
         last_question = max((index for index, item in enumerate(self._given) if item["role"] == "user"), default=-1)
         open_calls = {step.call_id for step in self._previous.steps if step.item_id} if self._previous else set()
         owed = [item for item in self._given[: last_question + 1] if item.get("tool_call_id", "") in open_calls]
         steps += [step for result in owed for step in _tool_steps(result)]
-        steps += [(Step(role=role, message_id=id), None) for role, id in self.turn.spoken_ids()]
+        steps += self._history_steps(write)
+        steps += [(Step(role="user", message_id=id), None) for id in self.turn.question_ids]
         return steps + [step for item in self._given[last_question + 1 :] for step in _tool_steps(item)]
+
+    def _history_steps(self, write: Write) -> list[tuple[Step, str | None]]:
+        """What was never stored keeps its text here. Not once the user has had a forget, which that could undo."""
+        history, unstored = self.turn.history(), set()
+        if history and not write.user.has_forgotten:
+            seen = read_seen(write.user_id, self.turn.session_id, [(said.id, said.tombstone) for said in history])
+            unstored = {said.tombstone for said in history}.difference(write.transaction.get(seen))
+        return [
+            (Step(role=said.role), said.content)
+            if said.tombstone in unstored
+            else (Step(role=said.role, message_id=said.id), None)
+            for said in history
+        ]
 
 
 def _tool_steps(item: ChatMessage) -> list[tuple[Step, str | None]]:

@@ -67,16 +67,18 @@ class Replay:
         if step.message_id:
             return {"role": step.role, "content": self._shown.get((response.session_id, step.message_id))}
         text = response.texts[index] if response.texts else None
-        if step.call_id is None:
+        if step.role == "system":
             return {"role": "system", "content": text}
         loans_hold = all(tie.memory_id in self._upheld for tie in step.loans or ())
-        text = text if loans_hold and self._may_show_tools(response) else None
+        text = text if loans_hold and self._may_show_texts(response) else None
+        if step.call_id is None:
+            return {"role": step.role, "content": text}
         if step.role == "tool":
             return tool_result(step.call_id, _NO_RESULT if text is None else text)
         return tool_call(step.call_id, step.name or "", text or "{}")
 
-    def _may_show_tools(self, response: KeptResponse) -> bool:
-        """Their texts have no ties, so they are withheld whenever they could repeat something that is."""
+    def _may_show_texts(self, response: KeptResponse) -> bool:
+        """They have no ties, so they are withheld whenever they could repeat something that is."""
         is_before_a_wish = self._last_wish is not None and response.created_at <= self._last_wish
         return not is_before_a_wish and all((response.session_id, id) in self._whole for id in response.question_ids)
 
