@@ -1,18 +1,19 @@
 """Loopback stand-ins for what surrounds a deployed function: Lambda, other AWS services, an issuer."""
 
 import json
-import queue
 import socket
 import subprocess
 import threading
 import time
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from uuid import uuid4
 
 import boto3
 import jwt
+import psutil
+import urllib3
 from cryptography.hazmat.primitives.asymmetric import rsa
 from moto.server import DomainDispatcherApplication, create_backend_app
 from werkzeug.test import Client
@@ -116,71 +117,53 @@ class CloudFormation(Server):
         return 200, {}, {}
 
 
-class Lambda(Server):
-    """Lambda's Runtime API, and one process of AWS's own runtime client that takes its events from it."""
+def _unused_addresses(count):
+    with ExitStack() as held:
+        return [held.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname() for _ in range(count)]
 
-    def __init__(self, python, code, environment, timeout):
-        self._python, self._code, self._environment, self._timeout = python, code, environment, timeout
-        self._events, self._results = queue.Queue(), queue.Queue()
 
-    def __enter__(self):
-        super().__enter__()
-        self._log_file = self._code.parent / f"{self._code.name}.log"
-        with self._log_file.open("w") as log:
-            self._process = subprocess.Popen(
-                [self._python, "-B", "-m", "awslambdaric", "app.handler"],
-                cwd=self._code,
-                env=self._environment | {"AWS_LAMBDA_RUNTIME_API": self.address},
-                stdout=log,
-                stderr=log,
-            )
-        return self
+def _wait_for_port(process, address):
+    def is_ready():
+        assert process.poll() is None, "the process ended while it started"
+        with socket.socket() as probe:
+            return probe.connect_ex(address) == 0
 
-    def __exit__(self, *_):
-        self._process.kill()
-        self._process.wait()
-        self._events.put(None)
-        super().__exit__()
+    wait_until(is_ready, seconds=60)
 
-    @property
-    def log(self):
-        return self._log_file.read_text()
 
-    def invoke(self, event):
-        self._events.put(event)
-        path, result = self._results.get(timeout=60)
-        assert path.endswith("/response"), f"{result}\n{self.log}"
-        return result
+@contextmanager
+def under_emulator(emulator, python, code, environment, timeout):
+    """Runs a function under Lambda's runtime interface emulator and runtime client. Gives what invokes it."""
+    addresses = _unused_addresses(2)
+    front, runtime_api = (f"{host}:{port}" for host, port in addresses)
+    # Both are always given: its own defaults listen on every interface.
+    options = ["--runtime-interface-emulator-address", front, "--runtime-api-address", runtime_api]
+    command = [emulator, *options, python, "-B", "-m", "awslambdaric", "app.handler"]
+    environment = environment | {"AWS_LAMBDA_FUNCTION_TIMEOUT": str(timeout)}
 
-    def respond(self, method, path, headers, body):
-        if method == "POST":
-            self._results.put((path, json.loads(body)))
-            return 202, {}, {}
-        event = self._events.get()
-        invocation = {
-            "Content-Type": "application/json",
-            "Lambda-Runtime-Aws-Request-Id": str(uuid4()),
-            "Lambda-Runtime-Deadline-Ms": round((time.time() + self._timeout) * 1000),
-            "Lambda-Runtime-Invoked-Function-Arn": "arn:aws:lambda:us-east-1:123456789012:function:test",
-        }
-        return event and (200, invocation, event)
+    def invoke(event):
+        url = f"http://{front}/2015-03-31/functions/function/invocations"
+        reply = urllib3.request("POST", url, json=event, timeout=90, retries=False)
+        assert reply.status == 200 and "errorType" not in reply.json(), reply.data
+        return reply.json()
+
+    with subprocess.Popen(command, cwd=code, env=environment) as process:
+        try:
+            _wait_for_port(process, addresses[0])
+            yield invoke
+        finally:
+            for each in [*psutil.Process(process.pid).children(recursive=True), process]:
+                each.kill()
 
 
 @contextmanager
 def behind_web_adapter(handler, python, environment):
     """Starts a handler as Lambda Web Adapter would. Gives its URL, and the headers that the adapter adds."""
-    with socket.create_server(("127.0.0.1", 0)) as unused:
-        address = unused.getsockname()
-
-    def is_ready():
-        assert process.poll() is None, "the function ended while it started"
-        with socket.socket() as probe:
-            return probe.connect_ex(address) == 0
-
+    (address,) = _unused_addresses(1)
     environment = environment | {"PATH": str(Path(python).parent), "AWS_LWA_PORT": str(address[1])}
     with subprocess.Popen([handler], cwd=handler.parent, env=environment) as process:
         try:
-            wait_until(is_ready, seconds=60)
+            _wait_for_port(process, address)
             context = {"request_id": "from-lambda", "deadline": round((time.time() + 900) * 1000)}
             yield "http://{}:{}".format(*address), {"x-amzn-lambda-context": json.dumps(context)}
         finally:

@@ -1,6 +1,7 @@
 """Each function with the environment that the template gives it, from the checkout and as `sam build` left it.
 
-.ci/run sets SAM_BUILD_DIR to an x86_64 build, and LAMBDA_PYTHON to a Python 3.13 that has only awslambdaric.
+.ci/run sets SAM_BUILD_DIR to an x86_64 build, LAMBDA_PYTHON to a Python 3.13 that has only awslambdaric, and
+LAMBDA_EMULATOR to the runtime interface emulator that comes with the SAM CLI.
 """
 
 import json
@@ -9,6 +10,7 @@ import re
 import sys
 from collections import defaultdict
 from contextlib import ExitStack
+from functools import partial
 from threading import Event
 from types import SimpleNamespace
 from uuid import uuid4
@@ -21,7 +23,7 @@ from fast_memory.adapters import credentials
 from fast_memory.adapters.queue import SqsQueue
 from fast_memory_cli.local import gateway
 from tests.adapters.imitation import Provider
-from tests.deploy.servers import Issuer, Lambda, behind_web_adapter
+from tests.deploy.servers import Issuer, behind_web_adapter, under_emulator
 from tests.deploy.stack import ROOT, Stack, overrides
 from tests.support.fake_model import Raw, Streamed, facts
 
@@ -35,6 +37,11 @@ def sample(name):
 @pytest.fixture
 def build(from_ci):
     return from_ci("SAM_BUILD_DIR")
+
+
+@pytest.fixture
+def start(from_ci):
+    return partial(under_emulator, from_ci("LAMBDA_EMULATOR"), from_ci("LAMBDA_PYTHON"))
 
 
 @pytest.fixture
@@ -95,15 +102,15 @@ def layers_path(build, stack, function):
 
 
 @pytest.fixture
-def as_built(build, stack, aws):
+def as_built(build, start, stack, aws):
     running = {}
 
     def invoke(function, event):
         if function not in running:
             environment = in_lambda(function, stack, aws) | {"PYTHONPATH": layers_path(build, stack, function)}
             code, timeout = build / f"{function.title()}Function", stack.functions[function]["Timeout"]
-            running[function] = stop.enter_context(Lambda(os.environ["LAMBDA_PYTHON"], code, environment, timeout))
-        return running[function].invoke(event)
+            running[function] = stop.enter_context(start(code, environment, timeout))
+        return running[function](event)
 
     with ExitStack() as stop:
         yield invoke
@@ -249,11 +256,11 @@ def test_the_starters_models_serve_with_no_key(as_built, stack, aws, cloudformat
     assert deployed.send(sample("answer"))["answer"] == "Hello"
 
 
-def test_a_deploy_fails_if_the_layer_lacks_the_local_model(build, stack, aws, cloudformation):
+def test_a_deploy_fails_if_the_layer_lacks_the_local_model(build, start, stack, aws, cloudformation):
     environment = in_lambda("migrate", stack, aws) | {"PYTHONPATH": layers_path(build, stack, "migrate")}
     environment["FAST_MEMORY_EMBEDDING_MODEL"] = "local"
-    with Lambda(os.environ["LAMBDA_PYTHON"], build / "MigrateFunction", environment, 60) as migrate:
-        outcome = migrate.invoke(cloudformation.event("Create"))
+    with start(build / "MigrateFunction", environment, 60) as migrate:
+        outcome = migrate(cloudformation.event("Create"))
     assert outcome["Status"] == "FAILED" and "sam build" in outcome["Reason"]
 
 
