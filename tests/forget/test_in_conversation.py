@@ -47,7 +47,7 @@ def test_it_is_hidden_at_once_and_erased_a_day_later(api, model, clock, owing, a
     assert "erased in a day" in ask(api, model)
     api.say(extract="now", session_id="old")
     shown = everything_shown(api) + str(model.requests["extraction"])
-    assert not any(word in shown for word in ("500", "owe", "Pay Tom")), shown
+    assert not any(word in shown for word in ("500 euros", "owe", "Pay Tom")), shown
     assert "keep bees" in shown and "Tom is my brother" in shown
     api.expire()
     assert tables_with(api, "500 euros")

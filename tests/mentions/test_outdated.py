@@ -159,3 +159,12 @@ def test_the_last_word_among_facts_without_a_key_is_the_latest(api):
     for seat, year in (("a window", 2024), ("an aisle", 2025), ("a window", 2026)):
         api.remember(f"Prefers {seat} seat", observed_at=f"{year}-01-01")
     assert api.recall("seat")["context"].splitlines()[-2].endswith("2026-01-01: Prefers a window seat")
+
+
+@pytest.mark.parametrize(("reply", "ends"), [("You are at the Quixote.", True), ("You will love the Quixote.", False)])
+def test_a_reply_that_says_only_the_value_of_the_user_ends_with_it(api, model, clock, reply, ends):
+    stay = {"quote": "I am staying at the Quixote", "content": "Is staying at the Quixote", "value": "Quixote"}
+    model.script("extraction", facts(stay | {"to": "2030-06-14"}))
+    api.say(stay["quote"], assistant(reply), extract="now")
+    clock.shift(9 * DAY)
+    assert (reply in outdated(api)) == ends

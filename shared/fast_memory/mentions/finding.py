@@ -140,7 +140,8 @@ class Finder:
             if strength >= Strength.WORD or is_a_long_number:
                 return "elsewhere", clause.span
         if is_near or was_shown:
-            if clause.states and self._is_like_the_fact(clause, message):
+            says_only_that = clause.about == "same" and strength >= Strength.NAME and not self._besides(clause, message)
+            if (clause.states or says_only_that) and self._is_like_the_fact(clause, message):
                 return "echo", clause.span
             if message.role == "assistant" and (kind := self._judge_reply(clause, was_shown)):
                 return kind, clause.span
