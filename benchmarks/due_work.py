@@ -55,7 +55,7 @@ def pages_read() -> int:
 
 def one_run(api: Handlers, stored: int, due: int) -> Row:
     make_due(due)
-    execute("VACUUM ANALYZE")
+    execute("VACUUM ANALYZE", "SELECT pg_stat_force_next_flush()")  # or its pages might be counted as the run's
     api.woken.clear()
     reports, before = [], pages_read()
     seconds = timed(lambda: reports.append(expire(service())))

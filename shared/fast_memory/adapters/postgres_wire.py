@@ -48,13 +48,14 @@ def _parameter(value: Any) -> bytes:
     if value is None:
         return _NULL
     if isinstance(value, list):
-        value = "{" + ",".join(map(_array_element, value)) + "}"
+        as_text = _quoted if value and isinstance(value[0], str) else str
+        value = "{" + ",".join(map(as_text, value)) + "}"
     encoded = value if isinstance(value, bytes) else str(value).encode()
     return _INT32.pack(len(encoded)) + encoded
 
 
-def _array_element(value: object) -> str:
-    return '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"' if isinstance(value, str) else str(value)
+def _quoted(text: str) -> str:
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
 class Connection(native.Connection):  # type: ignore[misc]

@@ -141,10 +141,15 @@ class TieChanges:
             return
         recent = {tie.memory_id for message in new.earlier for tie in message.ties}
         places = places_by_cue(new.messages)
+        said = {term for message in new.messages for term in terms(message.content)}
         for fact in filter(None, facts.values()):
-            wording, came_with = Wording(fact), fact.id in self._came_with_messages
+            came_with = fact.id in self._came_with_messages
+            is_at_hand = came_with or fact.is_restricted or fact.id in recent or fact.id in new.shown
+            if not (is_at_hand or _may_be_stated(fact, said)):
+                continue
+            wording = Wording(fact)
             finder = Finder(wording)
-            if came_with or fact.is_restricted or fact.id in recent or fact.id in new.shown:
+            if is_at_hand:
                 cued = (place for cue in wording.value_cues for place in places[cue])
                 wanted = {place + step for place in cued for step in range(NEXT_MESSAGES)}
             else:  # it has ended, and only a plain statement of it matters
@@ -164,6 +169,12 @@ def watched(fact: Memory) -> str | None:
     """The cue by which a new message finds this fact. A restricted one must be found, so its cue is marked apart."""
     cue = Wording(fact).cue if fact.reaches_far else None
     return f"!{cue}" if cue and fact.is_restricted else cue
+
+
+def _may_be_stated(fact: Memory, said: set[str]) -> bool:
+    """A quick test before the slow one: a plain statement has at least half of the fact's words, or of its quote's."""
+    wordings = (set(terms(text)) for text in (fact.content, fact.quote) if text)
+    return any(2 * len(words & said) >= len(words) for words in wordings)
 
 
 def _is_stated_anew(fact: Memory, message: Message) -> bool:

@@ -35,8 +35,10 @@ def read_mentioning(user: User, term_groups: Iterable[Set[str]], stems: Iterable
 
 
 def read_possible_mentions(user: User, wordings: Sequence[Wording]) -> Read[list[Message]]:
+    stems = tuple({stem for wording in wordings for stem in wording.stems})
     groups = {group for wording in wordings for group in wording.term_groups}
-    return read_mentioning(user, groups, {stem for wording in wordings for stem in wording.stems})
+    # Each look-up visits every block, so one that a stem already covers is left out.
+    return read_mentioning(user, (g for g in groups if not any(term.startswith(stems) for term in g)), stems)
 
 
 def read_last_said(user_id: str) -> Read[list[Message]]:

@@ -13,7 +13,8 @@ def as_data(text: str) -> str:
 
 
 def as_line(text: str) -> str:
-    return as_data(" ".join(text.split()))
+    is_one_line = text.isprintable() and "  " not in text and text == text.strip()
+    return as_data(text if is_one_line else " ".join(text.split()))
 
 
 def block(tag: str, text: str) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import accumulate, chain
 
 from fast_memory.limits import clip
 from fast_memory.text.cues import sets_rule, states_liking
@@ -17,6 +17,7 @@ _SPECIFIC = 1.3
 _STANDING = 2  # a rule or a preference is worth as much as a rare word of the query
 _SHORTEST_SENTENCE = 20  # bytes
 _MOST_SENTENCES = 8
+_READ_FOR_A_RULE = 300  # characters. A longer sentence is mostly pasted code or data
 
 
 def telling_sentences(text: str, query_terms: Iterable[str], most_bytes: int) -> str:
@@ -58,8 +59,9 @@ def telling_sentences(text: str, query_terms: Iterable[str], most_bytes: int) ->
 
 
 def _is_standing(sentence: str) -> bool:
-    is_the_users = "I " in sentence or sentence.startswith(("Always", "Never"))  # and the others need not be read
-    return is_the_users and (states_liking(sentence.lower()) or sets_rule(sentence.lower()))
+    opening = sentence[:_READ_FOR_A_RULE]
+    is_the_users = "I " in opening or opening.startswith(("Always", "Never"))  # and the others need not be read
+    return is_the_users and (states_liking(opening.lower()) or sets_rule(opening.lower()))
 
 
 def excerpt(text: str, query_terms: Iterable[str], most_bytes: int) -> str:
@@ -69,7 +71,8 @@ def excerpt(text: str, query_terms: Iterable[str], most_bytes: int) -> str:
         return text
     if most_bytes <= 0:
         return ""
-    first, last = _best_window(_matches(text, set(query_terms)), most_bytes)
+    wanted = set(query_terms)
+    first, last = _best_window(_matches(text, wanted) if wanted else [], most_bytes)
     # What is said about a thing tends to follow its name, so most of the spare room goes after the matches.
     start = max(0, min(first - (most_bytes - (last - first)) // 3, len(data) - most_bytes))
     end = start + most_bytes
@@ -86,11 +89,13 @@ _LONGEST_WORD = 30  # bytes that may be given up at each end so as not to cut a 
 def _matches(text: str, wanted: set[str]) -> list[tuple[int, int, str]]:
     """The wanted words as (start, end, term), counted in bytes."""
     matches: list[tuple[int, int, str]] = []
-    offset = 0
-    for chunk in text.split(" "):
-        if not wanted.isdisjoint(terms(chunk)):  # which is much quicker to tell than where
+    chunks = text.split(" ")
+    # Whether a chunk matches is much quicker to tell than where.
+    matching = {chunk for chunk in set(chunks) if not wanted.isdisjoint(terms(chunk))}
+    offsets = accumulate((len(chunk) + 1 for chunk in text.encode().split(b" ")), initial=0)
+    for chunk, offset in zip(chunks, offsets, strict=False) if matching else ():
+        if chunk in matching:
             matches += _matches_within(chunk, wanted, offset)
-        offset += len(chunk.encode()) + 1
     return matches
 
 

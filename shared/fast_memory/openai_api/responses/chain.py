@@ -96,7 +96,8 @@ class Chain:
         return steps + [step for item in self._given[last_question + 1 :] for step in _tool_steps(item)]
 
     def _history_steps(self, write: Write) -> list[tuple[Step, str | None]]:
-        """What was never stored keeps its text here. Not once the user has had a forget, which that could undo."""
+        """What was never stored keeps its text here. Not once the user has had a forget, which that could undo, and not
+        what an end user says the assistant said."""
         history, unstored = self.turn.history(), set()
         if history and not write.user.has_forgotten:
             seen = read_seen(write.user_id, self.turn.session_id, [(said.id, said.tombstone) for said in history])
@@ -106,6 +107,7 @@ class Chain:
             if said.tombstone in unstored
             else (Step(role=said.role, message_id=said.id), None)
             for said in history
+            if said.role == "user" or self._caller.is_owner or said.tombstone not in unstored
         ]
 
 
