@@ -15,7 +15,10 @@ CREATE TABLE ties (
     sensitive   boolean NOT NULL,
     flagged     boolean NOT NULL,
     agent_id    text,
-    PRIMARY KEY (user_id, position, memory_id, kind, starts)
+    -- memory_id, kind and starts as one. With memory_id itself in this key, the planner would read all of a user's
+    -- entries here in place of probing ties_by_memory.
+    name        text COLLATE "C" NOT NULL,
+    PRIMARY KEY (user_id, position, name)
 );
 CREATE INDEX ties_by_memory ON ties (user_id, memory_id);
 CREATE INDEX ties_by_key ON ties (user_id, fact_key) WHERE fact_key IS NOT NULL;

@@ -1,15 +1,16 @@
 -- name: insert
 INSERT INTO ties AS t (user_id, position, memory_id, kind, starts, ends, fact_key, outdated_at, holds_again_at,
-    sensitive, flagged, agent_id, space, lent_position)
+    sensitive, flagged, agent_id, space, lent_position, name)
 SELECT :user_id, position, memory_id, kind, starts, ends, fact_key, outdated_at, holds_again_at, sensitive, flagged, agent_id,
-    space, lent_position
+    space, lent_position, concat_ws(' ', memory_id, kind, starts)
 FROM json_populate_recordset(CAST(NULL AS ties), :rows)
-ON CONFLICT (user_id, position, memory_id, kind, starts) DO NOTHING;
+ON CONFLICT (user_id, position, name) DO NOTHING;
 
 -- name: move
 WITH moved AS (DELETE FROM ties WHERE user_id = :user_id AND memory_id = :old_id RETURNING *)
-INSERT INTO ties (user_id, position, memory_id, kind, starts, ends, sensitive, flagged)
-SELECT :user_id, position, :new_id, kind, starts, ends, sensitive, flagged FROM moved ON CONFLICT DO NOTHING;
+INSERT INTO ties (user_id, position, memory_id, kind, starts, ends, sensitive, flagged, name)
+SELECT :user_id, position, heir, kind, starts, ends, sensitive, flagged, concat_ws(' ', heir, kind, starts)
+FROM moved, CAST(:new_id AS text) AS heir ON CONFLICT DO NOTHING;
 
 -- name: drop
 DELETE FROM ties WHERE user_id = :user_id AND memory_id = ANY(:ids) AND (CAST(:kind AS text) IS NULL OR kind = :kind);
