@@ -18,7 +18,17 @@ from benchmarks.harness import text
 from benchmarks.harness.features import chat, features
 from benchmarks.harness.handlers import Handlers, handlers
 from benchmarks.harness.report import Row, json_option, median_ms, publish, timed, verdict
-from benchmarks.harness.stack import CLI, child, compile_bytecode, database_option, execute, read_line, served, stack
+from benchmarks.harness.stack import (
+    CLI,
+    ROOT,
+    child,
+    compile_bytecode,
+    database_option,
+    execute,
+    read_line,
+    served,
+    stack,
+)
 from benchmarks.harness.wiretap import MODEL
 from benchmarks.sides.ours import cold_request
 from fast_memory.bundled import bundled
@@ -160,7 +170,7 @@ def main(large: int, database_url: str | None, json_file: Path | None) -> None:
     users = {f"user-{size}": size for size in (SMALL, large)}
     timings = Timings()
     compile_bytecode()
-    with stack(database_url) as folder:
+    with stack(database_url) as folder, changed({"FAST_MEMORY_KNOWLEDGE_DIR": str(ROOT / "knowledge/examples/shop")}):
         with handlers() as api:
             for user, size in users.items():
                 api.load(user, text.take(text.facts(), size), text.messages(size))

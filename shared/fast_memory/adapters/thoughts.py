@@ -20,7 +20,7 @@ _CODE_OR_LATER = re.compile(r"(?P<code>```.*?```)|^<(think|thinking)>.*?(?:</\2>
 
 
 def without_thoughts(reply: str) -> str:
-    if _is_json(reply):  # any tag is inside a string
+    if not any(map(reply.__contains__, "<[◁")) or _is_json(reply):  # in JSON, any tag is inside a string
         return reply
     thoughts = _LEADING.match(reply) or _UNOPENED.match(reply)
     rest = reply[thoughts.end() :] if thoughts else reply

@@ -76,7 +76,8 @@ class TieChanges:
 
         known = {(before.id, source) for before, _ in changes if before for source in before.sources}
         names = {s.message_name for f in sourced for s in f.sources if (f.id, s) not in known or f.id in self._afresh}
-        wordings = [Wording(fact) for fact in far_reaching if not fact.is_only_its_sentences]
+        has_text = self._user.has_messages or bool(added)
+        wordings = [Wording(fact) for fact in far_reaching if has_text and not fact.is_only_its_sentences]
         stored = names - {message.full_id for message in added}
         around = read_around(self._user.user_id, stored) if stored and self._user.has_messages else None
         mentioning = read_possible_mentions(self._user, wordings) if wordings and self._user.has_messages else None

@@ -50,7 +50,7 @@ class Mention(NamedTuple):
 
 def cues_in(text: str) -> set[str]:
     """A text that repeats a fact has that fact's `cue` among these."""
-    return {cue for term in terms(text) for cue in (_cue(term), _cue(term)[:_SHORTEST_STEM])}
+    return {cue for term in set(terms(text)) for cue in (_cue(term), _cue(term)[:_SHORTEST_STEM])}
 
 
 class Wording:
@@ -81,8 +81,15 @@ class Wording:
         }
         self.topic |= self.first_person_forms
         self.topic |= {word for word in terms(fact.key or "") if word not in self._value_words} - self.names
-        self._statements = Phrases(self._verbatim())
-        self._is_in_german = is_german(said)
+        self._said = said
+
+    @cached_property
+    def _statements(self) -> Phrases:
+        return Phrases(self._verbatim())
+
+    @cached_property
+    def _is_in_german(self) -> bool:
+        return is_german(self._said)
 
     @cached_property
     def names_a_being(self) -> bool:

@@ -9,10 +9,9 @@ from pathlib import Path
 
 
 def is_familiar(term: str) -> bool:
-    return f" {term} " in _words()
+    return term in _words()
 
 
 @cache
-def _words() -> str:
-    """As one text, which is quicker to load than a set and is searched only a few times in a request."""
-    return " " + Path(__file__).with_name("familiar_words.txt").read_text(encoding="utf-8").replace("\n", " ")
+def _words() -> frozenset[str]:
+    return frozenset(Path(__file__).with_name("familiar_words.txt").read_text(encoding="utf-8").split())
