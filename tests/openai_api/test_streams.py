@@ -130,11 +130,14 @@ def test_a_forget_ends_a_stream_that_would_not_end_and_nothing_is_stored(api, mo
     wait_until(lambda: not process_holds("quokka"), seconds=5)
 
 
-def test_sending_an_interrupted_turn_again_does_not_undo_the_forget(api, model, stream):
+def test_sending_an_interrupted_turn_again_does_not_undo_the_forget(api, model, stream, gate):
     api.remember("Has a quokka", key="pet", value="quokka")
-    model.script("answer", Streamed(["A quokka", lambda: api.forget(keys=["pet"])]), "A quokka eats leaves")
+    model.script("answer", Streamed(["A quokka", gate.wait]), "A quokka eats leaves")
+    begun = stream("What does my quokka eat?")
+    api.forget(keys=["pet"])
+    gate.set()
     with pytest.raises(openai.APIError, match="being forgotten"):
-        list(stream("What does my quokka eat?"))
+        list(begun)
     assert "".join(texts(stream("What does my quokka eat?"))) == "A quokka eats leaves"
     assert tables_with(api, "quokka") == set()
 
