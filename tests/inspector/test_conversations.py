@@ -63,7 +63,7 @@ def test_the_timeline_leads_to_a_fact_and_that_to_its_sentences(page, visit, cli
     oslo = {"content": "Lives in Oslo", "key": "home.city", "value": "Oslo", "observed_at": "2020-01-05"}
     client.remember(user, [oslo, {"content": "Broke an arm", "happened_at": "2022-07-09"}])
     porto = {"content": "Lives in Porto", "key": "home.city", "value": "Porto", "quote": "I live in Porto"}
-    model.script("extraction", facts(porto))
+    model.always["extraction"] = facts(porto)  # an earlier user's background work may ask first
     reply = {"role": "assistant", "content": "So you live in Porto. Any pets?", "created_at": "2024-03-02T10:01:00"}
     turn = [said("Hello. I live in Porto.", created_at="2024-03-02T10:00:00"), reply]
     client.remember(user, messages=turn, session_id="march", extract="now")
