@@ -92,7 +92,7 @@ def test_a_series_is_plotted_against_a_range_in_its_own_unit(page, visit, client
 
 
 def test_forget_shows_the_quote_a_preview_and_a_receipt(page, visit, client, model, user):
-    model.script("extraction", facts({"content": "Keeps bees", "quote": "I keep bees in Hamar"}))
+    model.always["extraction"] = facts({"content": "Keeps bees", "quote": "I keep bees in Hamar"})
     client.remember(user, messages=[{"role": "user", "content": "Hello. I keep bees in Hamar."}], extract="now")
     visit(user=user)
     expect(detail(page).get_by_role("blockquote").first).to_have_text("I keep bees in Hamar")
