@@ -19,6 +19,7 @@ from moto.server import DomainDispatcherApplication, create_backend_app
 from werkzeug.test import Client
 
 from tests.cli.running import wait_until
+from tests.deploy import adapter_stand_in
 
 
 class Server:
@@ -132,28 +133,60 @@ def _wait_for_port(process, address):
 
 
 @contextmanager
-def under_emulator(emulator, python, code, environment, timeout):
-    """Runs a function under Lambda's runtime interface emulator and runtime client. Gives what invokes it."""
+def _emulating(emulator, runtime, code, environment, timeout):
+    """Runs a runtime under Lambda's runtime interface emulator. Gives what invokes it and returns bytes."""
     addresses = _unused_addresses(2)
     front, runtime_api = (f"{host}:{port}" for host, port in addresses)
     # Both are always given: its own defaults listen on every interface.
     options = ["--runtime-interface-emulator-address", front, "--runtime-api-address", runtime_api]
-    command = [emulator, *options, python, "-B", "-m", "awslambdaric", "app.handler"]
     environment = environment | {"AWS_LAMBDA_FUNCTION_TIMEOUT": str(timeout)}
 
     def invoke(event):
         url = f"http://{front}/2015-03-31/functions/function/invocations"
         reply = urllib3.request("POST", url, json=event, timeout=90, retries=False)
-        assert reply.status == 200 and "errorType" not in reply.json(), reply.data
-        return reply.json()
+        assert reply.status == 200, reply.data
+        return reply.data
 
-    with subprocess.Popen(command, cwd=code, env=environment) as process:
+    with subprocess.Popen([emulator, *options, *runtime], cwd=code, env=environment) as process:
         try:
             _wait_for_port(process, addresses[0])
             yield invoke
         finally:
             for each in [*psutil.Process(process.pid).children(recursive=True), process]:
                 each.kill()
+
+
+@contextmanager
+def under_emulator(emulator, python, code, environment, timeout):
+    """Runs a function with Lambda's runtime client. Gives what invokes it."""
+    runtime = [python, "-B", "-m", "awslambdaric", "app.handler"]
+    with _emulating(emulator, runtime, code, environment, timeout) as send:
+
+        def invoke(event):
+            result = json.loads(send(event))
+            assert "errorType" not in result, result
+            return result
+
+        yield invoke
+
+
+@contextmanager
+def streaming_under_emulator(emulator, python, handler, environment, timeout):
+    """Runs a start script behind the adapter's stand-in. Gives what invokes it and returns a head and a body."""
+    ((_, port),) = _unused_addresses(1)
+    environment = environment | {
+        "PATH": str(python.parent),
+        "AWS_LWA_PORT": str(port),
+        "LAMBDA_TASK_ROOT": str(handler.parent),
+    }
+    runtime = [python, "-I", adapter_stand_in.__file__, handler.name]  # the emulator puts the last one in _HANDLER
+    with _emulating(emulator, runtime, handler.parent, environment, timeout) as send:
+
+        def invoke(event):
+            head, body = send(event).split(adapter_stand_in.END_OF_HEAD)
+            return json.loads(head), body.decode()
+
+        yield invoke
 
 
 @contextmanager

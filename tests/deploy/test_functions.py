@@ -13,7 +13,7 @@ from contextlib import ExitStack
 from functools import partial
 from threading import Event
 from types import SimpleNamespace
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 import pytest
 import urllib3
@@ -23,7 +23,7 @@ from fast_memory.adapters import credentials
 from fast_memory.adapters.queue import SqsQueue
 from fast_memory_cli.local import gateway
 from tests.adapters.imitation import Provider
-from tests.deploy.servers import Issuer, behind_web_adapter, under_emulator
+from tests.deploy.servers import Issuer, behind_web_adapter, streaming_under_emulator, under_emulator
 from tests.deploy.stack import ROOT, Stack, overrides
 from tests.support.fake_model import Raw, Streamed, facts
 
@@ -223,6 +223,30 @@ def test_the_stream_function_streams_within_its_role(request, how, stack, aws, c
         assert urllib3.request("GET", f"{url}/v1/models", headers=headers).status == 401
     assert ("dynamodb:PutItem", stack.resolve({"!Ref": "Erasures"})) in aws.calls
     assert set(aws.calls) <= stack.grants("stream")
+
+
+def test_the_stream_function_under_the_emulator(from_ci, build, from_checkout, stack, aws, cloudformation, model):
+    """The emulator gives a reply only when it is whole, so the test above is the one that sees it arrive in pieces."""
+    deployed = Deployment(stack, aws, from_checkout)
+    deployed.invoke("migrate", cloudformation.event("Create"))
+    deployed.request("POST", "/v1/remember", memories=[{"content": "Drinks tea"}])
+    function = stack.functions["stream"]
+    environment = in_lambda("stream", stack, aws) | {"PYTHONPATH": layers_path(build, stack, "stream")}
+    programs = from_ci("LAMBDA_EMULATOR"), from_ci("LAMBDA_PYTHON"), build / "StreamFunction" / function["Handler"]
+    question = [{"role": "user", "content": "What do I drink?"}]
+    routes = [("/v1/chat/completions", "messages", "data: [DONE]"), ("/v1/responses", "input", "response.completed")]
+
+    with streaming_under_emulator(*programs, environment, function["Timeout"]) as invoke:
+        for path, field, ending in routes:
+            model.script("answer", Streamed(["Green ", "tea"]))
+            body = json.dumps({"model": "m", "user": "ana", "stream": True, field: question})
+            event = {"httpMethod": "POST", "path": path, "headers": {"Authorization": f"Bearer {KEY}"}, "body": body}
+            head, text = invoke(event)
+            assert (head["statusCode"], head["headers"]["content-type"]) == (200, "text/event-stream")
+            assert UUID(head["headers"]["x-request-id"]) and head["headers"]["x-memory-ids"]
+            assert text.index('"Green "') < text.index('"tea"') < text.index(ending)
+            refused, _ = invoke(event | {"headers": {}})
+            assert refused["statusCode"] == 401
 
 
 @pytest.mark.parametrize("how", ["from_checkout", "as_built"])
