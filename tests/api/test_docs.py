@@ -33,9 +33,7 @@ def as_far_as_shown(reply, shown):
     return reply
 
 
-def test_the_examples_give_what_the_page_shows(api, live, model, monkeypatch, capsys):
-    monkeypatch.setenv("URL", live.url)
-    monkeypatch.setenv("KEY", KEY)
+def test_the_examples_give_what_the_page_shows(api, live, model, capsys):
     model.script("answer", "In Peru", "Try the soup", "Flan", "It is light")
     pages = PAGE + (DOCS / "openai-routes.md").read_text("utf-8")
     for language, block in re.findall(r"^```(\w+)\n(.*?)\n```", pages, re.DOTALL | re.MULTILINE):

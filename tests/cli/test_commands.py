@@ -137,7 +137,8 @@ def test_the_demo_makes_real_calls_and_touches_nothing_of_the_users(tmp_path, mo
     assert not model.requests
     assert [path.name for path in tmp_path.rglob("*")] == ["temporary"]
 
-    shown = re.search(r"```text\n(.*?)```", (pytestconfig.rootpath / "README.md").read_text("utf-8"), re.DOTALL)[1]
+    manual = (pytestconfig.rootpath / "docs/commands.md").read_text("utf-8")
+    shown = re.search(r"```text\n(.*?)```", manual, re.DOTALL)[1]
     assert re.sub(r"snapshot: \w+", "", shown) in re.sub(r"snapshot: \w+", "", demo.stdout)
 
 

@@ -1,4 +1,4 @@
-"""Runs the examples in README.md, docs/client.md and docs/moving-in.md."""
+"""Runs the examples in README.md, docs/tutorial.md, docs/client.md and docs/moving-in.md."""
 
 import json
 import re
@@ -8,6 +8,7 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
+from fast_memory.bundled import bundled
 from fast_memory_cli.commands.mcp import mcp_command
 from fast_memory_cli.main import main
 from tests.client.streams import events
@@ -31,6 +32,20 @@ def test_the_readme(live, api, model):
     exec(through_the_client, names)
     assert "Lives in Oslo" in names["context"]
     assert api.contents() == []
+
+
+def without_ids_and_dates(text):
+    return re.sub(r"#\w{6}\b|\d{4}-\d\d-\d\d", "", text)
+
+
+def test_the_tutorial_prints_what_it_shows(live, api, capsys):
+    api.configure(OPENAI_BASE_URL=None, FAST_MEMORY_KNOWLEDGE_DIR=bundled("knowledge"))  # as in a fresh clone
+    names = {}
+    for code, shown in zip(blocks("tutorial.md", "python"), blocks("tutorial.md", "text"), strict=True):
+        capsys.readouterr()
+        exec(code, names)
+        assert without_ids_and_dates(capsys.readouterr().out) == without_ids_and_dates(shown)
+    names["memory"].close()
 
 
 def test_the_client_page(live, api, model, monkeypatch, capsys):
