@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -40,6 +41,13 @@ def test_a_restart_keeps_the_data_and_the_port_and_opens_no_folder(folder):
         assert postgres.url == url
         assert sql(url, "select note, length(note) from notes").stdout == "花生|2\n"
     assert [path.stat().st_mode & 0o777 for path in (folder.parent, folder)] == [0o700, 0o700]
+
+
+def test_a_copy_of_the_folder_starts(folder, tmp_path):
+    """For root, the copy has another owner than the original."""
+    shutil.copytree(folder, tmp_path / "copy")
+    with EmbeddedPostgres(tmp_path / "copy") as postgres:
+        assert sql(postgres.url, "select note from notes").stdout == "花生\n"
 
 
 def test_it_needs_the_password(folder):

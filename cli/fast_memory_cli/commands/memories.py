@@ -80,9 +80,7 @@ def remember_command(user_id: str | None, space_id: str | None, as_json: bool, u
 @click.option(
     "--effort",
     type=click.Choice(["fast", "deep"]),
-    default="fast",
-    show_default=True,
-    help="With deep, one model call turns the question into several searches.",
+    help="With deep, one model call turns the question into several searches.  [default: fast]",
 )
 @click.option("--explain", is_flag=True, help="Show what each score is made of, and why a match was left out.")
 @json_option

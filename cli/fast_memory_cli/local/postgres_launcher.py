@@ -44,6 +44,7 @@ class Launcher:
         if self._account is None:
             return self
         with ExitStack() as stack:
+            self._hand_over_a_copy()
             self.hand_over(self._folder)
             self._options |= {"user": self._account.pw_uid, "group": self._account.pw_gid, "extra_groups": []}
             if not self._can_read(self._folder):
@@ -94,6 +95,14 @@ class Launcher:
             stack.enter_context(watchdog)
             stack.callback(watchdog.kill)
             yield process
+
+    def _hand_over_a_copy(self) -> None:
+        """A backup that root has copied or unpacked is root's. A folder is handed over after what it holds."""
+        for top in self._folder.iterdir():
+            if top.lstat().st_uid == 0:
+                inside = [] if top.is_symlink() else top.rglob("*")
+                for path in sorted([top, *inside], reverse=True):
+                    self.hand_over(path)
 
     def _can_read(self, path: Path) -> bool:
         return subprocess.call(["/bin/sh", "-c", 'test -r "$0"', str(path)], **self._options) == 0
