@@ -14,9 +14,13 @@ _NONCE_BYTES = 12
 
 
 def keyed_hash(user: User, *parts: object) -> str:
-    text = json.dumps(parts, sort_keys=True, default=str)
     secrets = user.secret + "".join(space.secret for space in user.spaces)
-    return hmac.digest(bytes.fromhex(secrets), text.encode(), "sha256").hex()
+    return hash_under(bytes.fromhex(secrets), *parts)
+
+
+def hash_under(key: bytes, *parts: object) -> str:
+    text = json.dumps(parts, sort_keys=True, default=str)
+    return hmac.digest(key, text.encode(), "sha256").hex()
 
 
 def seal(user: User, name: str, entry: Any) -> bytes:

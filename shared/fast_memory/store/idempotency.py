@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 from pydantic_core import to_json
 
-from fast_memory.adapters.cipher import keyed_hash, seal, unseal
+from fast_memory.adapters.cipher import hash_under, keyed_hash, seal, unseal
 from fast_memory.adapters.statements import Read, SqlFile, Statement
 from fast_memory.errors import Conflict
 from fast_memory.records.base import Record
@@ -30,7 +30,7 @@ class _Stored(Record):
 class IdempotencyKey:
     def __init__(self, user_id: str, operation: Literal["remember", "answer"], key: str, request: BaseModel) -> None:
         self.id = digest(_OPERATIONS[operation], key)
-        self._user_id, self._request = user_id, request
+        self._user_id, self._key, self._request = user_id, key, request
 
     def read(self) -> Read[_Stored | None]:
         """Run it under the user's lock, and `outcome` then tells what it found."""
@@ -42,8 +42,7 @@ class IdempotencyKey:
         stored = self._stored.result
         if stored is None:
             return {}
-        era, fingerprint = self._fingerprint(user).split()
-        if stored.fingerprint.startswith(era) and not stored.fingerprint.endswith(fingerprint):
+        if self._differs(stored.fingerprint, user):
             raise Conflict("Idempotency-Key: this key was used for a different request")
         outcome = dict(stored.outcome)
         if sealed := outcome.pop("sealed", None):
@@ -53,10 +52,16 @@ class IdempotencyKey:
     def save(self, user: User, outcome: Mapping[str, Any]) -> Statement:
         if telling := {name: outcome[name] for name in _TELLING if outcome.get(name)}:
             outcome = {**outcome, **{name: [] for name in telling}, "sealed": seal(user, self.id, telling).hex()}
-        fingerprint = self._fingerprint(user)
+        fingerprint = " ".join(self._fingerprint(user))
         return _sql("save", user_id=self._user_id, key=self.id, fingerprint=fingerprint, outcome=to_json(outcome))
 
-    def _fingerprint(self, user: User) -> str:
-        # Keyed by the secret, so that after a forget it can no longer confirm a guess at the text.
+    def _differs(self, stored: str, user: User) -> bool:
+        era, by_key, by_secret = self._fingerprint(user)
+        stored_era, *stored_by_key, stored_by_secret = stored.split()  # an earlier release stored none by the key
+        return stored_by_secret != by_secret if stored_era == era else stored_by_key not in ([], [by_key])
+
+    def _fingerprint(self, user: User) -> tuple[str, str, str]:
+        """A forget replaces the secret. From then on only someone who has the key can test a request against it."""
         request = self._request.model_dump(exclude={"user_id"})
-        return f"{keyed_hash(user, 'era')[:8]} {keyed_hash(user, request)[:32]}"
+        by_key = hash_under(self._key.encode(), request)
+        return keyed_hash(user, "era")[:8], by_key[:8], keyed_hash(user, request)[:32]
