@@ -86,7 +86,9 @@ def test_pins_do_not_crowd_out_a_system_memory(api, as_user, pinned):
     assert api.recall("plan note")["context"].splitlines()[1].endswith("system: Is on the basic plan")
 
 
-@pytest.mark.parametrize("apart", [{}, {"agent_id": "shop"}, {"kind": "event"}, {"key": "plan.temporary"}])
+@pytest.mark.parametrize(
+    "apart", [{}, {"agent_id": "shop"}, {"kind": "event"}, {"key": "plan.temporary"}, {"key": "Plan"}, {"key": "ｐlan"}]
+)
 def test_nothing_doubles_a_system_memory(api, as_user, apart):
     claim = {"content": "Is on the platinum plan", "key": "plan"} | apart
     as_user("POST", "remember", {"memories": [claim]})  # from before the owner's word
@@ -97,6 +99,11 @@ def test_nothing_doubles_a_system_memory(api, as_user, apart):
     assert as_user("PATCH", f"memories/{other['id']}", {"key": "plan"} | apart).status == 409
     assert as_user("POST", "remember", {"memories": [claim]}).body["results"][0]["outcome"] == "rejected"
     assert "on the platinum" not in api.recall("plan", agent_id="shop")["context"]
+
+
+def test_without_a_system_memory_keys_that_differ_in_case_are_two(api):
+    api.remember("Has a blood group of A", key="group")
+    assert api.remember("Is in the reading group", key="Group")["outcome"] == "created"
 
 
 def test_a_user_cannot_give_a_system_memory_a_history(api, as_user):

@@ -8,7 +8,7 @@ from fast_memory.errors import Conflict, Invalid, NoSuchUser, NotFound
 from fast_memory.facts.admission import given_fields, screen
 from fast_memory.facts.agreement import in_agreement
 from fast_memory.facts.comparison import compare
-from fast_memory.facts.placement import general_slot
+from fast_memory.facts.placement import system_slots
 from fast_memory.facts.resolution import Decision, Observation
 from fast_memory.facts.review import approve, restore
 from fast_memory.facts.slots import read_current, store_facts
@@ -117,7 +117,7 @@ def revise(write: Write, old: Memory, versions: list[Memory], changes: dict[str,
 
 
 def _check_free(write: Write, memory: Memory) -> None:
-    slots = [memory.slot, general_slot(memory)] if memory.key and memory.source != "system" else [memory.slot]
+    slots = [memory.slot, *system_slots(memory)] if memory.key and memory.source != "system" else [memory.slot]
     for holder in write.transaction.get(read_current(write.user_id, slots)):
         if holder.id != memory.id and (holder.slot == memory.slot or holder.source == "system"):
             raise Conflict("key: another memory already holds this key, or says the same")

@@ -9,7 +9,7 @@ from fast_memory.facts.comparison import Change, numbers_in, same_value
 from fast_memory.facts.resolution import HELD_BY_SYSTEM, Decision, Observation, Slot, names_another, rejected, resolve
 from fast_memory.records.ids import digest
 from fast_memory.records.rows import TEMPORARY_SUFFIX, Memory
-from fast_memory.text.comparing import plain
+from fast_memory.text.comparing import plain, usual_key
 
 _DAY = timedelta(days=1)
 _VAGUEST_DATE = timedelta(days=31)  # "in October" is stored as its first day
@@ -20,12 +20,13 @@ def slots_of(observation: Observation) -> list[str]:
     memory = observation.memory
     if not _is_keyed(memory) or (memory.source != "extracted" and not stands_apart(memory)):
         return [memory.slot]
-    return [memory.slot, _aside(memory).slot, general_slot(memory)]
+    return [memory.slot, _aside(memory).slot, *system_slots(memory)]
 
 
 def stands_apart(memory: Memory) -> bool:
     """Whether it is in another slot than a system memory under its key would be."""
-    return bool(memory.agent_id or memory.is_event or (memory.key or "").endswith(TEMPORARY_SUFFIX))
+    key = memory.key or ""
+    return bool(memory.agent_id or memory.is_event or key.endswith(TEMPORARY_SUFFIX) or key != usual_key(key))
 
 
 def place(slots: Mapping[str, Slot], observation: Observation, now: datetime) -> tuple[Decision, list[Memory]]:
@@ -34,8 +35,8 @@ def place(slots: Mapping[str, Slot], observation: Observation, now: datetime) ->
     slot = slots[memory.slot]
     if len(slots_of(observation)) == 1:
         return resolve(slot, observation, now)
-    general = slots[general_slot(memory)].current
-    if general and general.source == "system" and not general.has_expired(now) and memory.source != "system":
+    holders = filter(None, (slots[name].current for name in system_slots(memory)))
+    if memory.source != "system" and any(one.source == "system" and not one.has_expired(now) for one in holders):
         return rejected(HELD_BY_SYSTEM, memory), []
     if memory.source != "extracted":
         return resolve(slot, observation, now)
@@ -47,6 +48,7 @@ def place(slots: Mapping[str, Slot], observation: Observation, now: datetime) ->
             observation = replace(observation, memory=memory.but(slot=digest(memory.slot, str(memory.observed_at))))
         return resolve(slots[observation.memory.slot], observation, now)
 
+    general = slots[_general_slot(memory)].current
     if observation.ends and slot.current is None and general:  # said to one agent, about a fact that all of them see
         return resolve(slots[general.slot], observation, now)
     held, beside = slot.current, slots[_aside(memory).slot]
@@ -73,7 +75,13 @@ def _aside(memory: Memory) -> Memory:
     return memory.but(key=f"{(memory.key or '').removesuffix(TEMPORARY_SUFFIX)}{TEMPORARY_SUFFIX}").slotted()
 
 
-def general_slot(memory: Memory) -> str:
+def system_slots(memory: Memory) -> list[str]:
+    """Where a system memory would hold its key. `Tier` must not stand beside a system `tier`."""
+    key = memory.key or ""
+    return [_general_slot(memory.but(key=spelling)) for spelling in {key, usual_key(key)}]
+
+
+def _general_slot(memory: Memory) -> str:
     """Of the lasting state under its key, which every agent sees."""
     key = (memory.key or "").removesuffix(TEMPORARY_SUFFIX)
     return memory.but(key=key, agent_id=None, kind="fact", status="active").slotted().slot

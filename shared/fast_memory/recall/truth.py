@@ -7,6 +7,7 @@ from fast_memory.mentions.view import OUTDATED, View
 from fast_memory.recall.candidates import MemoryCandidate, MessageCandidate
 from fast_memory.records.rows import fact_key
 from fast_memory.text.blocks import as_line
+from fast_memory.text.comparing import usual_key
 from fast_memory.text.sentences import without
 from fast_memory.text.terms import spans, terms
 
@@ -51,10 +52,12 @@ def true_facts(facts: list[MemoryCandidate]) -> list[MemoryCandidate]:
     """One current value for each owner's key, the system's if it has one. Earlier values go with the current one."""
     if not any(fact.row["ended_at"] or fact.row["source"] == "system" for fact in facts):
         return facts
+    held = {usual_key(fact.row["key"] or "") for fact in facts if fact.row["source"] == "system"} - {""}
     by_key = defaultdict(list)
     for fact in facts:
         row = fact.row
-        key = row["key"] and not row["series"] and fact_key(row["key"], row["subject"])
+        name = usual if held and (usual := usual_key(row["key"] or "")) in held else row["key"]
+        key = name and not row["series"] and fact_key(name, row["subject"])
         by_key[row.get("space_id"), key or row["id"]].append(fact)
     return [fact for versions in by_key.values() for fact in _true_versions(versions)]
 

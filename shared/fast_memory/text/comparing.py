@@ -1,6 +1,7 @@
 """Whether two wordings say the same."""
 
 import re
+import unicodedata
 
 _AGAINST = re.compile(
     r"n't\b|\b(?:not|no|never|cannot|without|hat(?:e[sd]?|ing)|dislik\w+|detest\w*|loath\w+|despis\w+|avoid\w*"
@@ -13,6 +14,11 @@ _AGAINST = re.compile(
 def plain(text: object) -> str:
     """What is left of a text when case, spacing and a closing stop do not count."""
     return " ".join(str(text).casefold().replace("’", "'").split()).rstrip(".!。")
+
+
+def usual_key(key: str) -> str:
+    """In small letters of the ordinary width, and without spaces around it."""
+    return unicodedata.normalize("NFKC", key).lower().strip()
 
 
 def is_against(text: str) -> bool:
