@@ -180,6 +180,19 @@ def test_a_write_sent_again_with_its_key_has_the_same_outcome(api):
     assert send("First").body["results"][0]["outcome"] == "created"
     assert (api.contents(), api.messages()) == (["Second"], ["hello"])
     assert send("Other").status == 409
+    api.forget(keys=["k"])
+    assert (send("First").status, send("Other").status, api.contents()) == (200, 409, [])
+
+
+def test_a_date_from_before_the_user_had_a_zone_stays_that_date(api):
+    api.remember("Ran a 10k", happened_at="2024-03-10")
+    api.remember("Ran a 5k", happened_at="2024-04-10T01:00:00Z")
+    api.remember("Ran a mile daily", expires_at="2999-05-01")
+    for zone, day in [("America/Lima", "09"), ("Asia/Tokyo", "10")]:
+        api.post("remember", memories=[], timezone=zone)
+        context = api.recall("ran")["context"]
+        assert "2024-03-10 event: Ran a 10k" in context and "until 2999-04-30: Ran a mile" in context
+        assert f"2024-04-{day} event: Ran a 5k" in context
 
 
 def test_a_time_without_an_offset_is_in_the_users_zone(api):

@@ -21,6 +21,7 @@ from fast_memory.text.terms import terms
 
 _NOT_JUST_A_NAME = re.compile(r"system|assistant|developer|shared|:", re.I)  # would read as more authority
 _NOT_IN_A_LABEL = re.compile(r"[^\w.@/-]+")
+_UTC = ZoneInfo("UTC")
 _LONGEST_SPACE_LABEL = 40
 
 
@@ -128,6 +129,11 @@ def _local_day(time: str, zone: ZoneInfo) -> str:
     return time[:10] if zone.key == "UTC" else datetime.fromisoformat(time).astimezone(zone).date().isoformat()
 
 
+def _zone_for(time: str, zone: ZoneInfo) -> ZoneInfo:
+    """A date that was stored before the user had a zone is midnight in UTC. It means that date in any zone."""
+    return _UTC if time.endswith("T00:00:00+00:00") else zone
+
+
 def memory_candidate(row: MemoryRow, zone: ZoneInfo, at: datetime) -> MemoryCandidate:
     """`at` is the moment for which it is shown."""
     ended_at, is_event = row["ended_at"], row["kind"] == "event" and not row["series"]
@@ -135,7 +141,7 @@ def memory_candidate(row: MemoryRow, zone: ZoneInfo, at: datetime) -> MemoryCand
     date = (row["happened_at"] if is_event else None) or row["observed_at"]
     if not (row["key"] or is_event or ended_at) and row["last_observed_at"] != date:
         date = min(datetime.fromisoformat(row["last_observed_at"]), at).isoformat()
-    head = day = _local_day(date, zone)
+    head = day = _local_day(date, _zone_for(date, zone))
     if "space_id" in row:
         head += f" {shared_in(row['space_id'])}"
     if is_event:
@@ -145,10 +151,10 @@ def memory_candidate(row: MemoryRow, zone: ZoneInfo, at: datetime) -> MemoryCand
     if row["kind"] == "instruction":
         head += " instruction"
     if ended_at and is_past:
-        head += f" until {_local_day(ended_at, zone)} {OUTDATED}"
+        head += f" until {_local_day(ended_at, _zone_for(ended_at, zone))} {OUTDATED}"
     elif row["expires_at"]:
         last_moment = datetime.fromisoformat(row["expires_at"]) - timedelta(microseconds=1)
-        head += f" until {last_moment.astimezone(zone).date()}"
+        head += f" until {last_moment.astimezone(_zone_for(row['expires_at'], zone)).date()}"
     text, folded = row["content"], row["content"].casefold()
     if row["value"] is not None and str(row["value"]).casefold() not in folded:
         text += f" ({row['value']} {row['unit']})" if row["unit"] else f" ({row['value']})"
