@@ -81,3 +81,14 @@ def test_a_grown_message_a_cleared_category_and_the_users_age_come_back(api, clo
     clock.shift(86_400)
     assert api.post("import", records=before).body["refused"] == []
     assert api.get("export")["records"] == before and len(before[1]["content"]) > 256 * 1024
+
+
+@pytest.mark.parametrize(("expires_at", "is_shown"), [("2024-01-05T12:00:00Z", False), ("2999-01-05T12:00:00Z", True)])
+def test_a_fact_that_expired_before_its_import_still_outdates_its_sentence(api, expires_at, is_shown):
+    said = {"session_id": "s", "role": "user", "content": "I'm in Chicago until Friday. I like deep dish pizza."}
+    source = {"session_id": "s", "message_id": "1", "quote": "I'm in Chicago until Friday"}
+    fact = {"content": "Is in Chicago", "value": "Chicago", "sources": [source], "expires_at": expires_at}
+    api.post("import", records=[{"type": "message", "id": "1", "created_at": "2024-01-01T12:00:00Z"} | said])
+    api.post("import", records=[{"type": "memory", "created_at": "2024-01-01T12:00:00Z"} | fact])
+    context = api.recall("pizza")["context"]
+    assert "deep dish" in context and ("Chicago" in context) == is_shown

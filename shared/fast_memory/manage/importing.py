@@ -149,7 +149,10 @@ def _import_memories(
     for index, memory in proposed.items():
         if isinstance(memory, Decision):
             refused.append((index, memory.reason or ""))
-        elif memory.id in seen or memory.has_expired(write.now):
+        elif memory.id in seen:
+            report["skipped"] += 1
+        elif memory.has_expired(write.now):
+            write.ties.find_afresh(memory.but(untied=True))  # it is not kept, but its sentences are outdated
             report["skipped"] += 1
         elif of_system and memory.slot in of_system.result:
             refused.append((index, HELD_BY_SYSTEM))
