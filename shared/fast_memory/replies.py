@@ -211,6 +211,7 @@ class Forgotten(TypedDict):
     messages: NotRequired[list[Message]]
     episodes: NotRequired[list[Message]]
     left: list[Message]  # they share a word with what was forgotten, and were kept
+    left_memories: list[Memory]  # they were drawn from words that went, and were kept
     degraded: list[Degraded]
 
 
@@ -239,7 +240,7 @@ class ConversationPage(TypedDict):
 
 class Sentence(TypedDict):
     text: str
-    kind: Literal["source", "echo", "aside", "elsewhere", "request", "reply", "maybe"]
+    kind: Literal["source", "echo", "aside", "elsewhere", "paraphrase", "request", "reply", "maybe"]
     session_id: str
     message_id: str
     role: Role

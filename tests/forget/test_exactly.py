@@ -147,7 +147,7 @@ PREGNANT = fact("Is pregnant", "pregnant", "I'm pregnant")
 
 
 def test_an_echo_that_the_model_points_out_is_forgotten_with_the_fact(api, model):
-    echoes = [["I'm pregnant", "a cot by spring"], ["I'm pregnant", "Any sofa"], ["another quote", "Try oak"], [7], 7]
+    echoes = [["I'm pregnant", "a cot by spring"], ["I'm pregnant", "unsaid"], ["another quote", "Try oak"], [7], 7]
     model.script("extraction", json.dumps({"facts": [PREGNANT], "echoes": echoes}))
     api.say("I'm pregnant. Any sofa tips?", assistant("Try oak. Leave room for a cot by spring."), extract="now")
     api.forget(keys=["k"])

@@ -138,6 +138,12 @@ def test_an_ending_and_a_new_value_in_one_message(api, learn):
     assert api.contents() == ["Works at Halden", "I left Norvik for Halden"]
 
 
+@pytest.mark.parametrize(("sure", "kept"), [("yes", [1]), (True, [1]), ("Fairly", [0.7]), ("no", []), (False, [])])
+def test_the_model_says_in_words_how_sure_it_is(api, learn, sure, kept):
+    learn("I teach maths", {"content": "Teaches maths", "sure": sure, "importance": 0.3})
+    assert [memory["confidence"] for memory in api.get("memories")["memories"]] == kept
+
+
 def test_each_proposal_gets_its_own_outcome(api, learn):
     proposals = [
         {"content": "Might move", "confidence": 0.2},

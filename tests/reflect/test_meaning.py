@@ -111,6 +111,6 @@ def test_batches_fit_the_output_limit(api, model):
 
 def test_the_whole_facts_of_a_cut_reply_are_kept_and_the_rest_follow(api, model):
     model.always["extraction"] = talkative
-    api.say(*[" and ".join(f"I like item{n * 10 + k}" for k in range(6)) for n in range(10)], extract="now")
-    assert (len(api.contents()), api.get("stats")["pending"], len(model.requests["extraction"])) == (60, 0, 3)
+    api.say(*[" and ".join(f"I like item{n * 10 + k}" for k in range(7)) for n in range(10)], extract="now")
+    assert (len(api.contents()), api.get("stats")["pending"], len(model.requests["extraction"])) == (70, 0, 3)
     assert {memory["times_observed"] for memory in api.get("memories")["memories"]} == {1}

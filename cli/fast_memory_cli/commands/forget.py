@@ -9,7 +9,7 @@ from fast_memory_cli.connect import check_one_owner, connect, space_option, url_
 from fast_memory_cli.terminal import json_option, memory_line, note, one_line, print_json, receipt_line
 
 if TYPE_CHECKING:
-    from fast_memory.replies import Forgotten
+    from fast_memory.replies import Forgotten, Message
 
 
 @click.command("forget", short_help="Erase memories, a conversation or a whole user.")
@@ -74,6 +74,7 @@ def forget_command(
         note("Nothing was erased. To erase a line, give its id to --id.")
     else:
         click.echo(f"{'Would forget' if dry_run else 'Forgot'} {receipt_line(reply['forgotten'])}.")
+    _print_left(reply)
     if ids and not any(reply["forgotten"].values()):
         note("Nothing has that id. Give all of it, as `list` and `forget --query` print it.")
 
@@ -82,4 +83,16 @@ def _print_matches(reply: "Forgotten") -> None:
     for memory in reply.get("matches", []):
         click.echo(memory_line(memory))
     for message in reply.get("messages", []) + reply.get("episodes", []):
-        click.echo(one_line(f"{message['id']}  {message['created_at'][:10]}  {message['role']}: {message['content']}"))
+        click.echo(_message_line(message))
+
+
+def _print_left(reply: "Forgotten") -> None:
+    memories = reply.get("left_memories", [])  # an older service sends neither list
+    if lines := [*map(memory_line, memories), *map(_message_line, reply.get("left", []))]:
+        note("These stay, and may tell the same. To erase a line, give its id to --id.")
+        for line in lines:
+            note(line)
+
+
+def _message_line(message: "Message") -> str:
+    return one_line(f"{message['id']}  {message['created_at'][:10]}  {message['role']}: {message['content']}")

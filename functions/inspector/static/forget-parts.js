@@ -28,11 +28,12 @@ function sample(title, items = [], total) {
   return shown.length > 0 && listing(title, rows);
 }
 
-export function reach({ forgotten, matches, messages }) {
+export function reach({ forgotten, matches, messages, left_memories: kept }) {
   return [
     counts(forgotten),
     sample("Memories and versions to delete", matches, forgotten.memories + forgotten.versions),
     sample("Messages to blank or delete", messages, forgotten.messages),
+    sample("Memories that stay, though drawn from those words", kept, 0),
   ];
 }
 

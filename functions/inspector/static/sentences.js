@@ -11,6 +11,7 @@ const TIES = {
   echo: ["repeats it"],
   aside: ["remarks on it"],
   elsewhere: ["mentions it"],
+  paraphrase: ["gives it away"],
   request: ["asks to forget it", "warn"],
   reply: ["replies to it"],
   maybe: ["may mean it"],

@@ -12,7 +12,7 @@ from pydantic_core import to_json
 from fast_memory.errors import TooLarge
 from fast_memory.limits import MAX_BODY_BYTES, clip
 
-_LISTS = ("items", "recent_messages", "matches", "messages", "episodes", "left", "left_out")
+_LISTS = ("items", "recent_messages", "matches", "messages", "episodes", "left", "left_memories", "left_out")
 _KEPT_BYTES = 100
 _EMPTIED: dict[str, Any] = {"metadata": {}, "knowledge_keys": []} | dict.fromkeys(
     ("quote", "unit", "category", "subject", "agent_id", "name")

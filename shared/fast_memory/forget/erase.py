@@ -52,7 +52,8 @@ def erase(service: Service, caller: Caller, dry_run: bool, *, is_replay: bool = 
         if not (below or is_replay):
             degraded += purge_cache(service.cache, user.but(has_cache=had_cache))
     clear_caches()
-    return {"forgotten": cast(Receipt, dict(counts)), "left": [], "dry_run": False, "degraded": degraded}
+    receipt = cast(Receipt, dict(counts))
+    return {"forgotten": receipt, "left": [], "left_memories": [], "dry_run": False, "degraded": degraded}
 
 
 def _erase_from(write: Write, position: int, system_memories: list[Memory]) -> Counter[str]:
@@ -91,6 +92,7 @@ def _preview(service: Service, caller: Caller) -> Forgotten:
     return {
         "forgotten": service.database.get(_sql("preview", user_id=user_id, system=caller.is_owner).reading(Rows.value)),
         "left": [],
+        "left_memories": [],
         "dry_run": True,
         "matches": [memory for memory in memories if caller.is_owner or memory["source"] != "system"],
         "messages": list_messages(service, user_id, MessageQuery(limit=5))["messages"],

@@ -56,6 +56,7 @@ def forget(
     reply: replies.Forgotten = {
         "forgotten": plan.receipt(),
         "left": _listed(plan.left),
+        "left_memories": [memory.public() for memory in plan.left_memories[:_MOST_LISTED]],
         "dry_run": request.dry_run,
         "degraded": degraded,
     }

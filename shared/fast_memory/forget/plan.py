@@ -21,6 +21,7 @@ class Plan:
     requoted: dict[str, Memory] = field(default_factory=dict)
     summaries: list[str] = field(default_factory=list)
     left: list[Message] = field(default_factory=list)
+    left_memories: list[Memory] = field(default_factory=list)
 
     @property
     def changes_anything(self) -> bool:

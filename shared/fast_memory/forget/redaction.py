@@ -26,7 +26,7 @@ from fast_memory.records.base import Record
 from fast_memory.records.rows import Memory, Message, MessageName
 from fast_memory.records.ties import DOUBTFUL, Tie
 from fast_memory.store.write import Write
-from fast_memory.text.phrases import Phrases, blank, cut_quote
+from fast_memory.text.phrases import BLANK, Phrases, blank, cut_quote
 from fast_memory.text.sentences import Span, merged, overlaps
 from fast_memory.text.terms import spans, terms
 
@@ -85,12 +85,18 @@ class _Redaction:
         left |= {m.position: m for m in afterwards if self._may_hint_at_it(m)}
         plan.left = [left[position] for position in sorted(left, reverse=True)]
         self._requote(cuts)
+        plan.left_memories = [memory for memory in plan.requoted.values() if self._may_tell_it(memory)]
         plan.summaries = [summary.session_id for summary in self._summaries if self._is_affected(summary)]
 
     def _may_hint_at_it(self, message: Message) -> bool:
         """It replies to a source, and nothing in it was found to be about the fact."""
         ties = (tie for tie in message.ties if tie.kind == "reply" and tie.memory_id in self._ids)
         return message.position not in self._ties and any(ties) and bool(terms(message.content))
+
+    def _may_tell_it(self, memory: Memory) -> bool:
+        """It stays, although words that it was drawn from have gone."""
+        is_current = not (memory.is_past or memory.has_expired(self._write.now))
+        return is_current and any(BLANK in source.quote for source in memory.sources)
 
     def _find_ties(self, asked_in: Sequence[MessageName]) -> None:
         write, plan, wordings = self._write, self._plan, list(self._wordings.values())
@@ -160,7 +166,7 @@ class _Redaction:
         kept = [tie for tie in kept if not self._others[tie.memory_id].is_only_its_sentences]
         for tie in self._ties.get(message.position, ()):
             sharing = [self._others[other.memory_id] for other in kept if overlaps(other.span, tie.span)]
-            if tie.kind in ("source", "request") or not sharing:
+            if tie.kind in ("source", "request", "paraphrase") or not sharing:
                 cuts.append(tie.span)
             elif wording := self._wordings.get(tie.memory_id):
                 cuts += _inside_anothers_source(wording, message, tie.span, sharing)

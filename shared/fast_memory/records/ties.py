@@ -14,6 +14,7 @@ TieKind = Literal[
     "echo",  # it states the fact again, in the next turns or in a reply that was shown the fact
     "aside",  # a reply that names the fact's value or topic without stating the fact: "Porto is lovely"
     "elsewhere",  # it holds a value that identifies by itself, or the value and the topic
+    "paraphrase",  # the extracting model found that the user gives the fact away here, or asks to have it forgotten
     "request",  # it asks to have the fact forgotten, or matches such a request
     "reply",  # the rest of a reply to a restricted source
     "maybe",  # it holds a restricted value, and nothing shows whether it means the same

@@ -122,7 +122,7 @@ class _Batch:
             usable = [name for name in names if plain(name) in seen and is_harmless(name, service.profile)]
             if len(usable) > 1:
                 known.subjects.join(usable)
-        self._echoes = Echoes(self._messages, reply.echoes)
+        self._echoes = Echoes(self._messages, reply.echoes, known)
         checker = Checker(messages, service.profile, user, now, known, self._messages)
         done = self._messages if reply.is_whole else _read_to_the_end(self._messages, map(checker.check, reply.facts))
         return checker.check_all(reply.facts), done

@@ -37,6 +37,14 @@ class Known:
         """A fact without a key is shown under its label, so that it too can be changed or ended."""
         return next((fact for fact in self.facts if fact.key is None and key == _label(fact)), None)
 
+    def by_name(self, name: str) -> Memory | None:
+        """The one fact whose line starts like this, or else the one under this key. A state goes before events."""
+        name = name.partition(": ")[0].strip()
+        named = [fact for fact in self.facts if name == _name(fact)]
+        named = named or [fact for fact in self.facts if name == (fact.key or _label(fact))]
+        named = [fact for fact in named if not fact.is_event] or named
+        return named[0] if len(named) == 1 else None
+
     def was_shown(self, new: Memory) -> bool:
         return any(fact.slot == new.slot or (new.key and fact.fact_key == new.fact_key) for fact in self.facts)
 
@@ -62,10 +70,14 @@ def read_known(service: Service, scope: Scope, said: str) -> Known:
 
 
 def _line(fact: Memory) -> str:
+    value = f" = {fact.value}" if fact.value is not None and plain(fact.value) not in plain(fact.content) else ""
+    return as_line(f"{_name(fact)}: {fact.content}{value}")
+
+
+def _name(fact: Memory) -> str:
     about = f" ({fact.subject})" if fact.subject else ""
     when = f" event {fact.dated_at:%Y-%m-%d}" if fact.is_event else ""
-    value = f" = {fact.value}" if fact.value is not None and plain(fact.value) not in plain(fact.content) else ""
-    return as_line(f"{fact.key or _label(fact)}{about}{when}: {fact.content}{value}")
+    return f"{fact.key or _label(fact)}{about}{when}"
 
 
 def _label(fact: Memory) -> str:

@@ -21,6 +21,7 @@ from fast_memory.records.rows import Memory, Message, Source, User, zone_of
 from fast_memory.records.times import in_zone
 from fast_memory.reflect.known import Known
 from fast_memory.reflect.quotes import find_statements, own_part, restrictions_on
+from fast_memory.reflect.reply import CONFIDENCE
 from fast_memory.text.comparing import plain
 from fast_memory.text.phrases import words_of
 
@@ -193,7 +194,9 @@ def _tidied(proposal: dict[str, Any], profile: Profile) -> dict[str, Any]:
     if (in_first_person and repeats_the_value) or str(fact.get("subject")).lower() in _THE_USER:
         del fact["subject"]
     if isinstance(fact.get("value"), bool):
-        fact["value"] = "yes" if fact["value"] else "no"
+        fact["value"] = _as_word(fact["value"])
+    if (sure := _as_word(fact.get("sure"))) in CONFIDENCE:
+        fact["confidence"] = CONFIDENCE[sure]
     if fact.get("ended") is True:
         fact["change"] = "ends"
     if fact.get("change") not in _CHANGES:
@@ -210,6 +213,10 @@ def _tidied(proposal: dict[str, Any], profile: Profile) -> dict[str, Any]:
     with suppress(KeyError, TypeError, ValueError, OverflowError):
         fact["expires_at"] = _day_after(fact["expires_at"])
     return fact
+
+
+def _as_word(given: object) -> str:
+    return ("yes" if given else "no") if isinstance(given, bool) else str(given).lower()
 
 
 def _first_day(given: object) -> str | None:

@@ -10,6 +10,9 @@ from fast_memory.errors import UnusableReply
 from fast_memory.llm.json_replies import parse_json
 from fast_memory.records.fields import clean_json, is_name
 
+# The model answers in words. Asked for a number, a small one repeats any that the prompt has.
+CONFIDENCE = {"yes": 1.0, "fairly": 0.7, "no": 0.3}
+
 _TEXT_OR_NULL = {"type": ["string", "null"]}
 _FACT_PROPERTIES: dict[str, Any] = {
     "quote": {"type": "string"},
@@ -23,7 +26,7 @@ _FACT_PROPERTIES: dict[str, Any] = {
     "on": _TEXT_OR_NULL,
     "to": _TEXT_OR_NULL,
     "importance": {"type": "number"},
-    "confidence": {"type": "number"},
+    "sure": {"type": "string", "enum": list(CONFIDENCE)},
     "sensitive": {"type": "boolean"},
     "suspect": {"type": "boolean"},
 }

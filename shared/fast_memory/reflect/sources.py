@@ -12,8 +12,10 @@ from fast_memory.mentions.searching import ties_near_sources
 from fast_memory.mentions.view import blanked
 from fast_memory.records.ids import new_id
 from fast_memory.records.rows import Memory, Message
+from fast_memory.records.scope import Scope
 from fast_memory.records.ties import DOUBTFUL
 from fast_memory.reflect.echoes import Echoes
+from fast_memory.store.memories import read_memories
 from fast_memory.store.write import Write
 from fast_memory.text.terms import terms
 
@@ -38,21 +40,35 @@ def tidy_sources(
         if proposed.sensitive and not (decision.memory and decision.memory.sensitive):
             holders.append(unstored := proposed.but(id=new_id()))
             write.ties.find_afresh(unstored)  # it is sensitive whether or not a fact came of it
-        for holder, (reply, span) in product(filter(None, holders), echoes.of(proposed)):
-            write.ties.add(reply, as_tie(holder, "aside", span))
+        for holder, (message, kind, span) in product(filter(None, holders), echoes.of_new(proposed)):
+            write.ties.add(message, as_tie(holder, kind, span))
+    _tie_to_known_facts(write, echoes)
     return _without(write.flushed(), unwanted, echoes) if unwanted else write
+
+
+def _tie_to_known_facts(write: Write, echoes: Echoes) -> None:
+    """They are read again, since one may have been restricted or replaced during the model's call."""
+    if not (pointed_out := list(echoes.of_known())):
+        return
+    stored = write.transaction.get(read_memories(Scope.everything(write.user_id), [fact.id for fact, _ in pointed_out]))
+    current = {fact.id: fact for fact in stored} | write.memories.changed
+    for shown, (message, kind, span) in pointed_out:
+        if fact := current.get(shown.id):
+            write.ties.add(message, as_tie(fact, kind, span))
 
 
 def _without(write: Write, facts: list[Memory], echoes: Echoes) -> Write:
     """Blanks the sentences that state or echo these facts, which are not kept."""
     names = {source.message_name for fact in facts for source in fact.sources}
+    pointed_out = [echo for fact in facts for echo in echoes.of_new(fact)]
+    names |= {message.full_id for message, *_ in pointed_out}
     cuts = defaultdict(list)
     messages = write.transaction.get(read_around(write.user_id, names))
     for message, tie in ties_near_sources(facts, messages):
         if tie.kind not in DOUBTFUL:
             cuts[message.position].append(tie.span)
-    for reply, span in (echo for fact in facts for echo in echoes.of(fact)):
-        cuts[reply.position].append(span)
+    for message, _, span in pointed_out:
+        cuts[message.position].append(span)
     for message in messages:
         if message.position in cuts:
             write.messages.rewrite(blanked(message, cuts[message.position]))
