@@ -210,6 +210,16 @@ def test_forgetting_the_conversation_leaves_no_response(api, post, in_a_loop, ta
     assert api.dump()["responses"] == [] and post("More", in_a_loop).status == 404
 
 
+def test_a_forget_spares_the_responses_of_a_conversation_that_holds_no_message(api, model, ask):
+    swims, rows = (api.remember(content)["memory"]["id"] for content in ("Swims", "Rows"))
+    model.script("answer", lambda _: api.forget(ids=[swims]) and "Overtaken")
+    overtaken = ask("Hello", "Welcome")
+    assert api.messages() == []
+    api.forget(ids=[rows])
+    ask("Still there?", "Yes", overtaken)
+    assert api.messages() == ["Still there?", "Yes"]
+
+
 def test_a_request_to_forget_hides_it_in_the_chain_at_once_and_erases_it_in_a_day(clock, api, model, ask, in_a_loop):
     asked = ask([*result("A park", "map"), user("Forget where I live")], "It is hidden", in_a_loop)
     assert "is hidden from now on" in text_of(model.requests["answer"][-1])

@@ -29,6 +29,7 @@ from fast_memory.records.requests import ForgetRequest
 from fast_memory.records.rows import FORMAT_WITH_TIES, Memory, Message, MessageName, Source
 from fast_memory.records.times import utc_now
 from fast_memory.service import Service
+from fast_memory.store.responses import delete_responses_of_emptied
 from fast_memory.store.tombstones import system_tombstone
 from fast_memory.store.write import Write, changing
 from fast_memory.text.terms import clear_caches
@@ -126,8 +127,8 @@ def carry_out(write: Write, plan: Plan) -> None:
         write.add(_sql("settle_slots", user_id=user_id, slots=slots, system=system_tombstone("")))
     if plan.summaries:
         write.add(_sql("drop_summaries", user_id=user_id, session_ids=plan.summaries, now=write.now))
-    if sessions := list({message.session_id for message in plan.messages}):
-        write.add(delete_empty_conversations(user_id, sessions))
+    if sessions := plan.session_ids:
+        write.add(delete_empty_conversations(user_id, sessions), delete_responses_of_emptied(user_id, sessions))
     if plan.summaries or (plan.blanked and write.service.embedder):
         write.after_commit(write.service.queue.wake)
     gone: list[Memory | Message] = [*plan.memories, *plan.messages, *(message for message, _ in plan.blanked)]

@@ -35,6 +35,11 @@ class Plan:
     def memory_ids(self) -> set[str]:
         return {memory.id for memory in self.memories}.union(self.other_ids)
 
+    @property
+    def session_ids(self) -> list[str]:
+        """The conversations that lose messages, or go whole."""
+        return list({message.session_id for message in self.messages}.union(filter(None, [self.session_id])))
+
     def receipt(self) -> replies.Receipt:
         versions = sum(memory.is_past for memory in self.memories)
         return {

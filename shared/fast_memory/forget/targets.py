@@ -117,9 +117,8 @@ def _belonging_to(write: Write, memories: list[Memory], named: set[str]) -> list
 
 
 def add_facts_drawn_from_messages(write: Write, plan: Plan) -> None:
-    sessions = list({message.session_id for message in plan.messages}.union(filter(None, [plan.session_id])))
     positions = [message.position for message in plan.messages]
-    drawn = _sql("drawn_from", user_id=write.user_id, positions=positions, session_ids=sessions).all(Memory)
+    drawn = _sql("drawn_from", user_id=write.user_id, positions=positions, session_ids=plan.session_ids).all(Memory)
     gone, named = {message.full_id for message in plan.messages}, plan.memory_ids
     for memory in write.memories.track(write.transaction.get(drawn)):
         left = [s for s in memory.sources if s.session_id != plan.session_id and s.message_name not in gone]

@@ -80,7 +80,12 @@ def read_last_wish(user_id: str) -> Read[datetime | None]:
 
 def forget_responses(user_id: str) -> list[Statement]:
     """Nothing ties their texts to facts, so all of them go with any forget."""
-    return [_sql("delete_orphans", user_id=user_id), _sql("drop_texts", user_id=user_id)]
+    return [_sql("drop_texts", user_id=user_id)]
+
+
+def delete_responses_of_emptied(user_id: str, session_ids: list[str]) -> Statement:
+    """Of those among these conversations that have no message left."""
+    return _sql("delete_orphans", user_id=user_id, session_ids=session_ids)
 
 
 def drop_texts_of_turns(user_id: str, message_ids: list[str]) -> Statement:

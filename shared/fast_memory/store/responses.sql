@@ -33,7 +33,7 @@ SELECT to_json(found) FROM (
 SELECT to_json(max(updated_at)) FROM memories WHERE user_id = :user_id AND erase_at IS NOT NULL;
 
 -- name: delete_orphans
-DELETE FROM responses r WHERE user_id = :user_id AND NOT EXISTS (
+DELETE FROM responses r WHERE user_id = :user_id AND session_id = ANY(:session_ids) AND NOT EXISTS (
     SELECT FROM messages WHERE user_id = :user_id AND session_id = r.session_id OFFSET 0
 );
 
