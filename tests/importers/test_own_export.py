@@ -23,6 +23,14 @@ def test_an_export_comes_back_whole(command, load, api, model):
     assert load("ana.json")["skipped"] == 4
 
 
+def test_the_responses_in_an_export_are_passed_over(command, load, api):
+    api.post("responses", user="ana", input="Hello", user_id=None)
+    assert command("export", "--user", "ana", "-o", "ana.json").exit_code == 0
+    assert '"type": "response"' in Path("ana.json").read_text()
+    report = load("ana.json", "--user", "ben")
+    assert (report["messages"], report["refused"]) == (2, [])
+
+
 def test_a_failed_export_leaves_the_earlier_file(command, api, live):
     Path("ana.json").write_text("earlier")
     assert "nothing is held" in command("export", "--user", "ana", "-o", "ana.json").stderr

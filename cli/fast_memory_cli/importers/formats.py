@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from fast_memory.manage.import_records import RECORD_TYPES
 from fast_memory_cli.importers import chatgpt, claude, mem0
 from fast_memory_cli.importers.files import Document, Unreadable, items
 from fast_memory_cli.importers.records import Read, Record, Refused, refusal
 
 _READERS = {"mapping": chatgpt.read, "chat_messages": claude.read, "memory": mem0.read}
-_OWN_TYPES = ("user", "memory", "message", "conversation", "tombstone")
+_OWN_TYPES = tuple(RECORD_TYPES)
 _UNKNOWN = (
     "not from an export that can be read: expected the field memory (Mem0), mapping (ChatGPT), chat_messages (Claude) "
     f"or type ({', '.join(_OWN_TYPES)})"

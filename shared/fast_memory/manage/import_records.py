@@ -130,7 +130,7 @@ class ResponseRecord(Input):
 
 
 AnyRecord = UserRecord | MemoryRecord | MessageRecord | ConversationRecord | TombstoneRecord | ResponseRecord
-_MODELS: dict[str, type[AnyRecord]] = {
+RECORD_TYPES: dict[str, type[AnyRecord]] = {
     "user": UserRecord,
     "memory": MemoryRecord,
     "message": MessageRecord,
@@ -147,9 +147,9 @@ class ImportRequest(ForUser):
 def parse_record(given: Any) -> AnyRecord:
     """Raises Invalid or ValidationError."""
     name = given.get("type") if isinstance(given, dict) else None
-    if not (isinstance(name, str) and name in _MODELS):
-        raise Invalid(f"type: a record is an object whose type is one of {', '.join(_MODELS)}")
-    return _MODELS[name].model_validate(given)
+    if not (isinstance(name, str) and name in RECORD_TYPES):
+        raise Invalid(f"type: a record is an object whose type is one of {', '.join(RECORD_TYPES)}")
+    return RECORD_TYPES[name].model_validate(given)
 
 
 def our_id(given: str) -> str:
