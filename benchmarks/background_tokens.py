@@ -35,19 +35,21 @@ class TalkativeModel:
     def reply(self, request: Json) -> str:
         data = request["messages"][-1]["content"]
         if wants_extraction(request):
-            found = filter(None, map(_ABOUT_ONESELF.search, _USER_LINE.findall(data)))
-            work, reply = (
-                "Extraction",
-                _extraction(request["response_format"]["json_schema"]["schema"], [match[0] for match in found]),
-            )
+            quotes = [match[0] for line in _USER_LINE.findall(data) if (match := _ABOUT_ONESELF.search(line))]
+            work, reply = "Extraction", _extraction(request["response_format"]["json_schema"]["schema"], quotes)
         else:
             filler = " ".join(re.findall(r"[A-Za-z]+", data))
             work, reply = "Summaries", "".join(islice(cycle(filler), 4 * service().profile.budgets.summary))
-        schemas = [json.dumps(request[part]) for part in ("response_format", "tools") if part in request]
         self.calls[work] += 1
-        self.sent[work] += sum(map(count_tokens, [*schemas, *(message["content"] for message in request["messages"])]))
+        self.sent[work] += tokens_in(request)
         self.received[work] += count_tokens(reply)
         return reply
+
+
+def tokens_in(request: Json) -> int:
+    schemas = [json.dumps(request[part]) for part in ("response_format", "tools") if part in request]
+    texts = [message["content"] for message in request["messages"]]
+    return sum(map(count_tokens, schemas + texts))
 
 
 def _extraction(schema: Json, quotes: list[str]) -> str:
@@ -59,11 +61,9 @@ def _extraction(schema: Json, quotes: list[str]) -> str:
 def _blank(schema: Json) -> Any:
     if schema["type"] == "object":
         return {name: _blank(part) for name, part in schema["properties"].items()}
-    return (
-        schema["enum"][0]
-        if "enum" in schema
-        else {"array": [], "number": 0.9, "boolean": False}.get(str(schema["type"]))
-    )
+    if "enum" in schema:
+        return schema["enum"][0]
+    return {"array": [], "number": 0.9, "boolean": False}.get(str(schema["type"]))
 
 
 def _fact(quote: str) -> Json:

@@ -8,11 +8,11 @@ from pathlib import Path
 import click
 import yaml
 
+from benchmarks.harness.counters import postgres_count
 from benchmarks.harness.handlers import Handlers, handlers
 from benchmarks.harness.report import Row, json_option, publish, timed
 from benchmarks.harness.stack import ROOT, database_option, execute, stack
 from benchmarks.scaling import copy_user
-from fast_memory.adapters.statements import Rows, Statement
 from fast_memory.forget.expire import expire
 from fast_memory.service import service
 
@@ -46,11 +46,9 @@ def make_due(count: int) -> None:
 
 
 def pages_read() -> int:
-    """So far, of tables and indexes. The handlers' one connection is first made to report its own."""
-    service().database.run(Statement("SELECT pg_stat_force_next_flush()", {}))
+    """So far, of tables and indexes."""
     pages = "heap_blks_hit + heap_blks_read + idx_blks_hit + idx_blks_read"
-    total = Statement(f"SELECT to_json(sum({pages})) FROM pg_statio_user_tables", {})
-    return int(service().database.get(total.reading(Rows.value)))
+    return postgres_count(f"SELECT sum({pages}) FROM pg_statio_user_tables")
 
 
 def one_run(api: Handlers, stored: int, due: int) -> Row:

@@ -11,11 +11,10 @@ from typing import Any
 import click
 
 from benchmarks.harness import text
+from benchmarks.harness.counters import postgres_count
 from benchmarks.harness.handlers import Handlers, handlers
 from benchmarks.harness.report import Row, json_option, median_ms, publish
 from benchmarks.harness.stack import database_option, execute, stack
-from fast_memory.adapters.statements import Rows, Statement
-from fast_memory.service import service
 
 USER = "large"
 PAGE = 50
@@ -82,10 +81,7 @@ def requests(api: Handlers, messages: int, memory_id: str) -> dict[str, Callable
 
 
 def index_entries_read() -> int:
-    """So far. The handlers' one connection is first made to report its own."""
-    service().database.run(Statement("SELECT pg_stat_force_next_flush()", {}))
-    total = Statement("SELECT to_json(sum(idx_tup_read)) FROM pg_stat_user_indexes", {})
-    return int(service().database.get(total.reading(Rows.value)))
+    return postgres_count("SELECT sum(idx_tup_read) FROM pg_stat_user_indexes")
 
 
 @click.command(help=__doc__)

@@ -1,6 +1,5 @@
 """Counts the work in each kind of request, for the cost model in docs/operating.md. Nothing is timed."""
 
-import json
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,8 +9,9 @@ from unittest.mock import patch
 
 import click
 
-from benchmarks.background_tokens import TalkativeModel
+from benchmarks.background_tokens import TalkativeModel, tokens_in
 from benchmarks.harness import text
+from benchmarks.harness.counters import postgres_count
 from benchmarks.harness.handlers import Handlers, handlers
 from benchmarks.harness.model_stub import Json, model_stub, wants_extraction
 from benchmarks.harness.report import Row, json_option, publish
@@ -20,9 +20,7 @@ from benchmarks.harness.wiretap import MODEL
 from fast_memory.adapters.aws import aws_client
 from fast_memory.adapters.embeddings import RemoteEmbedder
 from fast_memory.adapters.postgres_wire import Connection
-from fast_memory.adapters.statements import Rows, Statement
 from fast_memory.limits import count_tokens
-from fast_memory.service import service
 from fast_memory_cli.local.environment import changed
 
 USER, FACTS, MESSAGES, REPEATS = "ana", 100, 1_000, 50
@@ -39,9 +37,7 @@ background_model = TalkativeModel()
 def model_reply(request: Json) -> str:
     is_background = wants_extraction(request) or request["messages"][0]["content"].startswith("Write a summary")
     reply = background_model.reply(request) if is_background else ANSWER
-    sent = [json.dumps(request[part]) for part in ("response_format", "tools") if part in request]
-    sent += [message["content"] for message in request["messages"]]
-    work.update({"Model calls": 1, "Tokens in": sum(map(count_tokens, sent)), "Tokens out": count_tokens(reply)})
+    work.update({"Model calls": 1, "Tokens in": tokens_in(request), "Tokens out": count_tokens(reply)})
     return reply
 
 
@@ -67,14 +63,9 @@ def counting() -> Iterator[None]:
         yield
 
 
-def number(query: str) -> int:
-    service().database.run(Statement("SELECT pg_stat_force_next_flush()", {}))
-    return int(service().database.get(Statement(f"SELECT to_json(({query}))", {}).reading(Rows.value)))
-
-
 def written() -> Counter[str]:
-    rows = number("SELECT sum(n_tup_ins + n_tup_upd + n_tup_del) FROM pg_stat_user_tables")
-    return Counter({"Rows written": rows, "KB of WAL": number("SELECT pg_current_wal_insert_lsn() - '0/0'")})
+    rows = postgres_count("SELECT sum(n_tup_ins + n_tup_upd + n_tup_del) FROM pg_stat_user_tables")
+    return Counter({"Rows written": rows, "KB of WAL": postgres_count("SELECT pg_current_wal_insert_lsn() - '0/0'")})
 
 
 def measure(api: Handlers, title: str, request: Callable[[int], object]) -> Row:
@@ -111,12 +102,12 @@ def measure_requests(api: Handlers) -> list[Row]:
 
 def measure_storage(api: Handlers) -> Row:
     size = "SELECT sum(pg_total_relation_size(relid)) FROM pg_stat_user_tables"
-    before, users = number(size), [USER, *(f"user-{n}" for n in range(9))]
+    before, users = postgres_count(size), [USER, *(f"user-{n}" for n in range(9))]
     for user in users:
         api.load(
             user, [{"content": fact} for fact in text.take(text.facts(user), FACTS)], text.messages(MESSAGES, user)
         )
-    return {"KB for each message or fact": (number(size) - before) / len(users) / (FACTS + MESSAGES) / 1_000}
+    return {"KB for each message or fact": (postgres_count(size) - before) / len(users) / (FACTS + MESSAGES) / 1_000}
 
 
 @click.command(help=__doc__)

@@ -22,8 +22,9 @@ def load_env_file(path: Path) -> None:
     for entry in parse_stream(io.StringIO(text, newline=None)):
         source = entry.original.string
         if entry.error or "\0" in source or (entry.key and entry.value is None):
+            blank_lines_before = source.removesuffix(source.lstrip()).count("\n")
+            line = entry.original.line + blank_lines_before
             # The line itself is not shown, as it may hold a key.
-            line = entry.original.line + source[: -len(source.lstrip())].count("\n")
             raise ConfigurationError(f"{path}, line {line}: expected NAME=value, with any quotes closed")
         if entry.key and entry.value:
             found[entry.key] = entry.value

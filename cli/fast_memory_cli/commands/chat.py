@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _HELP = "/remember FACT stores a fact, /memories lists them, /forget ID erases one, /quit ends."
 _WORTH_ANOTHER_TURN = {kind.status for kind in (BadRequest, TooLarge, Invalid, RateLimited, Unavailable)}
 _SHOWN_CHARACTERS = 120
+_SPEAKER = "assistant> "
 
 
 @click.command("chat", short_help="Chat in the terminal, and watch the memory work.")
@@ -97,7 +98,8 @@ class _Chat:
         for key in reply["knowledge_keys"]:
             _aside(f"  catalog   {key}")
         # Further lines are indented, so that none can pass for one of the remarks above.
-        click.echo(click.style("assistant> ", bold=True) + lines(reply["answer"]).replace("\n", "\n" + " " * 11))
+        indented = lines(reply["answer"]).replace("\n", "\n" + " " * len(_SPEAKER))
+        click.echo(click.style(_SPEAKER, bold=True) + indented)
         self._show_changes()
 
     def _show_changes(self) -> None:

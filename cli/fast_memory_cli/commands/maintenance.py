@@ -1,5 +1,6 @@
 """`expire`, `migrate` and `replay`. None has a route, so they work on the database itself."""
 
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
 import click
@@ -8,6 +9,7 @@ from fast_memory_cli.terminal import counted, json_option, print_json
 
 if TYPE_CHECKING:
     from fast_memory.replies import Expired
+    from fast_memory.service import Service
 
 
 @click.command("expire", short_help="Delete what has expired, now.")
@@ -19,10 +21,8 @@ def expire_command(as_json: bool) -> None:
     """
     from fast_memory.store.migrate import migrate
     from fast_memory_cli.local import gateway
-    from fast_memory_cli.local.home import Home
-    from fast_memory_cli.local.runtime import configured_service
 
-    with configured_service(Home.from_environment()) as running:
+    with _service() as running:
         migrate(running.database)
         running.model = running.embedder = None  # there is no worker here to wake for them
         report = gateway.function("expire").handler({}, None)
@@ -49,10 +49,8 @@ def migrate_command(as_json: bool) -> None:
     """
     from fast_memory.store.migrate import migrate
     from fast_memory.upgrade.users import upgrade_users
-    from fast_memory_cli.local.home import Home
-    from fast_memory_cli.local.runtime import configured_service
 
-    with configured_service(Home.from_environment()) as running:
+    with _service() as running:
         applied = migrate(running.database)
         upgrade_users(running)
     if as_json:
@@ -71,10 +69,8 @@ def replay_command(as_json: bool) -> None:
     """
     from fast_memory.forget.replay import replay_erasures
     from fast_memory.store.migrate import migrate
-    from fast_memory_cli.local.home import Home
-    from fast_memory_cli.local.runtime import configured_service
 
-    with configured_service(Home.from_environment()) as running:
+    with _service() as running:
         migrate(running.database)
         report = replay_erasures(running)
     if as_json:
@@ -82,3 +78,10 @@ def replay_command(as_json: bool) -> None:
     else:
         entries = counted(report["entries"], "entry", "entries")
         click.echo(f"The log has {entries}. Replayed the {report['replayed']:,} that the database had missed.")
+
+
+def _service() -> AbstractContextManager["Service"]:
+    from fast_memory_cli.local.home import Home
+    from fast_memory_cli.local.runtime import configured_service
+
+    return configured_service(Home.from_environment())

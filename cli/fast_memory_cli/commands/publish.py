@@ -21,7 +21,7 @@ def publish_command(folder: Path | None, withdraw: bool, url: str | None, as_jso
     from fast_memory.knowledge.folder import load_folder_or_file
 
     if bool(folder) == withdraw:
-        raise click.UsageError("give either FOLDER or --withdraw")
+        raise click.UsageError("Give one of FOLDER and --withdraw.")
     entries = []
     if folder:
         catalog = load_folder_or_file(folder).catalog

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from fast_memory.client import Client, ServiceError
+from fast_memory.client.waiting import model_of
 from fast_memory.errors import ConfigurationError
 from fast_memory.llm.instructions import instructions
 from fast_memory.llm.json_replies import parse_json
@@ -25,8 +26,7 @@ class Judge:
 
     def __init__(self, client: Client, user_id: str, model: str | None, spending: Spending) -> None:
         self._client, self._user_id, self._spending = client, user_id, spending
-        own_model = client.request("GET", "/v1/models")["data"][0]["id"]
-        if own_model == "extractive":
+        if (own_model := model_of(client)) is None:
             raise ConfigurationError("--extract and --answer need a model: give the service OPENAI_API_KEY or the like")
         self._model = model or own_model
         self._complete([{"role": "user", "content": "Say OK."}])  # a wrong key stops the run before it is half done

@@ -95,12 +95,13 @@ def read_cases(path: Path, *, for_answers: bool = False) -> list[Case]:
     try:
         with opener(path, "rt", encoding="utf-8-sig") as lines:
             for number, line in enumerate(lines, 1):
-                if line.strip():
-                    case = _parse(line, f"{path.name}, line {number}")
-                    if cases.setdefault(case.user_id, case) is not case:
-                        raise Invalid(
-                            f"{path.name}, line {number}: the user {case.user_id!r} is on an earlier line too"
-                        )
+                if not line.strip():
+                    continue
+                place = f"{path.name}, line {number}"
+                case = _parse(line, place)
+                if case.user_id in cases:
+                    raise Invalid(f"{place}: the user {case.user_id!r} is on an earlier line too")
+                cases[case.user_id] = case
     except UnicodeDecodeError:
         raise Invalid(f"{path.name} is not UTF-8 text: save it as UTF-8, or name it .gz if it is gzipped") from None
     except (OSError, EOFError, zlib.error) as error:

@@ -64,7 +64,7 @@ def build_report(run: Run, spent: dict[Work, Spent | None]) -> Report:
 def shortfalls(report: Report, min_recall: float | None, max_false: int, min_accuracy: float | None) -> list[str]:
     """Why the run fails its gates; empty if it passes."""
     reasons = []
-    recall, false = report["overall"]["recall"][TOP_10], report["overall"]["false_retrievals"]
+    recall = report["overall"]["recall"][TOP_10]
     if min_recall is not None and recall is None:
         reasons.append("--min-recall needs a question with evidence")
     if min_recall is not None and recall is not None and round(recall, 9) < min_recall:
@@ -72,8 +72,9 @@ def shortfalls(report: Report, min_recall: float | None, max_false: int, min_acc
     accuracy = report["overall"]["accuracy"] or 0
     if min_accuracy is not None and round(accuracy, 9) < min_accuracy:
         reasons.append(f"accuracy is {accuracy:.3f}, below --min-accuracy {min_accuracy}")
-    if false > max_false:
-        reasons.append(f"false retrievals: {false}, above --max-false {max_false}")
+    false_retrievals = report["overall"]["false_retrievals"]
+    if false_retrievals > max_false:
+        reasons.append(f"false retrievals: {false_retrievals}, above --max-false {max_false}")
         reasons += [
             f"  {failure['user_id']!r} asked {failure['question']!r} and got {text!r}"
             for failure in report["failures"]

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from rich.progress import Progress
 
 from fast_memory.client import Client, ServiceError
-from fast_memory.client.transport import encode
+from fast_memory.client.transport import in_batches
 from fast_memory.errors import Unavailable
 from fast_memory.limits import MAX_ITEMS
 from fast_memory_cli.evaluation.answering import Judge
@@ -47,9 +47,9 @@ def run_cases(client: Client, cases: Sequence[Case], progress: Progress, options
             store(client, user_id, case, extract=options.extract)
             progress.advance(storing, len(case.items))
         wait_until_settled(client, user_ids, progress)
-        sources = {
-            id: names for user_id in user_ids if options.extract for id, names in sources_of_facts(client, user_id)
-        }
+        sources = {}
+        if options.extract:
+            sources = {id: names for user_id in user_ids for id, names in sources_of_facts(client, user_id)}
 
         scores = []
         asks = [(user_id, case, ask) for user_id, case in users for ask in case.questions]
@@ -120,16 +120,8 @@ def _ask(client: Client, user_id: str, case: Case, ask: Ask, sources: Sources) -
 
 
 def _batches(items: Sequence[BaseModel], leave_out: set[str] | None = None) -> Iterator[list[Any]]:
-    batch: list[Any] = []
-    size = 0
-    for item in items:
-        batch.append(item.model_dump(mode="json", exclude_unset=True, exclude=leave_out))
-        size += len(encode(batch[-1]))
-        if len(batch) == MAX_ITEMS or size > _BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+    fields = (item.model_dump(mode="json", exclude_unset=True, exclude=leave_out) for item in items)
+    return in_batches(fields, MAX_ITEMS, _BATCH_BYTES)
 
 
 @contextmanager

@@ -50,12 +50,12 @@ def documents(paths: Iterable[Path]) -> Iterator[list[Document]]:
     paths = list(paths)
     with ExitStack() as archives:
         found = [(path, _documents_at(path, archives)) for path in paths]
-        together = [document for _, documents in found for document in documents]
+        together = [document for _, at_path in found for document in at_path]
         # The files beside a manifest are parts of one export, and most parts hold no conversations.
         if any(_MANIFEST.fullmatch(path.name) for path in paths) and (chats := _chats_among(together)):
             yield chats
         else:
-            yield [document for path, documents in found for document in _exports_among(documents, path)]
+            yield [document for path, at_path in found for document in _exports_among(at_path, path)]
 
 
 def items(document: Document, advance: Callable[[int], None]) -> Iterator[Any]:

@@ -51,8 +51,10 @@ def read(item: dict[str, Any], label: str) -> Iterator[Read]:
         **{name: time.isoformat() for name, time in times.items() if time},
     }
     whole_id = memory.id or digest(memory.memory, created, memory.agent_id)
-    too_long = len(memory.memory) > MAX_CONTENT_CHARS
-    for part_id, part in parts(whole_id, memory.memory, MAX_CONTENT_CHARS) if too_long else [(whole_id, memory.memory)]:
+    pieces = [(whole_id, memory.memory)]
+    if len(memory.memory) > MAX_CONTENT_CHARS:
+        pieces = list(parts(whole_id, memory.memory, MAX_CONTENT_CHARS))
+    for part_id, part in pieces:
         yield Record(label, {**fields, "id": part_id, "content": part}, _owner(memory))
 
 

@@ -43,7 +43,8 @@ def refusal(label: str, error: ValueError) -> Refused:
     if not isinstance(error, ValidationError):
         return Refused(label, str(error))
     problem = error.errors()[0]
-    return Refused(label, ".".join(map(str, problem["loc"])) + ": " * bool(problem["loc"]) + problem["msg"])
+    field = ".".join(map(str, problem["loc"]))
+    return Refused(label, f"{field}: {problem['msg']}" if field else problem["msg"])
 
 
 def digest(*facts: object) -> str:

@@ -36,11 +36,17 @@ def local_defaults(settings: Settings) -> Changes:
 
 def for_stand_in(settings: Settings, stand_in: Mapping[str, str]) -> Changes:
     """Points the cache at the stand-in, and hides the user's AWS account unless a setting asks for it."""
-    proxy_exceptions = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
-    direct = {"no_proxy": ",".join(filter(None, [proxy_exceptions, "127.0.0.1"]))} if proxy_exceptions != "*" else {}
+    direct = _loopback_without_proxy()
     if settings.uses_aws_account:
         return direct | {name: value for name, value in stand_in.items() if "TABLE" in name or "ENDPOINT" in name}
     return {**without("AWS_"), **direct, **stand_in}
+
+
+def _loopback_without_proxy() -> dict[str, str]:
+    exceptions = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
+    if exceptions == "*":
+        return {}
+    return {"no_proxy": f"{exceptions},127.0.0.1" if exceptions else "127.0.0.1"}
 
 
 def _apply(changes: Changes) -> None:

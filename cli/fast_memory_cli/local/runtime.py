@@ -170,10 +170,8 @@ def _throwaway_stores() -> Iterator[None]:
         stop_on_signals(signal.SIGTERM, signal.SIGHUP),
         tempfile.TemporaryDirectory(prefix="fast-memory-") as folder,
         EmbeddedPostgres(Path(folder), durable=False) as postgres,
-        changed(
-            without("FAST_MEMORY_DATABASE_", "FAST_MEMORY_CACHE_TABLE") | {"FAST_MEMORY_DATABASE_URL": postgres.url}
-        ),
-        changed(without("FAST_MEMORY_ERASURE_LOG_") | {"FAST_MEMORY_ERASURE_LOG_DIR": f"{folder}/erasures"}),
+        changed(without("FAST_MEMORY_DATABASE_", "FAST_MEMORY_CACHE_TABLE", "FAST_MEMORY_ERASURE_LOG_")),
+        changed({"FAST_MEMORY_DATABASE_URL": postgres.url, "FAST_MEMORY_ERASURE_LOG_DIR": f"{folder}/erasures"}),
         _cache(),
     ):
         yield

@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any, cast
 
 from fast_memory import deadline
+from fast_memory.adapters.statements import Read
 from fast_memory.answer.cache import AnswerCache
 from fast_memory.answer.generation import Task, accounted, generate
 from fast_memory.answer.tools import Toolbox, memory_tools
@@ -64,9 +65,7 @@ class _Exchange:
     def answer(self) -> Answered:
         service, scope = self._service, Scope.of_request(self._user_id, self._request)
         if earlier := self._take_turn():
-            stored = service.database.get(
-                read_messages(Scope(self._user_id, every_agent=True), [(self._session_id, self._reply_id)])
-            )
+            stored = service.database.get(self._read_message(self._reply_id))
             text = "".join(map(_without_lapsed_loans, with_loans_checked(service, scope, stored)))
             return accounted(earlier | {"answer": text, "cached": True}, self._cache)
         tools = Toolbox(service, scope, self._request, self._question_id)
@@ -115,10 +114,7 @@ class _Exchange:
 
     def _attempt(self, scope: Scope, tools: Toolbox) -> Answered:
         service, request = self._service, self._request
-        user, asked = (
-            read_user(self._user_id),
-            read_messages(Scope(self._user_id, every_agent=True), [(self._session_id, self._question_id)]),
-        )
+        user, asked = read_user(self._user_id), self._read_message(self._question_id)
         service.database.run(user, asked)
         if user.result is None or not asked.result:  # the conversation, or the user, was forgotten meanwhile
             raise Interrupted
@@ -158,13 +154,18 @@ class _Exchange:
                 write.add(self._key.save(write.user, reply | {"answer": "", "tool_calls": uses}))
             write.commit()
 
+    def _read_message(self, message_id: str) -> Read[list[Message]]:
+        return read_messages(Scope(self._user_id, every_agent=True), [(self._session_id, message_id)])
+
     def _message(self, **fields: object) -> Message:
         return new_message(self._session_id, self._request.agent_id, **fields)
 
 
 def _rules_for_tools(question: Message) -> str:
-    unless = wishes_to_forget(question.content) and f"This holds unless you preview: {forget_notice(found=None)}"
-    return paragraphs(instructions(__file__, "tools"), unless or None)
+    rules = instructions(__file__, "tools")
+    if wishes_to_forget(question.content):
+        return paragraphs(rules, f"This holds unless you preview: {forget_notice(found=None)}")
+    return rules
 
 
 def _without_lapsed_loans(reply: Message) -> str:

@@ -157,9 +157,8 @@ def _converse(service: Service, user: User, prompt: Prompt, task: Task) -> Gener
 
 def _check_usable(completion: Completion, task: Task) -> None:
     if not completion.text.strip():
-        raise UnusableReply(
-            "the model ran out of output tokens" if completion.cut_off else "the model's reply is empty"
-        )
+        cause = "the model ran out of output tokens" if completion.cut_off else "the model's reply is empty"
+        raise UnusableReply(cause)
     if task.result_schema and not completion.cut_off:
         try:
             missing = set(task.result_schema.get("required", ())) - parse_json(completion.text).keys()

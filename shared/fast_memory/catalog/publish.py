@@ -2,8 +2,9 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
-from itertools import count as count_from
 from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
@@ -28,6 +29,7 @@ from fast_memory.service import Service
 
 _sql = SqlFile(__file__)
 _UPLOAD_LASTS = timedelta(days=1)
+_MOST_PROBLEM_CHARACTERS = 500
 
 
 class PublishRequest(Input):
@@ -42,10 +44,8 @@ class PublishRequest(Input):
 
     @staticmethod
     def read_json(body: bytes) -> Any:
-        try:
+        with _problems_as_invalid():
             return json.loads(body, object_pairs_hook=without_repeats)
-        except FileProblem as problem:
-            raise Invalid(clean(str(problem))[:500]) from None
 
     @model_validator(mode="after")
     def _is_one_kind_of_part(self) -> Self:
@@ -66,10 +66,9 @@ def publish(service: Service, request: PublishRequest) -> Published:
     total = len(request.entries) if request.total is None else request.total
     if (count := max(total, request.offset + len(request.entries))) > MAX_CATALOG_ENTRIES:
         raise TooLarge(f"entries: {count:,} is over the limit of {MAX_CATALOG_ENTRIES:,} in a catalog")
-    try:
+    with _problems_as_invalid():
         entries = checked_entries(request.entries, request.offset + 1)
-    except FileProblem as problem:
-        raise Invalid(clean(str(problem))[:500]) from None
+    end = request.offset + len(entries)
     index = Index()  # before the transaction, which must not stand idle
     for number, entry in enumerate(entries.values(), request.offset):
         index.add(number, entry)
@@ -82,16 +81,16 @@ def publish(service: Service, request: PublishRequest) -> Published:
         upload = started.result
         if upload is None and state.result.version != version:
             raise NotFound("upload: there is no such upload; start again with the first part")
-        is_repeat = upload is None or request.offset < upload.received >= request.offset + len(entries)
+        is_complete = upload is None or upload.total == end
+        is_repeat = upload is None or (request.offset < upload.received and end <= upload.received)
         if upload and not is_repeat:
             _add(transaction, upload, request.offset, entries, index)
-            if upload.total == request.offset + len(entries):
+            if is_complete:
                 _check_profile(service, transaction, version)
                 _switch(transaction, upload, state.result.version)
         transaction.commit()
 
     in_use = version_in_use(service)
-    is_complete = upload is None or upload.total == request.offset + len(entries)
     if is_complete:
         observability.note(catalog=version)
         embed_soon(service, in_use)
@@ -110,6 +109,14 @@ def withdraw(service: Service) -> CatalogInUse:
     return in_use.public()
 
 
+@contextmanager
+def _problems_as_invalid() -> Iterator[None]:
+    try:
+        yield
+    except FileProblem as problem:
+        raise Invalid(clean(str(problem))[:_MOST_PROBLEM_CHARACTERS]) from None
+
+
 def _add(transaction: Transaction, upload: _Upload, offset: int, entries: dict[str, Entry], index: Index) -> None:
     version, received = upload.version, offset + len(entries)
     if offset != upload.received:
@@ -123,9 +130,10 @@ def _add(transaction: Transaction, upload: _Upload, offset: int, entries: dict[s
     pages: dict[int, dict[str, list[Any]]] = defaultdict(dict)
     for heading, values in index.lists().items():
         pages[page_of(heading, upload.total)][heading] = values
+    entry_rows = [_row(number, entry) for number, entry in enumerate(entries.values(), offset)]
     page_rows = [{"page": page, "lists": to_json(lists)} for page, lists in pages.items()]
     transaction.run(
-        _sql("add_entries", version=version, rows=to_json([*map(_row, count_from(offset), entries.values())])),
+        _sql("add_entries", version=version, rows=to_json(entry_rows)),
         _sql("add_pages", version=version, part=offset, rows=to_json(page_rows)),
         _sql("count_received", version=version, received=received),
     )

@@ -5,6 +5,7 @@ No text is embedded twice.
 
 from collections.abc import Sequence
 from datetime import timedelta
+from typing import Literal
 
 from pydantic_core import to_json
 
@@ -39,13 +40,13 @@ def needs_vectors(service: Service, version: Version) -> bool:
 def embed_soon(service: Service, version: Version) -> None:
     if not needs_vectors(service, version):
         return
-    if len(version.catalog) > _BATCH or not _embed(service, version, FOREGROUND_SECONDS):
+    if len(version.catalog) > _BATCH or _embed(service, version, FOREGROUND_SECONDS) != "done":
         service.queue.wake(CATALOG_JOB)
 
 
 def embed_in_background(service: Service) -> None:
     version = version_in_use(service)
-    if needs_vectors(service, version) and _embed(service, version, _TURN_SECONDS) is not None:
+    if needs_vectors(service, version) and _embed(service, version, _TURN_SECONDS) != "blocked":
         service.queue.wake(CATALOG_JOB)  # for the rest, or for a version that came meanwhile
 
 
@@ -59,29 +60,29 @@ def read_vectors(embedded: str, numbers: list[int]) -> Read[bytes]:
     return _sql("vectors", embedded=embedded, numbers=numbers).reading(lambda rows: rows[0])
 
 
-def _embed(service: Service, version: Version, seconds: float) -> bool | None:
-    """Whether all are done. None if someone else is at work or the embedder is down: the schedule will try again."""
+def _embed(service: Service, version: Version, seconds: float) -> Literal["done", "more to do", "blocked"]:
+    """It is blocked if someone else is at work or the embedder is down. The schedule will then try again."""
     database, name, size = service.database, vectors_name(service, version), len(version.catalog)
     until = utc_now() + timedelta(seconds=seconds + _SECONDS_FOR_A_BATCH)
     leased = _sql("lease", now=utc_now(), until=until).reading(bool)
     progress = _sql("done", embedded=name).reading(Rows.value)
     database.run(leased, progress, durable=False)
     if not leased.result:
-        return None
+        return "blocked"
     try:
         for first in range(progress.result, size, _BATCH):
             left = min(deadline.remaining(), (until - utc_now()).total_seconds())
             if first > progress.result and left < _SECONDS_FOR_A_BATCH:
-                return False
+                return "more to do"
             entries = version.catalog.numbered(range(first, min(size, first + _BATCH)))
             _embed_batch(service, name, entries, min(seconds, left))
         database.run(_sql("finish", embedded=name), _sql("delete_others", embedded=name))
-        return True
+        return "done"
     except CatalogReplaced:
-        return False
+        return "more to do"
     except Unavailable as error:
         observability.note_error(error)
-        return None
+        return "blocked"
     finally:
         database.run(_sql("release", until=until), durable=False)
 

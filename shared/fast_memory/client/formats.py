@@ -23,6 +23,13 @@ def text_of(message: Any, separator: str = "\n") -> str:
     return separator.join(text for text in texts if text)
 
 
+def last_run(flags: list[bool]) -> tuple[int, int]:
+    """Where the last run of True starts and ends, as for a slice. For a chat's roles: the user's newest messages."""
+    end = max((index + 1 for index, flag in enumerate(flags) if flag), default=0)
+    start = max((index + 1 for index, flag in enumerate(flags[:end]) if not flag), default=0)
+    return start, end
+
+
 class Format:
     """OpenAI's Chat Completions, from which the other formats differ a little."""
 

@@ -46,14 +46,20 @@ def remembering(
 
 
 def _turn(binding: Binding, given: Any, config: RunnableConfig) -> Turn:
-    listed = given.to_messages() if isinstance(given, PromptValue) else [given] if isinstance(given, str) else given
     messages = [
         {"role": getattr(each, "role", _ROLES.get(each.type, each.type)), "content": each.content, "original": each}
-        for each in convert_to_messages(listed)
+        for each in _as_messages(given)
     ]
     run = {name: value for name, value in config.get("configurable", {}).items() if value is not None}
     user_id, thread_id = (str(run.get(name, "")) or None for name in ("user_id", "thread_id"))
     return Turn(binding, Format(), {"messages": messages, "user": user_id}, thread_id)
+
+
+def _as_messages(given: Any) -> list[BaseMessage]:
+    """A chat model takes a prompt, one text, or a list of messages in any of several forms."""
+    if isinstance(given, PromptValue):
+        given = given.to_messages()
+    return list(convert_to_messages([given] if isinstance(given, str) else given))
 
 
 def _messages_with_memory(turn: Turn) -> list[BaseMessage]:

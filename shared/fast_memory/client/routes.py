@@ -19,9 +19,10 @@ from fast_memory.client.options import (
     RememberOptions,
     ToolOptions,
 )
-from fast_memory.client.transport import Transport, encode, given
+from fast_memory.client.transport import Transport, given, in_batches
 from fast_memory.client.waiting import WAIT_SECONDS, Waiting
 
+# Far below Lambda's limits on a request's size and time.
 _PART_BYTES = 2_000_000
 _PART_ENTRIES = 5_000
 
@@ -48,7 +49,7 @@ class Client(Transport):
             body["memories"] = [{"content": memory} if isinstance(memory, str) else memory for memory in several]
         if messages is not None:
             body["messages"] = list(messages)
-        return cast(replies.Remembered, self._post("/v1/remember", body, _once(idempotency_key)))
+        return cast(replies.Remembered, self._post("/v1/remember", body, _idempotency_header(idempotency_key)))
 
     def recall(
         self,
@@ -71,7 +72,7 @@ class Client(Transport):
         **options: Unpack[AnswerOptions],
     ) -> replies.Answered:
         """Answers a question or a briefing. With `session_id` the turn is stored."""
-        headers = _once(idempotency_key) if options.get("session_id") else None
+        headers = _idempotency_header(idempotency_key) if options.get("session_id") else None
         body = {"user_id": user_id, "question": question, **options}
         return cast(replies.Answered, self._post("/v1/answer", body, headers))
 
@@ -81,19 +82,14 @@ class Client(Transport):
         return cast(replies.Forgotten, self._post("/v1/forget", {"user_id": user_id, **target}, repeatable=False))
 
     def get(self, user_id: str | None, memory_id: str, *, space_id: str | None = None) -> replies.Memory:
-        return cast(
-            replies.Memory,
-            self.request("GET", _memory_path(memory_id), query={"user_id": user_id, "space_id": space_id}),
-        )
+        return cast(replies.Memory, self._get(_memory_path(memory_id), user_id=user_id, space_id=space_id))
 
     def edit(
         self, user_id: str | None, memory_id: str, *, space_id: str | None = None, **changes: Unpack[MemoryEdit]
     ) -> replies.Memory:
         """Changes the given fields; None clears one. `status="active"` approves a flagged memory."""
-        reply = self.request(
-            "PATCH", _memory_path(memory_id), query={"user_id": user_id, "space_id": space_id}, body=changes
-        )
-        return cast(replies.Memory, reply)
+        whose = {"user_id": user_id, "space_id": space_id}
+        return cast(replies.Memory, self.request("PATCH", _memory_path(memory_id), query=whose, body=changes))
 
     def memories(self, user_id: str | None, **filters: Unpack[MemoryFilter]) -> Iterator[replies.Memory]:
         return self._pages("/v1/memories", "memories", user_id=user_id, **filters)
@@ -150,13 +146,11 @@ class Client(Transport):
         self, user_id: str | None, records: Iterable[Mapping[str, Any]], *, space_id: str | None = None
     ) -> replies.Imported:
         """Stores one batch: up to 1,000 records in 2.5 MB."""
-        return cast(
-            replies.Imported,
-            self._post("/v1/import", {"user_id": user_id, "space_id": space_id, "records": list(records)}),
-        )
+        body = {"user_id": user_id, "space_id": space_id, "records": list(records)}
+        return cast(replies.Imported, self._post("/v1/import", body))
 
     def stats(self, user_id: str | None, *, space_id: str | None = None) -> replies.Stats:
-        return cast(replies.Stats, self.request("GET", "/v1/stats", query={"user_id": user_id, "space_id": space_id}))
+        return cast(replies.Stats, self._get("/v1/stats", user_id=user_id, space_id=space_id))
 
     def retry(self, user_id: str | None, *, space_id: str | None = None) -> replies.Stats:
         """Puts the user's failed background work back in line."""
@@ -173,8 +167,8 @@ class Client(Transport):
         return stats
 
     def user(self, user_id: str | None, *, space_id: str | None = None) -> replies.User:
-        """Raises NotFound for an id that nothing was stored for."""
-        return cast(replies.User, self.request("GET", "/v1/user", query={"user_id": user_id, "space_id": space_id}))
+        """Raises a ServiceError with the status 404 for an id that nothing was stored for."""
+        return cast(replies.User, self._get("/v1/user", user_id=user_id, space_id=space_id))
 
     def users(self, prefix: str | None = None) -> Iterator[replies.User]:
         return self._pages("/v1/admin/users", "users", prefix=prefix)
@@ -187,15 +181,17 @@ class Client(Transport):
         return self._pages("/v1/admin/flagged", "memories", prefix=prefix)
 
     def knowledge(self, key: str) -> replies.Entry:
-        return cast(replies.Entry, self.request("GET", "/v1/knowledge/" + quote(key, safe="")))
+        return cast(replies.Entry, self._get("/v1/knowledge/" + quote(key, safe="")))
 
     def publish(self, entries: Iterable[Mapping[str, Any]]) -> replies.Published:
         """Replaces the catalog, all at once or not at all. A large one travels in parts."""
         entries = list(entries)
         place: dict[str, Any] = {"total": len(entries)}
-        for part in _in_parts(entries):
+        sent = 0
+        for part in list(in_batches(entries, _PART_ENTRIES, _PART_BYTES)) or [[]]:  # an empty catalog is sent too
             reply = self.request("PUT", "/v1/knowledge", body={"entries": part, **place}, repeatable=True)
-            place = {"upload": reply["upload"], "offset": place.get("offset", 0) + len(part)}
+            sent += len(part)
+            place = {"upload": reply["upload"], "offset": sent}
         return cast(replies.Published, reply)
 
     def unpublish(self) -> replies.CatalogInUse:
@@ -204,7 +200,7 @@ class Client(Transport):
 
     def catalog(self) -> replies.CatalogInUse:
         """Which catalog is in use."""
-        page = self.request("GET", "/v1/knowledge", query={"limit": 1})
+        page = self._get("/v1/knowledge", limit=1)
         return cast(replies.CatalogInUse, {name: page[name] for name in replies.CatalogInUse.__annotations__})
 
     def entries(self, query: str | None = None) -> Iterator[replies.Entry]:
@@ -213,7 +209,7 @@ class Client(Transport):
 
     def tools(self) -> list[dict[str, Any]]:
         """The memory tools, for the `tools` of an OpenAI chat request."""
-        return cast(replies.ToolList, self.request("GET", "/v1/tools"))["tools"]
+        return cast(replies.ToolList, self._get("/v1/tools"))["tools"]
 
     def run_tool(
         self,
@@ -230,10 +226,13 @@ class Client(Transport):
 
     def access(self) -> replies.Access:
         """The role of this client's key or token, and what it may do."""
-        return cast(replies.Access, self.request("GET", "/v1/access"))
+        return cast(replies.Access, self._get("/v1/access"))
 
     def health(self) -> dict[str, Any]:
-        return cast(dict[str, Any], self.request("GET", "/v1/health"))
+        return cast(dict[str, Any], self._get("/v1/health"))
+
+    def _get(self, path: str, /, **query: Any) -> Any:
+        return self.request("GET", path, query=query)
 
     def _post(
         self, path: str, body: Mapping[str, Any], headers: Mapping[str, str] | None = None, *, repeatable: bool = True
@@ -242,28 +241,14 @@ class Client(Transport):
 
     def _pages(self, path: str, field: str, method: str = "GET", **fields: Any) -> Iterator[Any]:
         while True:
-            page = self._post(path, fields) if method == "POST" else self.request(method, path, query=fields)
+            page = self._post(path, fields) if method == "POST" else self._get(path, **fields)
             yield from page[field]
             if not page["next_cursor"]:
                 return
             fields["cursor"] = page["next_cursor"]
 
 
-def _in_parts(entries: list[Mapping[str, Any]]) -> Iterator[list[Mapping[str, Any]]]:
-    """Always at least one. Each is far below Lambda's limits on a request's size and time."""
-    part: list[Mapping[str, Any]] = []
-    size = 0
-    for entry in entries:
-        entry_size = len(encode(entry))
-        if part and (size + entry_size > _PART_BYTES or len(part) == _PART_ENTRIES):
-            yield part
-            part, size = [], 0
-        part.append(entry)
-        size += entry_size
-    yield part
-
-
-def _once(idempotency_key: str | None) -> dict[str, str]:
+def _idempotency_header(idempotency_key: str | None) -> dict[str, str]:
     return {"Idempotency-Key": idempotency_key or uuid4().hex}
 
 

@@ -4,7 +4,7 @@ import json
 import os
 import random
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
 from typing import Any, SupportsFloat
 from urllib.parse import urlencode
@@ -130,6 +130,21 @@ def given(fields: Mapping[str, Any]) -> dict[str, Any]:
 def encode(body: Any) -> bytes:
     # UTF-8 is up to a third the size of JSON's escapes. Half an emoji has no UTF-8, so it alone goes as an escape.
     return json.dumps(body, ensure_ascii=False, separators=(",", ":"), default=_plain).encode(errors="backslashreplace")
+
+
+def in_batches(items: Iterable[Any], most_items: int, most_bytes: int) -> Iterator[list[Any]]:
+    """Sizes are those of the JSON. An item that is too large goes alone."""
+    batch: list[Any] = []
+    size = 0
+    for item in items:
+        item_size = len(encode(item))
+        if batch and (size + item_size > most_bytes or len(batch) == most_items):
+            yield batch
+            batch, size = [], 0
+        batch.append(item)
+        size += item_size
+    if batch:
+        yield batch
 
 
 def _plain(value: Any) -> Any:

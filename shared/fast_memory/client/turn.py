@@ -15,7 +15,7 @@ from functools import partial
 from typing import NamedTuple
 
 from fast_memory.client.asynchronous import AnyClient, synchronous
-from fast_memory.client.formats import Format, Request, field, text_of
+from fast_memory.client.formats import Format, Request, field, last_run, text_of
 from fast_memory.client.options import RecallOptions
 from fast_memory.client.routes import Client
 from fast_memory.client.transport import ServiceError
@@ -33,7 +33,7 @@ def warn(error: ServiceError) -> None:
     logging.getLogger("fast_memory").warning("The chat goes on without memory: %s (%s)", error, error.code)
 
 
-class _Noted(NamedTuple):
+class _NotedEntry(NamedTuple):
     key: str
     is_close: bool
 
@@ -52,11 +52,11 @@ class Binding:
         self.options = options.copy()
         self.session_id = self.options.pop("session_id", None)  # the caller sends the conversation, so recall need not
         # Where the provider holds the history, a follow-up or a tool loop's later step has none to find entries by.
-        self.last_entries: OrderedDict[str, list[_Noted]] = OrderedDict()
+        self.last_entries: OrderedDict[str, list[_NotedEntry]] = OrderedDict()
 
     def note_catalog(self, user_id: str, recalled: Recalled) -> None:
         self.last_entries.pop(user_id, None)
-        self.last_entries[user_id] = [_Noted(entry["key"], "close" in entry) for entry in recalled["knowledge"]]
+        self.last_entries[user_id] = [_NotedEntry(each["key"], "close" in each) for each in recalled["knowledge"]]
         if len(self.last_entries) > _USERS_NOTED:
             self.last_entries.popitem(last=False)
 
@@ -71,11 +71,7 @@ class Turn:
             raise ValueError("name the user: pass user_id where memory is added, or name one in each request")
 
         self._messages = format.messages(request)
-        is_users = [format.is_users(message) for message in self._messages]
-        self._end = max((index + 1 for index, theirs in enumerate(is_users) if theirs), default=0)
-        self._start = self._end
-        while self._start and is_users[self._start - 1]:
-            self._start -= 1
+        self._start, self._end = last_run([format.is_users(message) for message in self._messages])
         self._said = [text_of(message) for message in self._messages[self._start : self._end]]
         # The reply before tells one "yes" from the next, even when older history has been trimmed away. The day makes
         # words that are said again later count as a new observation.
@@ -134,7 +130,7 @@ class Turn:
         binding.note_catalog(self._user_id, recalled)
         return recalled
 
-    def _ask(self, query: str, last_entries: list[_Noted]) -> Recalled:
+    def _ask(self, query: str, last_entries: list[_NotedEntry]) -> Recalled:
         options = self._binding.options.copy()
         if last_entries and not self._said:
             options["knowledge_keys"] = [entry.key for entry in last_entries]
@@ -146,7 +142,7 @@ class Turn:
                 raise
             return recall()  # an older service does not know the field
 
-    def _earlier(self, last_entries: list[_Noted]) -> list[dict[str, str]]:
+    def _earlier(self, last_entries: list[_NotedEntry]) -> list[dict[str, str]]:
         """What a follow-up question may refer to."""
         said = [(field(each, "role"), text_of(each)) for each in self._messages[: self._start]]
         if self.format.continues(self._request):

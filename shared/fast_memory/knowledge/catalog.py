@@ -71,7 +71,8 @@ class FolderCatalog(Catalog):
 
     @cached_property
     def _lists(self) -> dict[str, list[Any]]:
-        index, read = Index(), self._entry_of if len(self) <= _MOST_READ_WHOLE else self._names_only
+        index = Index()
+        read = self._entry_of if len(self) <= _MOST_READ_WHOLE else self._names_only
         for number, key in enumerate(self._keys):
             index.add(number, read(key))
         return index.lists()

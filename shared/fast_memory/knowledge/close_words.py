@@ -50,13 +50,18 @@ def search(catalog: Catalog, wording: Wording) -> list[int]:
     numbers = np.flatnonzero((held > 0) & (held >= sum(term.weight for term in terms) - 1e-3))
     heading = index.EXACT + index.fold_name(wording.text)
     exact = catalog.look_up([heading]).get(heading, ())
-    return list(dict.fromkeys([*exact, *numbers[np.argsort(-bonus[numbers], kind="stable")].tolist()]))
+    names_first = numbers[np.argsort(-bonus[numbers], kind="stable")]
+    return list(dict.fromkeys([*exact, *names_first.tolist()]))
 
 
 def _nearly_best(scores: Any) -> list[int]:
     """Picked one by one, since sorting the thousands that share a common word takes ten times as long."""
-    least, numbers = _NEAR_THE_BEST * scores.max(), list[int]()
-    while len(numbers) < MOST_CLOSE and scores[best := int(scores.argmax())] >= least > 0:
+    least = _NEAR_THE_BEST * scores.max()
+    numbers: list[int] = []
+    while least > 0 and len(numbers) < MOST_CLOSE:
+        best = int(scores.argmax())
+        if scores[best] < least:
+            break
         numbers.append(best)
         scores[best] = 0
     return numbers
@@ -79,13 +84,13 @@ def _united(lists: list[Sequence[int]]) -> Sequence[int]:
     return lists[0] if len(lists) == 1 else sorted(set().union(*lists))
 
 
-def _weights(catalog: Catalog, terms: list[_Term]) -> Any:
+def _weights(catalog: Catalog, terms: list[_Term]) -> tuple[Any, Any]:
     """For every entry, the weight of the terms that it holds, and a bonus for those in its names."""
-    held, bonus = weights = np.zeros((2, len(catalog)), np.float32)
+    held, bonus = np.zeros((2, len(catalog)), np.float32)
     for term in terms:
         np.add.at(held, np.asarray(term.anywhere, np.uint32), np.float32(term.weight))
         np.add.at(bonus, np.asarray(term.in_name, np.uint32), np.float32(term.weight * _IN_NAME_BONUS))
-    return weights
+    return held, bonus
 
 
 def _is_no_accident(number: int, terms: list[_Term], wording: Wording) -> bool:

@@ -20,7 +20,8 @@ class Said(NamedTuple):
 
 def said_before(conversation: list[Said]) -> list[Said]:
     """What precedes the user's last message."""
-    return conversation[: max((place for place, said in enumerate(conversation) if said.role == "user"), default=0)]
+    last_question = max((place for place, said in enumerate(conversation) if said.role == "user"), default=0)
+    return conversation[:last_question]
 
 
 def keys_of(memory: replies.Memory, profile: Profile) -> list[str]:
@@ -68,9 +69,11 @@ def _cut(entry: Entry, most_bytes: int) -> Entry:
     if _size(entry) <= most_bytes:
         return entry
     sizes = {name: len(json.dumps({name: value}, ensure_ascii=False).encode()) for name, value in entry["data"].items()}
-    room, kept = most_bytes - _size(entry | {"text": _CUT, "data": {}}) - 1, set()
+    room = most_bytes - _size(entry | {"text": _CUT, "data": {}}) - 1
+    kept = set()
     for name in sorted(sizes, key=sizes.__getitem__):
-        if (room := room - sizes[name]) >= 0:
+        room -= sizes[name]
+        if room >= 0:
             kept.add(name)
     data = {name: value for name, value in entry["data"].items() if name in kept}
     text = clip(entry["text"], most_bytes - _size(entry | {"text": _CUT, "data": data}))

@@ -42,13 +42,14 @@ def named_in(catalog: Catalog, text: str, wording: Wording) -> Named:
     entries = catalog.numbered(dict.fromkeys([*exact, *(mention.number for mention in mentions)]))
     meant = [m for m in mentions if _is_meant(m, entries[m.number], wording, is_exact=m.number in exact)]
     # "Beanie with Logo" is not also the Beanie.
-    loose = [mention.number for mention in meant if not any(map(mention.lies_inside, meant))]
+    loosely_named = [mention.number for mention in meant if not any(map(mention.lies_inside, meant))]
     # A key that only repeats the title, as a shop's handle does, is as easily said by chance.
-    mentioned = {mention.number for mention in mentions}.difference(loose)
-    sure = [n for n, names in exact.items() if n not in mentioned or not _only_repeats_title(entries[n], names)]
+    doubted = {mention.number for mention in mentions}.difference(loosely_named)
+    by_chance = {number for number in doubted & exact.keys() if _only_repeats_title(entries[number], exact[number])}
+    named = dict.fromkeys([*(number for number in exact if number not in by_chance), *loosely_named])
     likely = dict.fromkeys(m.number for m in mentions if _is_likely(m, entries[m.number], wording))
     ruled_out = {m.number for m in mentions if wording.is_no_thing(m.start) or wording.is_modifier(m.start)}
-    return Named([entries[number] for number in dict.fromkeys([*sure, *loose])], list(likely), mentioned, ruled_out)
+    return Named([entries[number] for number in named], list(likely), doubted, ruled_out)
 
 
 def forms_of(catalog: Catalog, wording: Wording) -> dict[str, list[str]]:
@@ -119,13 +120,14 @@ def _is_meant(mention: _Mention, entry: Entry, wording: Wording, *, is_exact: bo
     others = set(wording.subject).difference(mention.name)
     if not telling:
         return wording.is_question and wording.is_pointed_at(start) and wording.ends_clause(mention.end - 1)
-    unexplained = others - terms_of(entry)
+    unexplained = others - terms_of(entry)  # the question's other words that the entry does not have
+    is_mostly_explained = len(unexplained) <= (2 if wording.is_question else 1)
     if wording.is_pointed_at(start):
-        return wording.is_shopping or len(unexplained) <= (2 if wording.is_question else 1)
+        return wording.is_shopping or is_mostly_explained
     if wording.is_shopping:
         return len(unexplained) <= 1
     if len(written) >= _LONG_WORD and not wording.is_modifier(start):
-        return len(unexplained) <= (2 if wording.is_question else 1)
+        return is_mostly_explained
     return not unexplained or len(unexplained) < len(others) / 2
 
 

@@ -13,12 +13,9 @@ _WITH_UNIT = re.compile(r"([-+]?[0-9][0-9.,]*+) ?([^0-9eE ].*)")
 def range_label(value: object, unit: str | None, entry: Entry) -> Literal["low", "in range", "high"] | None:
     """Where a reading lies in the entry's range, ends included. None unless it is a number in the entry's own unit."""
     data = entry["data"]
-    if (
-        isinstance(value, str)
-        and (written := _WITH_UNIT.fullmatch(value.strip()))
-        and _unit(unit) in ("", _unit(written[2]))
-    ):
-        value, unit = written[1], written[2]
+    written = _WITH_UNIT.fullmatch(value.strip()) if isinstance(value, str) else None
+    if written and _unit(unit) in ("", _unit(written[2])):
+        value, unit = written.groups()
     # 1.025 is a decimal, as it is in JSON. Only 1,025 is left in doubt.
     reading = read_number(value, "." if "." in str(value) else None)
     low, high = read_number(data.get("low")), read_number(data.get("high"))

@@ -17,8 +17,6 @@ from fast_memory.store.paging import fitting, read_cursor, write_cursor
 from fast_memory.store.users import read_user
 
 EXPORT_FORMAT = 2
-
-
 _OF_THE_USER = {"timezone", "created_at"}
 _sql = SqlFile(__file__)
 
@@ -40,6 +38,7 @@ _SECTIONS = (
 
 
 def export(service: Service, user_id: str, query: ExportQuery) -> ExportPage:
+    # The cursor has the section, and the last record's position or name, whichever that section is ordered by.
     first, position, name = read_cursor(query.cursor, (0, -1, ""))
     records, room = [], PAGE_BYTES
     if not query.cursor:

@@ -196,14 +196,14 @@ def _end_dates(memories: Iterable[Memory]) -> dict[str, datetime]:
     """For records that give none: a version ended when it was retired, or when the next was observed."""
     ends = {}
     by_age = sorted(memories, key=lambda memory: (memory.slot, not memory.is_past, memory.observed_at))
-    for memory, following in pairwise([*by_age, None]):
-        if memory and memory.status == "retired":
+    successors = {memory.id: following for memory, following in pairwise(by_age) if following.slot == memory.slot}
+    for memory in by_age:
+        if memory.status == "retired":
             ends[memory.id] = memory.last_observed_at
-        elif memory:
-            is_next = following and following.slot == memory.slot
-            ends[memory.id] = max(
-                memory.observed_at, following.observed_at if following and is_next else memory.updated_at
-            )
+        elif successor := successors.get(memory.id):
+            ends[memory.id] = max(memory.observed_at, successor.observed_at)
+        else:
+            ends[memory.id] = max(memory.observed_at, memory.updated_at)
     return ends
 
 

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from itertools import pairwise
 
 from fast_memory.catalog.versions import StillInUse
+from fast_memory.client.formats import last_run
 from fast_memory.conversations.turn import StoredTurn, Turn, new_message, read_seen
 from fast_memory.conversations.window import WINDOW_MESSAGES
 from fast_memory.forget.in_conversation import honour_requests
@@ -41,14 +42,13 @@ class AddedTurn:
         """`follows` names the place in the conversation, for a request that sends no history."""
         self._caller, self.session_id, self._agent_id, self._follows = caller, session_id, agent_id, follows
         spoken = spoken_in(messages)
-        end = max((index + 1 for index, said in enumerate(spoken) if said.role == "user"), default=0)
-        start = max((index + 1 for index, said in enumerate(spoken[:end]) if said.role != "user"), default=0)
+        start, end = last_run([said.role == "user" for said in spoken])
         self.said, self._history = spoken[start:end], spoken[:start]
         self.question_ids = [
             digest(follows, index, _as_stored(spoken[index].text)) if follows else _id(spoken, index)
             for index in range(start, end)
         ]
-        self._before = _as_stored(spoken[end - 2].text) if end > 1 else None
+        self._said_before = _as_stored(spoken[end - 2].text) if end > 1 else None
         self._is_a_later_step = messages[-1]["role"] != "user"
         self.reply_id: str | None = None
         self.was_forgotten = False
@@ -59,17 +59,16 @@ class AddedTurn:
         self, service: Service, user: User, reply: str | None, shown: Sequence[Candidate], catalog: StillInUse
     ) -> Iterator[tuple[Write, StoredTurn, str | None]]:
         """Commits on leaving. The text says what was done about a request to forget. Raises Interrupted."""
-        turn, ids = self._turn(service, reply, shown), self.question_ids
+        turn = self._turn(service, reply, shown)
         last = self._questions()[-1:]
         earlier = read_messages(Scope.everything(user.user_id), [message.full_id for message in last])
         seen = read_seen(user.user_id, self.session_id, [(message.id, message.tombstone) for message in last])
         with resuming(service, user, *turn.reads, earlier, seen, catalog.read) as write:
             catalog.check()
-            settled = ids[-1:] if self._follows or not ids else [self._last_id(turn.latest, bool(earlier.result))]
+            has_new_id = self._settle_last_id(turn.latest, is_stored=bool(earlier.result))
             # A reply repeats its question, so it is not stored where the question has been forgotten.
-            self.was_forgotten = settled == ids[-1:] and bool(seen.result) and not earlier.result
-            if settled != ids[-1:] or self.was_forgotten:
-                ids[-1:] = settled
+            self.was_forgotten = not has_new_id and bool(seen.result) and not earlier.result
+            if has_new_id or self.was_forgotten:
                 turn = self._turn(service, None if self.was_forgotten else reply, shown)
                 write.transaction.run(*turn.reads)
             stored = turn.store(write)
@@ -99,18 +98,33 @@ class AddedTurn:
             messages.append(self._message(id, said.role, without_context(said.text)))
         return messages
 
+    def _settle_last_id(self, latest: list[Message], *, is_stored: bool) -> bool:
+        """Holds the last question's id against the stored conversation. Returns whether that changed it."""
+        if self._follows or not self.question_ids:
+            return False
+        proposed = self.question_ids[-1]
+        self.question_ids[-1] = self._last_id(latest, is_stored)
+        return self.question_ids[-1] != proposed
+
     def _last_id(self, latest: list[Message], is_stored: bool) -> str:
-        """The same words are a retry, unless the conversation has moved on since they were first said."""
-        own, texts = self.question_ids[-1], [message.content.strip() for message in latest]
+        """The same words are a retry, unless the conversation has moved on since they were first said.
+
+        `latest` is the end of the stored conversation, newest first.
+        """
+        own_id, said_before = self.question_ids[-1], self._said_before
+        texts = [message.content.strip() for message in latest]
         place = next((place for place, message in enumerate(latest) if message.role == "user"), None)
         if place is None:
-            return own
-        last, has_moved_on = latest[place], self._before in (None, texts[0])
+            return own_id
+        last_question = latest[place]
+        has_moved_on = said_before in (None, texts[0])
         # The client may have trimmed the history differently when it first asked.
-        is_same_place = self._before is None or (not has_moved_on and self._before in texts[place + 1 :])
-        if last.id.startswith(own) or (is_same_place and texts[place] == _as_stored(self.said[-1].text)):
-            return last.id
-        return f"{own}-{digest(last.id)[:8]}" if is_stored and has_moved_on and not self._is_a_later_step else own
+        is_same_place = said_before is None or (not has_moved_on and said_before in texts[place + 1 :])
+        has_same_words = texts[place] == _as_stored(self.said[-1].text)
+        if last_question.id.startswith(own_id) or (is_same_place and has_same_words):
+            return last_question.id
+        is_said_anew = is_stored and has_moved_on and not self._is_a_later_step
+        return f"{own_id}-{digest(last_question.id)[:8]}" if is_said_anew else own_id
 
     def _questions(self) -> list[Message]:
         return [
@@ -122,7 +136,8 @@ class AddedTurn:
         messages = self._questions()
         self.reply_id = None
         if reply:
-            self.reply_id = _reply_id(self.question_ids[-1] if self.question_ids else self._follows or "", reply)
+            answers = self.question_ids[-1] if self.question_ids else self._follows
+            self.reply_id = _reply_id(answers or "", reply)
             is_sensitive = draws_on_sensitive(reply, shown)
             messages.append(self._message(self.reply_id, "assistant", reply, sensitive=is_sensitive))
         facts = [fact.row for fact in facts_among(shown) if not fact.origin]

@@ -48,9 +48,9 @@ class Chat:
         self._options = provider_options(request, caller, service.settings)
         self._scope = controls.scope(caller.user_id)
         self._stores = controls.memory == "full"
-        self._first_secret = transcript.read_under
+        self._first_secret = transcript.read_under  # the user's, as first read. A forget replaces it
         self._notice: str | None = None
-        self._is_stale = False
+        self._is_stale = False  # whether the transcript must be read again before it is used
         self.shown: list[Candidate] = []
 
     def complete(self) -> Completion:
@@ -63,7 +63,7 @@ class Chat:
             self._finish(user, completion, StillInUse(recalled.version if recalled else None))
             return completion
 
-        self._honour_wishes()
+        self._honour_requests_to_forget()
         return again_if_interrupted(attempt)
 
     def stream(self, send: Callable[[Chunk | None], bool]) -> None:
@@ -71,7 +71,7 @@ class Chat:
 
         What has been sent cannot be asked for again, so from the first chunk on a forget raises Interrupted.
         """
-        self._honour_wishes()
+        self._honour_requests_to_forget()
         with ExitStack() as provider:
             user, watch, chunks = again_if_interrupted(partial(self._open, provider))
             try:
@@ -102,27 +102,28 @@ class Chat:
             watch.check()
         return user, watch, chunks
 
-    def _honour_wishes(self) -> None:
+    def _honour_requests_to_forget(self) -> None:
         """A request to forget is dealt with first, so that the model is told the truth."""
         if self._stores and any(wishes_to_forget(said.text) for said in self._transcript.turn.said):
-            user = self._created()
-            self._first_secret, self._is_stale = self._first_secret or user.secret, True
+            user = self._get_or_create_user()
+            self._first_secret = self._first_secret or user.secret
+            self._is_stale = True
             self._notice = self._store(user, None, StillInUse(None)) or forget_notice(found=None)
 
     def _prepare(self) -> tuple[User, Recollection | None]:
         transcript = self._transcript
         if self._is_stale:
             transcript.read_again()
-        self._is_stale = True
+        self._is_stale = True  # for the next attempt, which only a forget or a new catalog brings about
         if self._scope.spaces and self._first_secret is None:  # the spaces' secrets are read with the user's row
-            self._first_secret = self._created().secret
+            self._first_secret = self._get_or_create_user().secret
         recalled = None if self._controls.memory == "off" else self._recall()
         user = recalled.user if recalled else self._service.database.get(Owners(self._scope, utc_now()).user)
         if self._scope.spaces:  # what it has from them must be no older than those secrets
             transcript.read_again()
         if user is None and self._first_secret:
             raise Interrupted
-        user = user or self._created()
+        user = user or self._get_or_create_user()
         if transcript.read_under not in (None, user.secret):
             raise Interrupted
         self._first_secret = self._first_secret or user.secret
@@ -178,7 +179,7 @@ class Chat:
             check_not_forgotten(service, user)  # the reply has waited through a second model call
         return notice
 
-    def _created(self) -> User:
+    def _get_or_create_user(self) -> User:
         user = read_user(self._user_id)
         self._service.database.run(create_user(self._user_id), user)
         assert user.result

@@ -44,13 +44,9 @@ class Spoken(NamedTuple):
 
 
 def spoken_in(messages: Iterable[ChatMessage]) -> list[Spoken]:
-    said = (
-        Spoken(message["role"], _as_stored(message), name if is_name(name) else None)
-        for message in messages
-        if message["role"] in ("user", "assistant")
-        for name in [message.get("name")]
-    )
-    return [message for message in said if message.text.strip()]
+    """What the user and the assistant said in words."""
+    spoken = (_as_spoken(message) for message in messages if message["role"] in ("user", "assistant"))
+    return [said for said in spoken if said.text.strip()]
 
 
 def checked_message(given: Any) -> Any:
@@ -93,6 +89,8 @@ class ChatRequest(OpenAIRequest):
     messages: Annotated[Items[Annotated[dict[str, Any], BeforeValidator(checked_message)]], Field(min_length=1)]
 
 
-def _as_stored(message: ChatMessage) -> str:
-    text: str = spoken_text(message.get("content"))
-    return without_thoughts(text) if message["role"] == "assistant" else text
+def _as_spoken(message: ChatMessage) -> Spoken:
+    role, text, name = message["role"], spoken_text(message.get("content")), message.get("name")
+    if role == "assistant":
+        text = without_thoughts(text)
+    return Spoken(role, text, name if is_name(name) else None)

@@ -17,7 +17,7 @@ _KINDS = (("(?:url )?handle", "title", shopify_products), ("sku", "name", woocom
 
 
 def read_products(text: str, before: int) -> dict[str, Entry] | None:
-    """An entry for each product that is on sale. None unless a shop's header starts before that character."""
+    """An entry for each product that is for sale. None unless a shop's header starts before that character."""
     for mark, beside, read in _KINDS:
         header = find_header(text[:_HEADER_WITHIN], mark)
         if header is None or header.start >= before:

@@ -23,12 +23,12 @@ def woocommerce_products(rows: list[Row]) -> Iterator[tuple[int, Entry]]:
         parent = row.text("parent")  # empty once its parent has been deleted
         if parent in lines:
             variations[lines[parent]].append(row)
-        elif parent and _is_on_sale(row):
+        elif parent and _is_for_sale(row):
             raise FileProblem(f"its parent {parent[:60]!r} is not in the file; export all types", f"line {row.line}")
-    for row in filter(_is_on_sale, products):
+    for row in filter(_is_for_sale, products):
         if not row.text("name"):
             raise FileProblem("the name is empty", f"line {row.line}")
-        yield row.line, _entry(row, list(filter(_is_on_sale, variations[row.line])))
+        yield row.line, _entry(row, list(filter(_is_for_sale, variations[row.line])))
 
 
 def _id_of(row: Row) -> str:
@@ -40,7 +40,7 @@ def _is_variation(row: Row) -> bool:
     return "variation" in row.text("type").lower()
 
 
-def _is_on_sale(row: Row) -> bool:
+def _is_for_sale(row: Row) -> bool:
     """Not a draft (-1), private (0), pending (2) or hidden."""
     is_published = row.text("published").lower() in ("", "1", "1.0", "true", "yes")
     return is_published and (_is_variation(row) or row.text("visibility in catalog").lower() != "hidden")
@@ -58,12 +58,12 @@ def _entry(row: Row, variations: list[Row]) -> Entry:
         "includes": row.text("grouped products"),
         "url": row.text("external url"),
     }
-    variants = [_terms(each) | {"sku": each.text("sku")} for each in variations] or [_terms(row)]
+    variants = [_offer(each) | {"sku": each.text("sku")} for each in variations] or [_offer(row)]
     skus = [each.text("sku") for each in variations]
     return product(key, plain_text(row.text("name")), " ".join(filter(None, descriptions)), skus, data, variants)
 
 
-def _terms(row: Row) -> Variant:
+def _offer(row: Row) -> Variant:
     """A sale with dates may be over or still to come, so there the model gets both prices and the dates."""
     regular, sale = row.number("regular price", "price"), row.number("sale price")
     dates = {"sale_starts": row.text("date sale price starts"), "sale_ends": row.text("date sale price ends")}

@@ -26,6 +26,8 @@ from fast_memory.service import Service
 from fast_memory.store.responses import KeptResponse, Step, save_response
 from fast_memory.store.write import Write
 
+StepWithText = tuple[Step, str | None]  # None where the step is a stored message
+
 
 class Chain:
     def __init__(self, service: Service, caller: Caller, request: ResponsesRequest, controls: Controls) -> None:
@@ -78,40 +80,39 @@ class Chain:
         write.add(save_response(write.user_id, response))
 
     def _with_loans(self, step: Step, text: str | None) -> Step:
-        return (
-            step.but(loans=self.turn.loans_in(text) or None)
-            if text and self.turn.lent and step.role != "system"
-            else step
-        )
+        if text and self.turn.lent and step.role != "system":
+            return step.but(loans=self.turn.loans_in(text) or None)
+        return step
 
-    def _input_steps(self, write: Write) -> list[tuple[Step, str | None]]:
+    def _input_steps(self, write: Write) -> list[StepWithText]:
         rules = [item for item in self._given if item["role"] == "system" and self._caller.is_owner]
-        steps: list[tuple[Step, str | None]] = [(Step(role="system"), text_of(item)) for item in rules]
+        steps: list[StepWithText] = [(Step(role="system"), text_of(item)) for item in rules]
         last_question = max((index for index, item in enumerate(self._given) if item["role"] == "user"), default=-1)
         open_calls = {step.call_id for step in self._previous.steps if step.item_id} if self._previous else set()
-        owed = [item for item in self._given[: last_question + 1] if item.get("tool_call_id", "") in open_calls]
-        steps += [step for result in owed for step in _tool_steps(result)]
+        up_to_question, after_question = self._given[: last_question + 1], self._given[last_question + 1 :]
+        results_of_open_calls = [item for item in up_to_question if item.get("tool_call_id", "") in open_calls]
+        steps += [step for result in results_of_open_calls for step in _tool_steps(result)]
         steps += self._history_steps(write)
         steps += [(Step(role="user", message_id=id), None) for id in self.turn.question_ids]
-        return steps + [step for item in self._given[last_question + 1 :] for step in _tool_steps(item)]
+        return steps + [step for item in after_question for step in _tool_steps(item)]
 
-    def _history_steps(self, write: Write) -> list[tuple[Step, str | None]]:
+    def _history_steps(self, write: Write) -> list[StepWithText]:
         """What was never stored keeps its text here. Not once the user has had a forget, which that could undo, and not
         what an end user says the assistant said."""
         history, unstored = self.turn.history(), set()
         if history and not write.user.has_forgotten:
             seen = read_seen(write.user_id, self.turn.session_id, [(said.id, said.tombstone) for said in history])
             unstored = {said.tombstone for said in history}.difference(write.transaction.get(seen))
-        return [
-            (Step(role=said.role), said.content)
-            if said.tombstone in unstored
-            else (Step(role=said.role, message_id=said.id), None)
-            for said in history
-            if said.role == "user" or self._caller.is_owner or said.tombstone not in unstored
-        ]
+        steps: list[StepWithText] = []
+        for said in history:
+            if said.tombstone not in unstored:
+                steps.append((Step(role=said.role, message_id=said.id), None))
+            elif said.role == "user" or self._caller.is_owner:
+                steps.append((Step(role=said.role), said.content))
+        return steps
 
 
-def _tool_steps(item: ChatMessage) -> list[tuple[Step, str | None]]:
+def _tool_steps(item: ChatMessage) -> list[StepWithText]:
     if item["role"] == "tool":
         return [(Step(role="tool", call_id=item["tool_call_id"]), text_of(item))]
     return [

@@ -4,6 +4,7 @@ from fast_memory.errors import NotFound
 from fast_memory.mentions.view import GAP, View, shown_messages
 from fast_memory.openai_api.request import ChatMessage
 from fast_memory.openai_api.responses.request import tool_call, tool_result
+from fast_memory.openai_api.responses.wire import response_id_of
 from fast_memory.recall.shared import upheld_versions, with_loans_checked
 from fast_memory.records.rows import MessageName
 from fast_memory.records.scope import Scope
@@ -36,20 +37,22 @@ class Replay:
         rules = [item["content"] for item in items if item["role"] == "system"]
         if needs_rules and rules and not any(rules):  # going on would drop the owner's rules in silence
             raise NotFound("previous_response_id: its system message went with a forget; send that again")
-        return [item for item in items if _has_more(item)]
+        return [item for item in items if _has_content(item)]
 
     def item(self, item_id: str) -> ChatMessage:
-        response = self._responses.get(_response_id(item_id))
+        response = self._responses.get(response_id_of(item_id))
         if response is None:
             raise NotFound(f"input: an item_reference is to no response of this user and agent. {_WHICH_ARE_KEPT}")
         places = (index for index, step in enumerate(response.steps) if step.item_id == item_id)
         item = next((self._message(response, index) for index in places), {"role": "assistant", "content": None})
+        is_reasoning = item_id.startswith("rs_")
         # A reply that is gone still parts the user's earlier words from their new ones.
-        return item if _has_more(item) or item_id.startswith("rs_") else item | {"content": GAP}
+        return item if _has_content(item) or is_reasoning else item | {"content": GAP}
 
     def _read(self, service: Service, scope: Scope, previous_id: str | None, item_ids: list[str]) -> None:
         user, last_wish, now = read_user(scope.user_id), read_last_wish(scope.user_id), utc_now()
-        responses = read_responses(scope, previous_id, list({_response_id(id) for id in item_ids}), now)
+        referred_to = list({response_id_of(item_id) for item_id in item_ids})
+        responses = read_responses(scope, previous_id, referred_to, now)
         with service.database.transaction(snapshot=True) as transaction:
             transaction.run(user, last_wish, responses)
             said = read_said(scope, {name for response in responses.result for name in response.message_names})
@@ -83,10 +86,5 @@ class Replay:
         return not is_before_a_wish and all((response.session_id, id) in self._whole for id in response.question_ids)
 
 
-def _response_id(item_id: str) -> str:
-    return f"resp_{item_id.partition('_')[2].partition('_')[0]}"
-
-
-def _has_more(item: ChatMessage) -> bool:
-    """Than a role."""
+def _has_content(item: ChatMessage) -> bool:
     return item["content"] is not None or "tool_calls" in item

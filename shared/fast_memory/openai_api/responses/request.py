@@ -135,7 +135,7 @@ class ResponsesRequest(OpenAIRequest):
                 "tool_choice": _chat_tool(choice) if isinstance(choice, dict) else choice,
                 "parallel_tool_calls": self.parallel_tool_calls,
             }
-        return _only(options, *options)
+        return {name: value for name, value in options.items() if value is not None}
 
     def _response_format(self) -> Any:
         wanted: Any = (self.text or {}).get("format")

@@ -21,6 +21,11 @@ def item_id(kind: str, response_id: str, number: int = 0) -> str:
     return f"{kind}_{response_id.removeprefix('resp_')}_{number}"
 
 
+def response_id_of(item_id: str) -> str:
+    without_kind = item_id.partition("_")[2]
+    return "resp_" + without_kind.partition("_")[0]
+
+
 class ResponsesWire:
     def __init__(self, request: ResponsesRequest, response_id: str, is_kept: bool) -> None:
         self._id = response_id
@@ -97,10 +102,11 @@ class ResponsesWire:
     def _think(self, text: str) -> Iterator[bytes]:
         if "thoughts" not in self._open:
             yield from self._add("thoughts", "rs", {"type": "reasoning", "summary": []})
-            self._item("thoughts")["summary"].append(part := {"type": "summary_text", "text": ""})
-            yield self._about("thoughts", "reasoning_summary_part.added", summary_index=0, part=part)
+            part = {"type": "summary_text", "text": ""}
+            self._item("thoughts")["summary"].append(part)
+            yield self._item_event("thoughts", "reasoning_summary_part.added", summary_index=0, part=part)
         self._item("thoughts")["summary"][0]["text"] += text
-        yield self._about("thoughts", "reasoning_summary_text.delta", summary_index=0, delta=text)
+        yield self._item_event("thoughts", "reasoning_summary_text.delta", summary_index=0, delta=text)
 
     def _say(self, kind: str, field: str, text: str) -> Iterator[bytes]:
         if "message" not in self._open:
@@ -108,9 +114,9 @@ class ResponsesWire:
         parts = self._item("message")["content"]
         if not parts or parts[-1]["type"] != kind:
             parts.append({"type": kind, field: ""} | ({"annotations": []} if kind == "output_text" else {}))
-            yield self._about("message", "content_part.added", content_index=len(parts) - 1, part=parts[-1])
+            yield self._item_event("message", "content_part.added", content_index=len(parts) - 1, part=parts[-1])
         parts[-1][field] += text
-        yield self._about("message", f"{kind}.delta", content_index=len(parts) - 1, delta=text, logprobs=[])
+        yield self._item_event("message", f"{kind}.delta", content_index=len(parts) - 1, delta=text, logprobs=[])
 
     def _call(self, part: Json) -> Iterator[bytes]:
         key, function = part["index"], part.get("function") or {}
@@ -121,7 +127,7 @@ class ResponsesWire:
         item["name"] = item["name"] or function.get("name") or ""
         if arguments := function.get("arguments"):
             item["arguments"] += arguments
-            yield self._about(key, "function_call_arguments.delta", delta=arguments)
+            yield self._item_event(key, "function_call_arguments.delta", delta=arguments)
 
     def _add(self, key: object, kind: str, item: Json) -> Iterator[bytes]:
         if "thoughts" in self._open:
@@ -134,22 +140,22 @@ class ResponsesWire:
     def _close(self, key: object, status: str) -> Iterator[bytes]:
         item = self._item(key)
         for part in item.get("summary", ()):
-            yield self._about(key, "reasoning_summary_text.done", summary_index=0, text=part["text"])
-            yield self._about(key, "reasoning_summary_part.done", summary_index=0, part=part)
+            yield self._item_event(key, "reasoning_summary_text.done", summary_index=0, text=part["text"])
+            yield self._item_event(key, "reasoning_summary_part.done", summary_index=0, part=part)
         for index, part in enumerate(item.get("content", ())):
             said = {name: part[name] for name in ("text", "refusal") if name in part}
-            yield self._about(key, f"{part['type']}.done", content_index=index, logprobs=[], **said)
-            yield self._about(key, "content_part.done", content_index=index, part=part)
+            yield self._item_event(key, f"{part['type']}.done", content_index=index, logprobs=[], **said)
+            yield self._item_event(key, "content_part.done", content_index=index, part=part)
         if item["type"] == "function_call":
             item["arguments"] = item["arguments"] or "{}"
-            yield self._about(key, "function_call_arguments.done", name=item["name"], arguments=item["arguments"])
+            yield self._item_event(key, "function_call_arguments.done", name=item["name"], arguments=item["arguments"])
         item["status"] = status
         yield self._event("response.output_item.done", output_index=self._open.pop(key), item=item)
 
     def _item(self, key: object) -> Json:
         return self._output[self._open[key]]
 
-    def _about(self, key: object, happening: str, **fields: Any) -> bytes:
+    def _item_event(self, key: object, happening: str, **fields: Any) -> bytes:
         place = {"item_id": self._item(key)["id"], "output_index": self._open[key]}
         return self._event(f"response.{happening}", **place, **fields)
 
