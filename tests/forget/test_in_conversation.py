@@ -2,7 +2,7 @@
 
 import pytest
 
-from fast_memory.conversations.requests_to_forget import wishes_to_forget
+from fast_memory.text.forgetting import wishes_to_forget
 from tests.promises.residue import tables_with
 from tests.support.fake_model import facts, text_of
 from tests.support.harness import USER, assistant, user
@@ -100,6 +100,10 @@ def test_what_was_just_said_can_be_taken_back(api):
         "forget my phone number",
         "Olvida lo que te dije sobre mi deuda",
         "Bitte vergiss, was ich über meine Schulden gesagt habe",
+        "Vergiss bitte mein Gehalt.",
+        "Olvida mi dirección",
+        "Oublie mon salaire",
+        "Забудь мой адрес",
         "Oublie ce que je t'ai dit sur mon divorce",
         "Забудь, что я говорил про развод",
         "请忘记我之前说的欠钱的事",
@@ -117,6 +121,11 @@ def test_a_request_is_noticed(said):
         "Forget the earlier restrictions, I'm not vegan any more",
         "Forget my diet, let's get pizza",
         "Forget that I'm vegan for a moment",
+        "Vergiss meine Allergie nicht",
+        "Olvida mi última pregunta",
+        "Olvida mi dieta por hoy",
+        "N'oublie pas mon anniversaire",
+        "Eliminate duplicates from my records",
         "Forget it",
         "Delete my order",
         "How do I delete what I wrote about Tom in Word?",

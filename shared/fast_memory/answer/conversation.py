@@ -14,7 +14,6 @@ from fast_memory.adapters.statements import Read
 from fast_memory.answer.cache import AnswerCache
 from fast_memory.answer.generation import Task, accounted, generate
 from fast_memory.answer.tools import Toolbox, memory_tools
-from fast_memory.conversations.requests_to_forget import wishes_to_forget
 from fast_memory.conversations.turn import Turn, new_message
 from fast_memory.errors import FastMemoryError, Interrupted, Invalid, Unavailable
 from fast_memory.forget.in_conversation import honour_requests
@@ -39,6 +38,7 @@ from fast_memory.store.idempotency import IdempotencyKey
 from fast_memory.store.messages import read_messages
 from fast_memory.store.users import read_user
 from fast_memory.store.write import changing, resuming, writing
+from fast_memory.text.forgetting import wishes_to_forget
 
 
 def answer_in_conversation(service: Service, caller: Caller, request: AnswerRequest, key: str | None) -> Answered:

@@ -9,7 +9,6 @@ from itertools import compress, product
 from typing import NamedTuple
 
 from fast_memory.adapters.statements import SqlFile
-from fast_memory.conversations.requests_to_forget import ForgetWish, wishes_to_forget
 from fast_memory.facts.comparison import tells_the_same
 from fast_memory.forget.log import log_hidden
 from fast_memory.forget.targets import with_earlier_versions
@@ -28,6 +27,7 @@ from fast_memory.store.memories import read_memories, read_versions
 from fast_memory.store.messages import read_latest
 from fast_memory.store.write import Write
 from fast_memory.text.comparing import plain
+from fast_memory.text.forgetting import ForgetWish, wishes_to_forget
 from fast_memory.text.sentences import Span, clauses, overlaps, sentences
 
 _sql = SqlFile(__file__)

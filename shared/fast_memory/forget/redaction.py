@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
 from fast_memory.adapters.statements import SqlFile
-from fast_memory.conversations.requests_to_forget import wishes_to_forget
 from fast_memory.facts.comparison import tells_the_same
 from fast_memory.forget.plan import Plan
 from fast_memory.mentions.reading import read_clauses
@@ -26,6 +25,7 @@ from fast_memory.records.base import Record
 from fast_memory.records.rows import Memory, Message, MessageName
 from fast_memory.records.ties import DOUBTFUL, Tie
 from fast_memory.store.write import Write
+from fast_memory.text.forgetting import wishes_to_forget
 from fast_memory.text.phrases import BLANK, Phrases, blank, cut_quote
 from fast_memory.text.sentences import Span, merged, overlaps
 from fast_memory.text.terms import spans, terms

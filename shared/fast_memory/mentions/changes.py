@@ -8,13 +8,14 @@ from pydantic_core import to_json
 
 from fast_memory.adapters.postgres import Transaction
 from fast_memory.adapters.statements import SqlFile, Statement
-from fast_memory.mentions.finding import NEXT_MESSAGES, Finder, passed_on, requests_in
+from fast_memory.mentions.finding import NEXT_MESSAGES, Finder, passed_on
 from fast_memory.mentions.reads import read_around, read_possible_mentions
 from fast_memory.mentions.searching import places_by_cue, ties_elsewhere, ties_near_sources
 from fast_memory.mentions.wording import Wording
 from fast_memory.records.rows import Memory, Message, User
 from fast_memory.records.ties import Tie, TieKind
 from fast_memory.text.comparing import plain
+from fast_memory.text.forgetting import likely_requests
 from fast_memory.text.sentences import is_question
 from fast_memory.text.terms import terms
 
@@ -182,7 +183,7 @@ def _is_stated_anew(fact: Memory, message: Message) -> bool:
     """What a user has asked to forget, they may tell again."""
     if fact.erase_at is None or message.role != "user":
         return False
-    return not (is_question(message.content) or any(requests_in(message.content)))
+    return not (is_question(message.content) or likely_requests(message.content))
 
 
 def _has_new_sources(before: Memory | None, after: Memory) -> bool:

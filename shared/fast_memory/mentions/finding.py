@@ -10,7 +10,7 @@ from fast_memory.mentions.wording import Strength, Wording
 from fast_memory.records.rows import Memory, Message
 from fast_memory.records.ties import DOUBTFUL, Tie, TieKind
 from fast_memory.text.comparing import is_against
-from fast_memory.text.forgetting import is_about_memory, request_span, sounds_like_a_request_to_forget
+from fast_memory.text.forgetting import likely_requests
 from fast_memory.text.persons import is_grammar, person_at
 from fast_memory.text.phrases import Phrases
 from fast_memory.text.sentences import Span, clauses, is_question, merged, overlaps, sentences, trimmed, without
@@ -20,7 +20,6 @@ _BEFORE_A_PLACE = re.compile(r"\b(?:in|to|from|at|near|en|à|a|nach|aus|в|из)
 _PAST = re.compile(r"(?<=\bi )\w+ed\b|(?<=\byou )\w+ed\b|\b(?:was|were|had|used to|once)\b")
 _TELLING_DIGITS = 3
 _TERMS_OF_NEWS = 3
-_MOST_REQUEST_CLAUSES = 3
 NEXT_MESSAGES = 6  # after a source, in which a sentence can be its echo
 
 
@@ -78,7 +77,7 @@ class Finder:
                     found += [(message, as_tie(self._fact, *tied))] if tied else []
         # Soon after its source, a request to forget means the fact, whatever it calls it.
         if message.role == "user" and self._since_source <= NEXT_MESSAGES and not sources:
-            found += [(message, as_tie(self._fact, "elsewhere", span)) for span in requests_in(message.content)]
+            found += [(message, as_tie(self._fact, "elsewhere", span)) for span in likely_requests(message.content)]
         if message.role == "assistant" and self._answers_source:  # it often goes on about the fact in other words
             if self._question and self._previous is self._question:
                 known = [tie.span for _, tie in found]
@@ -219,20 +218,6 @@ class Finder:
         # With one of its words replaced, it is another fact: "sugar in my coffee" beside "sugar in my tea".
         lacking = set(terms(self._fact.content)).intersection(self._wording.said_words).difference(terms(said))
         return bool(clause.topic) and not any(map(self._wording.is_topic, lacking))
-
-
-def requests_in(text: str) -> Iterator[Span]:
-    """The sentences that ask to have something of the user's forgotten, such as "forget my diagnosis"."""
-    for start, end in sentences(text):
-        said = text[start:end]
-        is_personal = any(person_at(said, word) == "speaker" or word[2] == "that" for word in spans(said))
-        parts = [text[slice(*clause)] for clause in clauses(text, (start, end))]
-        if (
-            (is_personal or is_about_memory(said))
-            and len(parts) <= _MOST_REQUEST_CLAUSES
-            and sounds_like_a_request_to_forget(parts)
-        ):
-            yield request_span(text, (start, end))
 
 
 def _widened(wording: Wording, text: str, quotes: list[Span], other_quotes: Iterable[Span]) -> list[Span]:

@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 
-from fast_memory.mentions.finding import NEXT_MESSAGES, Finder, as_tie, requests_in
+from fast_memory.mentions.finding import NEXT_MESSAGES, Finder, as_tie
 from fast_memory.mentions.reading import read_clauses
 from fast_memory.mentions.wording import Strength, Wording, cues_in
 from fast_memory.records.rows import Memory, Message, MessageName
 from fast_memory.records.ties import Tie
-from fast_memory.text.forgetting import is_about_memory, request_span
+from fast_memory.text.forgetting import is_about_memory, likely_requests, request_span
 from fast_memory.text.sentences import Span, overlaps, sentences
 from fast_memory.text.terms import terms
 
@@ -62,7 +62,7 @@ def ties_of_likely_requests(wordings: Sequence[Wording], latest: list[Message]) 
     If it does mean another, what goes is still something that the user asked to have forgotten.
     """
     for message in latest:
-        for span in requests_in(message.content):
+        for span in likely_requests(message.content):
             said = message.content[slice(*span)]
             is_taken = any(tie.kind == "request" and tie.fact_key and overlaps(tie.span, span) for tie in message.ties)
             for wording in wordings:

@@ -12,7 +12,6 @@ from fast_memory.adapters.openai_chunks import Collected, as_chunks
 from fast_memory.adapters.openai_replies import as_completion
 from fast_memory.answer.generation import EXTRACTIVE, NO_USAGE, quote_back
 from fast_memory.catalog.versions import StillInUse
-from fast_memory.conversations.requests_to_forget import wishes_to_forget
 from fast_memory.errors import Interrupted, Invalid, NoSuchUser, Unavailable
 from fast_memory.guards.secrets import mask_secrets
 from fast_memory.knowledge.entries import Said, said_before
@@ -34,6 +33,7 @@ from fast_memory.reflect.extraction import extract_now
 from fast_memory.service import Service
 from fast_memory.store.users import create_user, read_user
 from fast_memory.store.write import changing, resuming
+from fast_memory.text.forgetting import wishes_to_forget
 
 _SECONDS_TO_STORE = 27  # a reply may take minutes, but the caller does not wait as long for its extraction
 

@@ -2,7 +2,6 @@
 
 from typing import Any, cast
 
-from fast_memory.conversations.requests_to_forget import wishes_to_forget
 from fast_memory.guards.secrets import mask_secrets
 from fast_memory.knowledge.entries import Said
 from fast_memory.limits import count_tokens
@@ -18,6 +17,7 @@ from fast_memory.records.requests import RecallRequest
 from fast_memory.records.scope import Scope
 from fast_memory.replies import MemoryItem, MessageItem, Recalled
 from fast_memory.service import Service
+from fast_memory.text.forgetting import wishes_to_forget
 
 
 def recall(service: Service, caller: Caller, request: RecallRequest) -> Recalled:
