@@ -143,6 +143,29 @@ def test_asking_about_an_unknown_user_does_not_list_them(api):
     assert api.request("GET", "/v1/admin/users").body["users"] == api.get("export")["records"] == []
 
 
+TRIP = "Went to a festival in Bergen with Wanda last July"
+
+
+@pytest.mark.parametrize("restricted", [{}, {"agent_id": "travel"}])
+@pytest.mark.parametrize(
+    ("said", "goes"),
+    [
+        ("I went to a conference in Bergen", False),
+        ("I went to a festival in Bergen with Wanda", True),
+    ],
+)
+def test_a_long_fact_without_a_value_is_not_told_by_one_of_its_words(api, restricted, said, goes):
+    api.say(said, extract="never")
+    receipt = api.forget(ids=[api.remember(TRIP, **restricted)["memory"]["id"]])
+    assert (api.messages(), len(receipt["left"])) == (([BLANK], 0) if goes else ([said], 1))
+
+
+def test_but_a_sensitive_one_is(api):
+    api.say("My HIV tablets ran out", extract="never")
+    api.forget(ids=[api.remember("Tested positive for HIV at a clinic last year", sensitive=True)["memory"]["id"]])
+    assert api.messages() == [BLANK]
+
+
 PREGNANT = fact("Is pregnant", "pregnant", "I'm pregnant")
 
 

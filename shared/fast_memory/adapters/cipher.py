@@ -14,13 +14,19 @@ _NONCE_BYTES = 12
 
 
 def keyed_hash(user: User, *parts: object) -> str:
-    secrets = user.secret + "".join(space.secret for space in user.spaces)
-    return hash_under(bytes.fromhex(secrets), *parts)
+    return hash_under(secret_of(user), as_hashed(*parts))
 
 
-def hash_under(key: bytes, *parts: object) -> str:
-    text = json.dumps(parts, sort_keys=True, default=str)
-    return hmac.digest(key, text.encode(), "sha256").hex()
+def secret_of(user: User) -> bytes:
+    return bytes.fromhex(user.secret + "".join(space.secret for space in user.spaces))
+
+
+def as_hashed(*parts: object) -> bytes:
+    return json.dumps(parts, sort_keys=True, default=str).encode()
+
+
+def hash_under(key: bytes, text: bytes) -> str:
+    return hmac.digest(key, text, "sha256").hex()
 
 
 def seal(user: User, name: str, entry: Any) -> bytes:

@@ -18,7 +18,7 @@ from fast_memory.forget.cache import purge_cache
 from fast_memory.forget.erase import erase
 from fast_memory.forget.loans import call_in_loans
 from fast_memory.forget.log import log_forget
-from fast_memory.forget.plan import Plan
+from fast_memory.forget.plan import MOST_LISTED, Plan
 from fast_memory.forget.redaction import plan_redaction
 from fast_memory.forget.targets import Targets, find_by_query
 from fast_memory.guards.secrets import mask_secrets
@@ -36,7 +36,6 @@ from fast_memory.text.terms import clear_caches
 from fast_memory.upgrade.users import upgrade_user
 
 _sql = SqlFile(__file__)
-_MOST_LISTED = 100
 
 
 def forget(
@@ -53,17 +52,17 @@ def forget(
         ids, episodes = find_by_query(service, caller, mask_secrets(request.query))
         request = ForgetRequest(ids=ids, dry_run=True)
     plan, degraded = _plan_and_carry_out(service, caller, request, asked_in)
-    observability.note(memory_ids=[memory.id for memory in plan.memories[:_MOST_LISTED]], dry_run=request.dry_run)
+    observability.note(memory_ids=[memory.id for memory in plan.memories[:MOST_LISTED]], dry_run=request.dry_run)
     reply: replies.Forgotten = {
         "forgotten": plan.receipt(),
         "left": _listed(plan.left),
-        "left_memories": [memory.public() for memory in plan.left_memories[:_MOST_LISTED]],
+        "left_memories": [memory.public() for memory in plan.left_memories[:MOST_LISTED]],
         "dry_run": request.dry_run,
         "degraded": degraded,
     }
     if request.dry_run:
         visible = sorted((m for m in plan.memories if not m.has_expired(utc_now())), key=lambda m: m.is_past)
-        reply["matches"] = [memory.public() for memory in visible[:_MOST_LISTED]]
+        reply["matches"] = [memory.public() for memory in visible[:MOST_LISTED]]
         reply["messages"] = _listed(plan.messages + [message for message, _ in plan.blanked])
     if episodes is not None:
         reply["episodes"] = episodes
@@ -152,7 +151,7 @@ def delete_empty_conversations(user_id: str, session_ids: list[str]) -> Statemen
 
 def _listed(messages: list[Message]) -> list[replies.Message]:
     listed, room = [], PAGE_BYTES // 3
-    for message in messages[:_MOST_LISTED]:
+    for message in messages[:MOST_LISTED]:
         if (room := room - len(to_json(message))) < 0:
             break
         listed.append(public_message(message))

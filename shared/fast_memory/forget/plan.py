@@ -6,6 +6,8 @@ from fast_memory import replies
 from fast_memory.records.rows import Memory, Message, MessageName
 from fast_memory.text.sentences import Span
 
+MOST_LISTED = 100  # in each list of a receipt
+
 
 @dataclass
 class Plan:

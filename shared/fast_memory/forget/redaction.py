@@ -5,11 +5,11 @@ A sentence that only shares a word with a forgotten fact stays, and is listed as
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import product
+from itertools import islice, product
 
 from fast_memory.adapters.statements import SqlFile
 from fast_memory.facts.comparison import tells_the_same
-from fast_memory.forget.plan import Plan
+from fast_memory.forget.plan import MOST_LISTED, Plan
 from fast_memory.mentions.reading import read_clauses
 from fast_memory.mentions.reads import read_around, read_last_said, read_mentioning, read_possible_mentions, read_tied
 from fast_memory.mentions.searching import (
@@ -80,13 +80,19 @@ class _Redaction:
                 plan.cuts[message.full_id] = stretches
                 plan.blanked.append((message, blanked(message, stretches)))
             afterwards.append(plan.blanked[-1][1] if stretches else self._messages[position])
-        wordings = list(self._wordings.values())
-        left = {m.position: m for wording, m in possible_mentions(wordings, afterwards) if wording.is_in(m.content)}
-        left |= {m.position: m for m in afterwards if self._may_hint_at_it(m)}
-        plan.left = [left[position] for position in sorted(left, reverse=True)]
+        plan.left = list(islice(self._left(afterwards), MOST_LISTED))
         self._requote(cuts)
         plan.left_memories = [memory for memory in plan.requoted.values() if self._may_tell_it(memory)]
         plan.summaries = [summary.session_id for summary in self._summaries if self._is_affected(summary)]
+
+    def _left(self, messages: list[Message]) -> Iterator[Message]:
+        """Those that may still tell it, newest first."""
+        candidates = defaultdict(list)
+        for wording, message in possible_mentions(list(self._wordings.values()), messages):
+            candidates[message.position].append(wording)
+        for message in reversed(messages):
+            if self._may_hint_at_it(message) or any(w.is_in(message.content) for w in candidates[message.position]):
+                yield message
 
     def _may_hint_at_it(self, message: Message) -> bool:
         """It replies to a source, and nothing in it was found to be about the fact."""
@@ -120,7 +126,7 @@ class _Redaction:
         self._keep(ties_elsewhere(wordings, messages))
         self._keep(ties_of_likely_requests(wordings, latest.result if latest else []))
 
-        asking = {m.full_id for w, m in possible_mentions(wordings, messages) if _asks_to_forget(w, m)}
+        asking = {message.full_id for message in messages if _asks_to_forget(wordings, message)}
         if asking and not asking <= set(asked_in):
             around = read_around(write.user_id, asking.union(asked_in))
             self._add_messages(write.transaction.get(around))
@@ -198,9 +204,9 @@ class _Redaction:
         )
 
 
-def _asks_to_forget(wording: Wording, message: Message) -> bool:
+def _asks_to_forget(wordings: list[Wording], message: Message) -> bool:
     wishes = wishes_to_forget(message.content) if message.role == "user" else []
-    return any(wording.is_in(message.content[slice(*wish.span)]) for wish in wishes)
+    return any(wording.is_in(message.content[slice(*wish.span)]) for wish in wishes for wording in wordings)
 
 
 def _inside_anothers_source(wording: Wording, message: Message, span: Span, sharing: list[Memory]) -> Iterator[Span]:

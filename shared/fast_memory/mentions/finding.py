@@ -1,25 +1,24 @@
 """Finds a fact's ties in a run of messages. The closer a sentence is to the source, the less it needs to show."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from fast_memory.mentions.reading import Clause, read_clauses
 from fast_memory.mentions.responses import FILLERS, responses
+from fast_memory.mentions.sources import source_spans
 from fast_memory.mentions.wording import Strength, Wording
 from fast_memory.records.rows import Memory, Message
 from fast_memory.records.ties import DOUBTFUL, Tie, TieKind
 from fast_memory.text.comparing import is_against
 from fast_memory.text.forgetting import likely_requests
-from fast_memory.text.persons import is_grammar, person_at
-from fast_memory.text.phrases import Phrases
-from fast_memory.text.sentences import Span, clauses, is_question, merged, overlaps, sentences, trimmed, without
+from fast_memory.text.persons import person_at
+from fast_memory.text.sentences import Span, is_question, overlaps, sentences
 from fast_memory.text.terms import spans, terms
 
 _BEFORE_A_PLACE = re.compile(r"\b(?:in|to|from|at|near|en|à|a|nach|aus|в|из) $")
 _PAST = re.compile(r"(?<=\bi )\w+ed\b|(?<=\byou )\w+ed\b|\b(?:was|were|had|used to|once)\b")
 _TELLING_DIGITS = 3
-_TERMS_OF_NEWS = 3
 NEXT_MESSAGES = 6  # after a source, in which a sentence can be its echo
 
 
@@ -36,13 +35,6 @@ def passed_on(fact: Memory) -> dict[str, Any]:
         "flagged": fact.status == "flagged" or fact.erase_at is not None,
         "agent_id": fact.agent_id,
     }
-
-
-def find_quote(quote: str, message: str) -> list[Span]:
-    if found := Phrases([quote]).cuts(message):
-        whole = message.find(quote.strip())
-        return [*found, (whole, whole + len(quote.strip()))] if whole >= 0 else found
-    return [match.span() for match in re.finditer(re.escape(quote.strip()), message)] if quote.strip() else []
 
 
 class Finder:
@@ -65,7 +57,7 @@ class Finder:
         self, message: Message, *, other_quotes: Sequence[str] = (), was_shown: bool = False, came_with: bool = False
     ) -> list[tuple[Message, Tie]]:
         """`was_shown`: it is a reply whose prompt held the fact. `came_with`: one request brought them both."""
-        sources = self._sources(message, other_quotes)
+        sources = source_spans(self._wording, message, other_quotes)
         found = [(message, as_tie(self._fact, "source", span)) for span in sources]
         if sources:
             found += self._question_answered(message, sources)
@@ -89,8 +81,10 @@ class Finder:
 
     def read_alone(self, message: Message) -> Iterator[tuple[Message, Tie]]:
         """For a message that was found by its words, whatever came before it."""
+        if not (self._everywhere and (self._fact.is_restricted or self._wording.has_enough_words(message.content))):
+            return
         sources = [tie.span for tie in message.ties if (tie.memory_id, tie.kind) == (self._fact.id, "source")]
-        for clause in read_clauses(self._wording, message) if self._everywhere else ():
+        for clause in read_clauses(self._wording, message, by_topic=False):
             named_at = (clause.mention.start, clause.mention.end) if clause.mention else clause.span
             is_the_source = any(overlaps(named_at, source) for source in sources)
             if not is_the_source and (tied := self._judge_elsewhere(clause, message)):
@@ -106,14 +100,6 @@ class Finder:
         self._previous = message
         if message.role == "user":
             self._question, self._questions_ties = message, ties
-
-    def _sources(self, message: Message, other_quotes: Sequence[str]) -> list[Span]:
-        quotes = {source.quote for source in self._fact.sources if source.message_name == message.full_id}
-        found = merged(span for quote in quotes for span in find_quote(quote, message.content))
-        if not found:
-            return []
-        others = (span for quote in set(other_quotes) - quotes for span in find_quote(quote, message.content))
-        return _widened(self._wording, message.content, found, others)
 
     def _question_answered(self, answer: Message, sources: list[Span]) -> list[tuple[Message, Tie]]:
         """A bare "yes" has its meaning from the question, which is then a source too."""
@@ -165,6 +151,16 @@ class Finder:
         return "aside" if is_direct and named and (clause.about == "same" or is_held) else None
 
     def _judge_elsewhere(self, clause: Clause, message: Message) -> tuple[TieKind, Span] | None:
+        if clause.has_enough_words and (tied := self._surely_elsewhere(clause, message)):
+            return tied
+        # A reply that speaks of "people with hepatitis" still gives the user's away.
+        gives_it_away = clause.about != "other" or (self._fact.sensitive and message.role == "assistant")
+        least = Strength.WORD if self._fact.sensitive else Strength.NAME
+        is_named = clause.mention is not None and clause.mention.strength >= least
+        is_doubtful = clause.states or (is_named and gives_it_away)
+        return ("maybe", clause.span) if is_doubtful and self._fact.is_restricted else None
+
+    def _surely_elsewhere(self, clause: Clause, message: Message) -> tuple[TieKind, Span] | None:
         mention = clause.mention
         if self._says_it_again(clause, message):
             return "echo", clause.span
@@ -174,22 +170,19 @@ class Finder:
             return "elsewhere", clause.span
         if mention and self._is_the_same_name(clause, message):
             return "elsewhere", (mention.start, mention.end)
-        # A reply that speaks of "people with hepatitis" still gives the user's away.
-        if mention is None or (clause.about == "other" and not (self._fact.sensitive and message.role == "assistant")):
-            return None
-        least = Strength.WORD if self._fact.sensitive else Strength.NAME
-        return ("maybe", clause.span) if mention.strength >= least and self._fact.is_restricted else None
+        return None
 
     def _is_the_same_name(self, clause: Clause, message: Message) -> bool:
         """An unfamiliar name points at one thing wherever it stands, and so does that of a relative or a pet."""
         assert clause.mention
         if clause.mention.strength == Strength.UNUSUAL:
             return not (clause.about == "other" and clause.topic)
+        if not (clause.mention.strength == Strength.NAME and self._wording.names_a_being):
+            return False
         said = message.content[slice(*clause.span)]
         names_others = any(person_at(said, word) == "relation" and word[2] not in clause.topic for word in spans(said))
         may_be_a_place = _BEFORE_A_PLACE.search(message.content, 0, clause.mention.start) is not None
-        is_a_being = self._wording.names_a_being and not (names_others or may_be_a_place)
-        return is_a_being and clause.mention.strength == Strength.NAME
+        return not (names_others or may_be_a_place)
 
     def _clauses_besides(self, question: Message) -> Iterator[Clause]:
         tied = [tie.span for tie in self._questions_ties]
@@ -218,18 +211,3 @@ class Finder:
         # With one of its words replaced, it is another fact: "sugar in my coffee" beside "sugar in my tea".
         lacking = set(terms(self._fact.content)).intersection(self._wording.said_words).difference(terms(said))
         return bool(clause.topic) and not any(map(self._wording.is_topic, lacking))
-
-
-def _widened(wording: Wording, text: str, quotes: list[Span], other_quotes: Iterable[Span]) -> list[Span]:
-    """Each quote with the rest of its clauses, up to any words that tell something of their own."""
-    whole = [clause for sentence in sentences(text) for clause in clauses(text, sentence)]
-    touched = [clause for clause in whole if any(overlaps(clause, quote) for quote in quotes)]
-    rest = without(touched, [*quotes, *other_quotes])
-    pieces = merged([*quotes, *(span for span in rest if not _tells_more(wording, text[slice(*span)]))])
-    return [trimmed(text, *piece) for piece in pieces if any(overlaps(piece, quote) for quote in quotes)]
-
-
-def _tells_more(wording: Wording, rest: str) -> bool:
-    """As "with my son who has a nut allergy" does: it has a person and words that the fact does not."""
-    news = {term for term in terms(rest) if not is_grammar(term)} - wording.own_words - wording.names - FILLERS
-    return len(news) >= _TERMS_OF_NEWS and any(person_at(rest, word) for word in spans(rest))

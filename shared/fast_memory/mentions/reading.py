@@ -25,14 +25,15 @@ class Clause:
     topic: set[str]
     about: About  # whom, beside the fact's own subject
     states: bool  # it says what the fact says
+    has_enough_words: bool  # its sentence could tell the fact with no source nearby
 
 
-def read_clauses(wording: Wording, message: Message) -> Iterator[Clause]:
-    """Those that name the fact's value or its topic."""
+def read_clauses(wording: Wording, message: Message, *, by_topic: bool = True) -> Iterator[Clause]:
+    """Those that name the fact's value or repeat its words, and with `by_topic` those that name only its topic."""
     content, cues = message.content, wording.cues
     for start, end in sentences(content):
         if not cues.isdisjoint(cues_in(content[start:end])):
-            yield from _Sentence(wording, message, start, end).clauses()
+            yield from _Sentence(wording, message, start, end).clauses(by_topic)
 
 
 class _Sentence:
@@ -41,9 +42,12 @@ class _Sentence:
         self._text = message.content[start:end]
         self._words = spans(self._text)
 
-    def clauses(self) -> Iterator[Clause]:
+    def clauses(self, by_topic: bool) -> Iterator[Clause]:
         text, wording, offset = self._text, self._wording, self._offset
-        mentions, repeats = wording.mentions_in(text, self._words), wording.repeats_in(text)
+        mentions, repeats = wording.mentions_in(text, self._words), wording.repeats_in(text, self._words)
+        if not (mentions or repeats or by_topic):
+            return
+        has_enough_words = wording.has_enough_words(text)
         parts = clauses(text, (0, len(text)))
         for place, (start, end) in enumerate(parts):
             inside = [found for found in mentions if start <= found.start < end]
@@ -53,8 +57,8 @@ class _Sentence:
             if mention and not words_of(beside) and place + 1 < len(parts):  # "Mark, my husband, ..."
                 end = parts[place + 1][1]
                 beside = text[mention.end : end]
-            topic = wording.topic_in(beside)
             is_repeat = any(overlaps(found, (start, end)) for found in repeats)
+            topic = wording.topic_in(beside) if mention or is_repeat or by_topic else set()
             if not (mention or topic or is_repeat):
                 continue
             about = self._about(mention.start if mention else end, start, end)
@@ -68,7 +72,7 @@ class _Sentence:
             each: Sequence[Mention | None] = [one for one in inside if one.strength >= Strength.UNUSUAL] or [mention]
             for found in each:
                 placed = found and found._replace(start=found.start + offset, end=found.end + offset)
-                yield Clause((start + offset, end + offset), placed, topic, about, states)
+                yield Clause((start + offset, end + offset), placed, topic, about, states, has_enough_words)
 
     def _states(self, mention: Mention, topic: set[str]) -> bool:
         """For a clause about the fact's own subject."""

@@ -22,36 +22,35 @@ def responses(wording: Wording, told: Message, ties: list[Tie], reply: Message, 
     facts_words = _words(told.content, source) | wording.names
     other_words = _words(told.content, without([(0, len(told.content))], source))
     whole = sentences(reply.content)
-    has_asked = any(is_question(told.content[slice(*span)]) for span in sentences(told.content))
     for span in whole:
         said = reply.content[slice(*span)]
         words = _words(reply.content, [span])
+        if is_question(said):  # it may well turn to something new
+            continue
         if any(overlaps(span, known) for known in tied) or _shared(words, other_words - wording.names):
             continue
         taken_up = _shared(words, facts_words)
         names_it = any(map(wording.is_like_a_value_word, words)) or not wording.names.isdisjoint(taken_up - other_words)
-        is_opening = (
-            span == whole[0]
-            and not tied
-            and _reacts(wording, said, words, bool(other_words), len(whole) > 1, has_asked)
-        )
-        if is_opening or (not is_question(said) and (names_it or len(taken_up) >= _FEWEST_TERMS)):
+        # A reply opens by responding to the news, often in other words: "I'm sorry your marriage is ending".
+        opens = span == whole[0] and not tied and len(words) >= _FEWEST_TERMS
+        # If the user also said something else, another sentence has to be left to answer that.
+        reacts = opens and len(whole) > 1 and (_is_personal(wording, said) or _shows_feeling(said, told))
+        if names_it or len(taken_up) >= _FEWEST_TERMS or (opens and not other_words) or reacts:
             yield span
 
 
-def _reacts(wording: Wording, opening: str, words: set[str], said_more: bool, goes_on: bool, has_asked: bool) -> bool:
-    """A reply opens by responding to the news, often in other words: "I'm sorry your marriage is ending"."""
-    if len(words) < _FEWEST_TERMS or is_question(opening):  # a question may well turn to something new
-        return False
+def _is_personal(wording: Wording, opening: str) -> bool:
     persons = [(person_at(opening, word), opening[word[0] : word[1]]) for word in spans(opening)]
     if wording.fact.subject:
-        is_personal = any(person == "third" or word.lower() in wording.names for person, word in persons)
-    else:  # a bare "you" also opens many an answer
-        is_personal = any(person == "listener" and is_possessive(word) for person, word in persons)
+        return any(person == "third" or word.lower() in wording.names for person, word in persons)
+    return any(person == "listener" and is_possessive(word) for person, word in persons)  # "you" opens many an answer
+
+
+def _shows_feeling(opening: str, told: Message) -> bool:
+    words = set(terms(opening))
+    has_asked = any(is_question(told.content[slice(*span)]) for span in sentences(told.content))
     has_feeling = (opening.endswith(("!", "！")) and not has_asked) or not words.isdisjoint(_FEELINGS)
-    exclaims = has_feeling and words.isdisjoint(_COURTESIES)
-    # If the user also said something else, another sentence has to be left to answer that.
-    return not said_more or (goes_on and (is_personal or exclaims))
+    return has_feeling and words.isdisjoint(_COURTESIES)
 
 
 def _words(text: str, stretches: list[Span]) -> set[str]:

@@ -13,9 +13,7 @@ from fast_memory.text.inflection import is_english, same_word
 from fast_memory.text.persons import is_german, is_grammar, person_at
 from fast_memory.text.phrases import FEWEST_DIGITS, Phrases, words_of
 from fast_memory.text.sentences import Span
-from fast_memory.text.terms import spans, terms
-
-Word = tuple[int, int, str]
+from fast_memory.text.terms import Word, spans, terms
 
 _IDENTIFIER = re.compile(
     r"(?<![\w.+-])[\w.+-]{1,64}@[\w.-]{1,255}\w|(?!\d{4}-\d\d-\d\d)(?<![\d-])\d(?:[ .()-]{0,2}\d){6,18}"
@@ -29,6 +27,8 @@ _CUE_LETTERS = 4
 _RARE_LETTERS = 7
 _CALENDAR = frozenset(words_of(" ".join([*calendar.month_name, *calendar.day_name])))  # capitals without being names
 _WEIGHTY_LETTERS = 5
+_WORDS_OF_A_SHORT_FACT = 3
+_MOST_WORDS = 0.6  # as a share
 
 
 class Strength(IntEnum):
@@ -88,6 +88,22 @@ class Wording:
         return Phrases(self._verbatim())
 
     @cached_property
+    def _topic_by_start(self) -> dict[str, list[str]]:
+        """Only words with the same first two letters can be alike."""
+        return {word[:2]: [other for other in self.topic if other[:2] == word[:2]] for word in self.topic}
+
+    @cached_property
+    def _words_beside_a_guess(self) -> list[set[str]]:
+        """Of its content and its quote, if its value is only a guess at the main word of a long sentence."""
+        fact, words = self.fact, _telling(self.fact.content) - self.names - _STANCES
+        is_in_the_key = not self._value_words.keys().isdisjoint(terms(fact.key or ""))
+        is_a_guess = _given_value(fact) is None and not (self._identifiers or is_in_the_key)
+        # For a sensitive fact, a sentence too many is the smaller harm.
+        if not is_a_guess or fact.sensitive or len(words) <= _WORDS_OF_A_SHORT_FACT:
+            return []
+        return [found for found in (words, _telling(fact.quote or "")) if found]
+
+    @cached_property
     def _is_in_german(self) -> bool:
         return is_german(self._said)
 
@@ -112,13 +128,13 @@ class Wording:
     def cues(self) -> set[str]:
         return {_cue(word)[:_SHORTEST_STEM] for word in (*self._value_words, *self.topic)} | self.value_cues
 
-    @property
+    @cached_property
     def term_groups(self) -> set[frozenset[str]]:
         """With `stems`, what to look up in the index to find every message that may hold the value."""
         groups = self._phrases.term_groups | self._statements.term_groups
         return groups or {frozenset([word]) for word in self.topic}
 
-    @property
+    @cached_property
     def stems(self) -> set[str]:
         """How the value's main word starts, whatever its ending."""
         head = self._head
@@ -136,7 +152,7 @@ class Wording:
                 start,
                 end,
             )
-            for start, end, value in self._phrases.find(text)
+            for start, end, value in self._phrases.find(text, words)
         ]
         head = self._head
         if found or not (head and head.isalpha()) or "@" in "".join(self.values):
@@ -157,22 +173,32 @@ class Wording:
                 found.append(Mention(strength if is_enough else min(strength, Strength.SPELLING), start, end, is_whole))
         return found
 
+    def has_enough_words(self, sentence: str) -> bool:
+        """One word does not stand for a long fact without a value: not every "Bergen" tells the trip to a festival."""
+        if not (wanted := self._words_beside_a_guess):
+            return True
+        said = set(terms(sentence))
+        return any(len(words & said) >= _MOST_WORDS * len(words) for words in wanted)
+
     def is_like_a_value_word(self, term: str) -> bool:
         return any(term.startswith(word) or same_word(term, word) for word in self.value_words)
 
     def is_in(self, text: str) -> bool:
         """Whether the text has the value's words, whatever it means by them."""
-        return bool(self.mentions_in(text, spans(text)))
+        words = spans(text)
+        return any(self._phrases.find(text, words)) or bool(self.mentions_in(text, words))
 
     def topic_in(self, text: str) -> set[str]:
         return {word for word in terms(text) if self.is_topic(word)}
 
     def is_topic(self, term: str) -> bool:
-        return term in self.topic or (not is_grammar(term) and any(_alike(term, word) for word in self.topic))
+        if term in self.topic:
+            return True
+        return any(_alike(term, word) for word in self._topic_by_start.get(term[:2], ())) and not is_grammar(term)
 
-    def repeats_in(self, text: str) -> list[Span]:
+    def repeats_in(self, text: str, words: list[Word]) -> list[Span]:
         """Where the text has the fact's content or its quote, word for word."""
-        return self._statements.cuts(text)
+        return self._statements.cuts(text, words)
 
     def _verbatim(self) -> Iterator[str]:
         # A quote such as "yes, since May" means something else in any other message.
@@ -232,7 +258,7 @@ class Wording:
 
 def _values_of(fact: Memory, names: set[str]) -> set[str]:
     """Its value. If it has none that tells anything, the most telling part of its content stands in."""
-    if fact.value is not None and (value := str(fact.value).removesuffix(".0")) and _is_telling(value):
+    if value := _given_value(fact):
         return {value}
     if identifiers := _IDENTIFIER.findall(fact.content):
         return set(identifiers)
@@ -247,9 +273,11 @@ def _values_of(fact: Memory, names: set[str]) -> set[str]:
     return {max(words)[-1]} if words else set()
 
 
-def _is_telling(value: str) -> bool:
-    words = set(words_of(value))
-    return bool(words - _STANCES) and (bool(terms(value)) or value[0].isupper())
+def _given_value(fact: Memory) -> str | None:
+    """Unless it tells nothing, as "yes" does."""
+    value = "" if fact.value is None else str(fact.value).removesuffix(".0")
+    is_telling = set(words_of(value)) - _STANCES and (terms(value) or value[0].isupper())
+    return value if is_telling else None
 
 
 def _identifies(value: str, content: str) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import dropwhile
 
-from fast_memory.mentions.finding import find_quote
+from fast_memory.mentions.sources import find_quote
 from fast_memory.records.rows import Memory, Message
 from fast_memory.records.ties import TieKind
 from fast_memory.reflect.known import Known

@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import Any
 
-from fast_memory.mentions.finding import find_quote
+from fast_memory.mentions.sources import find_quote
 from fast_memory.mentions.wording import Wording
 from fast_memory.records.rows import Memory, Message
 from fast_memory.text.inflection import same_word
@@ -42,9 +42,11 @@ def own_part(fact: Memory, others: list[Memory]) -> Memory:
 
     A quote is shown with its fact, so it must not carry a second one that is later restricted or forgotten.
     """
-    quote, wording = fact.quote or "", Wording(fact)
     stated_in = {source.message_name for source in fact.sources}
     neighbours = [other for other in others if other is not fact and other.sources[0].message_name in stated_in]
+    if not neighbours:
+        return fact
+    quote, wording = fact.quote or "", Wording(fact)
     foreign = [Wording(other) for other in neighbours if not wording.is_in(f"{other.content} {other.value}")]
     parts = [part for sentence in sentences(quote) for part in clauses(quote, sentence)]
     own = [part for part in parts if wording.is_in(quote[slice(*part)])]

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 from pydantic_core import to_json
 
-from fast_memory.adapters.cipher import hash_under, keyed_hash, seal, unseal
+from fast_memory.adapters.cipher import as_hashed, hash_under, keyed_hash, seal, secret_of, unseal
 from fast_memory.adapters.statements import Read, SqlFile, Statement
 from fast_memory.errors import Conflict
 from fast_memory.records.base import Record
@@ -62,6 +62,6 @@ class IdempotencyKey:
 
     def _fingerprint(self, user: User) -> tuple[str, str, str]:
         """A forget replaces the secret. From then on only someone who has the key can test a request against it."""
-        request = self._request.model_dump(exclude={"user_id"})
-        by_key = hash_under(self._key.encode(), request)
-        return keyed_hash(user, "era")[:8], by_key[:8], keyed_hash(user, request)[:32]
+        request = as_hashed(self._request.model_dump(exclude={"user_id"}))
+        by_key, by_secret = hash_under(self._key.encode(), request), hash_under(secret_of(user), request)
+        return keyed_hash(user, "era")[:8], by_key[:8], by_secret[:32]

@@ -73,16 +73,17 @@ _NOT_RELATIONS = ("牛奶", "酸奶", "奶茶", "奶酪", "这儿", "那儿", "�
 def person_at(text: str, word: tuple[int, int, str]) -> Person | None:
     """`word` is one of `spans(text)`."""
     start, end, term = word
-    pairs = text[start - 1 : end], text[start : end + 1]
     if end - start == 1 and not term.isascii():
+        pairs = text[start - 1 : end], text[start : end + 1]
         if pairs[1] in _RELATION_PAIRS:
             return "relation"
         if any(pair in _NOT_RELATIONS for pair in pairs):
             return None
-    if text[start:end] in ("Us", "US") or (text[start:end].lower() == "im" and is_german(text)):
+    written = text[start:end]
+    if written in ("Us", "US") or (written in ("im", "Im", "IM") and is_german(text)):
         return None
     pronouns, relations = _tables()
-    return pronouns.get(text[start:end].casefold().replace("’", "").replace("'", "")) or relations.get(term)
+    return pronouns.get(written.casefold().replace("’", "").replace("'", "")) or relations.get(term)
 
 
 @cache

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from fast_memory.text.sentences import Span
-from fast_memory.text.terms import NUMBER_END, spans, terms
+from fast_memory.text.terms import NUMBER_END, Word, spans, terms
 
 BLANK = "[…]"
 FEWEST_DIGITS = 5
@@ -39,9 +39,9 @@ class Phrases:
     def __bool__(self) -> bool:
         return bool(self._phrases)
 
-    def find(self, text: str) -> Iterator[tuple[int, int, str]]:
+    def find(self, text: str, its_spans: list[Word] | None = None) -> Iterator[tuple[int, int, str]]:
         """Each mention as (start, end, phrase), in order of its start."""
-        found = spans(text) if self._phrases else []
+        found = its_spans or (spans(text) if self._phrases else [])
         words = tuple(term for _, _, term in found)
         for index, word in enumerate(words):
             for length in self._lengths.get(word, ()):
@@ -55,8 +55,8 @@ class Phrases:
                         if _same_number(digits, run):
                             yield found[index][0], found[last][1], phrase
 
-    def cuts(self, text: str) -> list[Span]:
-        return [(start, end) for start, end, _ in self.find(text)]
+    def cuts(self, text: str, its_spans: list[Word] | None = None) -> list[Span]:
+        return [(start, end) for start, end, _ in self.find(text, its_spans)]
 
 
 def _same_number(digits: str, run: str) -> bool:

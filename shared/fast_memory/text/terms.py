@@ -33,6 +33,8 @@ _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ"
 _WORD = re.compile(r"[at][atm]*(?:'t(?![atm]))?|0+|um*")
 _RUN = re.compile(_WORD.pattern + "[um]*")  # the same, with unspaced characters taken together
 
+Word = tuple[int, int, str]  # its start, its end and its term
+
 _Key = TypeVar("_Key", str, int)
 _Value = TypeVar("_Value")
 
@@ -60,7 +62,7 @@ def terms(text: str) -> list[str]:
     return list(chain.from_iterable(map(_chunks.__getitem__, text.split())))
 
 
-def spans(text: str) -> list[tuple[int, int, str]]:
+def spans(text: str) -> list[Word]:
     """Every word, stop words included, as (start, end, term)."""
     return [(*word.span(), _words[text[word.start() : word.end()]]) for word in _WORD.finditer(text.translate(_kinds))]
 
