@@ -188,3 +188,19 @@ def test_tool_calls_and_their_results_follow_the_same_rule(api, model, acme, doc
     api.tick()
     assert not any(holds(record.get("texts"), DOCK) for record in api.get("export")["records"])
     assert replayed("acme") == (False, False) and holds(model.requests["answer"][-1], "Be brief.")
+
+
+@pytest.mark.parametrize(
+    ("fact", "value", "repeating", "other"),
+    [
+        ("La titular de la cuenta es Lucía", "Lucía", "Pregunta a Lucía.", "La garantía es de dos años."),
+        ("The fault was fixed by firmware 2.3", "2.3", "You need 2.3 or later.", "Is your router on 2.4 GHz?"),
+        ("Invoices go to Priya", "Priya", "Ask Priya.", "I will credit 15 euros on the next invoice."),
+    ],
+)
+def test_a_word_in_common_by_chance_does_not_hide_a_sentence(api, model, acme, fact, value, repeating, other):
+    acme.remember(fact, key="fact", value=value)
+    model.script("answer", f"{repeating} {other}")
+    api.answer("Help me", spaces=["acme"], session_id="s")
+    acme.forget(keys=["fact"])
+    assert api.recall("Hello", session_id="s", spaces=["acme"])["recent_messages"][-1]["content"] == f"… {other}"

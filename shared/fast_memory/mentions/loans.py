@@ -4,6 +4,7 @@ A space cannot reach its members' rows, so a loan is withheld from every read, u
 just found the item as it was lent.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -13,11 +14,15 @@ from fast_memory.records.rows import Memory, Message
 from fast_memory.records.ties import DOUBTFUL, Loan, Tie, TieKind
 from fast_memory.text.english import VAGUE_WORDS
 from fast_memory.text.familiar import is_familiar
+from fast_memory.text.forms import read_words
+from fast_memory.text.inflection import is_english
 from fast_memory.text.sentences import Span, sentences
 from fast_memory.text.terms import terms
 
 _VAGUE = frozenset(terms(VAGUE_WORDS))
 _FEWEST_COMMON_TERMS = 2
+_SHORTEST_RARE_WORD = 4  # letters
+_NUMBER_IN_PARTS = re.compile(r"\d+(?:[.,:]\d+)+")
 
 
 class Lent(NamedTuple):
@@ -37,16 +42,17 @@ def ties_to_lent(reply: Message, question: Message | None, lent: Iterable[Lent])
 def _repeating(reply: Message, question: Message | None, item: Lent) -> Iterator[tuple[TieKind, Span]]:
     if item.is_the_answer:
         yield "reply", (0, len(reply.content))
-    words = set(terms(item.text)) - _VAGUE
-    names_and_numbers = set(terms(" ".join(word for word in item.text.split()[1:] if not word.islower())))
-    asked = set(terms(question.content)) if question else set()
+    words = _words(item.text) - _VAGUE - _function_words(item.text) - _function_words(reply.content)
+    names_and_numbers = _words(" ".join(word for word in item.text.split()[1:] if not word.islower()))
+    telling = names_and_numbers | _rare(words, item.fact)
+    asked = _words(question.content) if question else set()
     for span in sentences(reply.content):
-        common = words.intersection(terms(reply.content[slice(*span)]))
+        common = words & _words(reply.content[slice(*span)])
         if common <= asked and common != words:  # it may have them all from the question
             continue
         if len(common) >= max(_FEWEST_COMMON_TERMS, len(words) / 2):
             yield "elsewhere", span
-        elif len(common) >= _FEWEST_COMMON_TERMS or common & names_and_numbers or not all(map(is_familiar, common)):
+        elif len(common) >= _FEWEST_COMMON_TERMS or common & telling:
             yield "maybe", span
     if item.fact:
         finder = Finder(Wording(item.fact), everywhere=True)
@@ -54,3 +60,25 @@ def _repeating(reply: Message, question: Message | None, item: Lent) -> Iterator
             finder.pass_over(question)
         for _, tie in finder.read(reply, was_shown=True):
             yield "maybe" if tie.kind in DOUBTFUL else "elsewhere", tie.span
+
+
+def _words(text: str) -> set[str]:
+    """Its terms, with a number such as 2.4 as one: it has nothing in common with 2.3."""
+    numbers = {re.sub(r"\D", "", number) for number in _NUMBER_IN_PARTS.findall(text)}
+    return numbers.union(terms(_NUMBER_IN_PARTS.sub(" ", text)))
+
+
+def _function_words(text: str) -> set[str]:
+    """Those of other languages, such as "la" and "de". English ones are no terms."""
+    return read_words(text, list(dict.fromkeys(terms(text))))[1]
+
+
+def _rare(words: set[str], fact: Memory | None) -> set[str]:
+    """The words that give an item away by themselves. In "Invoices go to Priya" the value does, and "invoices" not."""
+    rare = {
+        word for word in words if not is_familiar(word) and not (word.isascii() and len(word) < _SHORTEST_RARE_WORD)
+    }
+    if fact is None or fact.value is None or fact.sensitive:
+        return rare
+    of_the_value = _words(str(fact.value))
+    return {word for word in rare if word in of_the_value or not is_english(word)}
