@@ -119,3 +119,11 @@ def test_long_entries_that_are_compared_share_the_budget(api):
     entries = api.recall("The Cargo One or the City Two?")["knowledge"]
     assert [(entry["key"], entry["data"]) for entry in entries] == [("c1", {"price": 9}), ("c2", {"price": 9})]
     assert 2_000 < sum(len(entry["text"]) for entry in entries) < 2_400
+
+
+def test_a_question_on_price_gets_the_entry_that_its_best_matches_name(shop):
+    suggested = assistant("For the school run I suggest the Cargo One, at 99 euros.")
+    shop.say(user("What suits the school run?"), suggested, extract="never")
+    assert found(shop, "How much was your suggestion for the school run?") == ["c1?"]
+    assert found(shop, "When did we discuss the school run?") == []
+    assert found(shop, "How much is the Basic plan for the school run?") == ["p1"]

@@ -3,6 +3,7 @@
 import pytest
 
 from fast_memory.recall.core import CORE_TOKENS
+from tests.support.harness import assistant, user
 
 UNRELATED = "What is the capital of Australia?"
 
@@ -64,3 +65,18 @@ def test_a_request_meets_the_preference_that_it_shares_no_word_with(api):
 def test_the_core_holds_a_correction_that_is_not_extracted_yet(api):
     api.say("I moved to Berlin.")
     assert "Berlin" in api.recall(UNRELATED)["context"]
+
+
+def test_a_reply_of_a_word_or_two_is_shown_only_after_a_match(api):
+    api.say(user("Is the boiler covered?"), assistant("Fully."), session_id="1", extract="never")
+    api.say(user("Keep your answers short"), assistant("Will do."), session_id="2", extract="never")
+    context = api.recall("What did you say about the boiler today?")["context"]
+    assert "Fully." in context and "Keep your answers short" in context
+    assert "Will do." not in context
+
+
+def test_a_value_is_shown_only_if_it_adds_to_the_content(api):
+    api.remember("Became supervisor at the Salthill shop", value="supervisor at Salthill")
+    api.remember("Priya does the books", value="colleague, bookkeeper")
+    context = api.recall("")["context"]
+    assert "Salthill shop\n" in context and "books (colleague, bookkeeper)\n" in context

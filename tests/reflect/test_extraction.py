@@ -262,3 +262,10 @@ def test_a_small_models_word_for_null_and_its_copy_of_the_speakers_label_cost_no
     assert learn("I work at Acme.", employer("Acme", quote=f"{label}: I work at Acme.", **nulls)) == [outcome]
     for memory in api.get("memories")["memories"]:
         assert (memory["quote"], memory["unit"], memory["subject"]) == ("I work at Acme.", None, None)
+
+
+def test_the_model_sees_an_event_on_the_users_own_day(api, model, learn):
+    signed_up = {"content": "Signed up", "kind": "event", "key": "signup", "on": "2024-10-05"}
+    learn("I signed up", signed_up, timezone="Asia/Tokyo")
+    learn("About when I signed up")
+    assert "signup event 2024-10-05: Signed up" in text_of(model.requests["extraction"][-1])

@@ -17,6 +17,7 @@ from fast_memory.records.spaces import space_hash
 from fast_memory.records.ties import STATING, Loan, Tie
 from fast_memory.records.times import utc_now
 from fast_memory.text.blocks import as_line
+from fast_memory.text.phrases import words_of
 from fast_memory.text.terms import terms
 
 _NOT_JUST_A_NAME = re.compile(r"system|assistant|developer|shared|:", re.I)  # would read as more authority
@@ -134,6 +135,19 @@ def _zone_for(time: str, zone: ZoneInfo) -> ZoneInfo:
     return _UTC if time.endswith("T00:00:00+00:00") else zone
 
 
+def day_of(time: str, zone: ZoneInfo) -> str:
+    """Of a memory, as the user would date it."""
+    return _local_day(time, _zone_for(time, zone))
+
+
+def _adds_to(content: str, value: str) -> bool:
+    """A value such as "supervisor at Salthill" often only repeats words of the content. One word may be a code."""
+    if value.casefold() in content.casefold():
+        return False
+    words = set(words_of(value))
+    return len(words) < 2 or not words.issubset(words_of(content))
+
+
 def memory_candidate(row: MemoryRow, zone: ZoneInfo, at: datetime) -> MemoryCandidate:
     """`at` is the moment for which it is shown."""
     ended_at, is_event = row["ended_at"], row["kind"] == "event" and not row["series"]
@@ -141,7 +155,7 @@ def memory_candidate(row: MemoryRow, zone: ZoneInfo, at: datetime) -> MemoryCand
     date = (row["happened_at"] if is_event else None) or row["observed_at"]
     if not (row["key"] or is_event or ended_at) and row["last_observed_at"] != date:
         date = min(datetime.fromisoformat(row["last_observed_at"]), at).isoformat()
-    head = day = _local_day(date, _zone_for(date, zone))
+    head = day = day_of(date, zone)
     if "space_id" in row:
         head += f" {shared_in(row['space_id'])}"
     if is_event:
@@ -151,12 +165,12 @@ def memory_candidate(row: MemoryRow, zone: ZoneInfo, at: datetime) -> MemoryCand
     if row["kind"] == "instruction":
         head += " instruction"
     if ended_at and is_past:
-        head += f" until {_local_day(ended_at, _zone_for(ended_at, zone))} {OUTDATED}"
+        head += f" until {day_of(ended_at, zone)} {OUTDATED}"
     elif row["expires_at"]:
         last_moment = datetime.fromisoformat(row["expires_at"]) - timedelta(microseconds=1)
         head += f" until {last_moment.astimezone(_zone_for(row['expires_at'], zone)).date()}"
     text, folded = row["content"], row["content"].casefold()
-    if row["value"] is not None and str(row["value"]).casefold() not in folded:
+    if row["value"] is not None and _adds_to(text, str(row["value"])):
         text += f" ({row['value']} {row['unit']})" if row["unit"] else f" ({row['value']})"
     if row["key"] and text.count(" ") < 2:
         text = f"{row['key']}: {text}"

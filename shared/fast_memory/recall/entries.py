@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from fast_memory.catalog.versions import Version
 from fast_memory.knowledge.catalog import Catalog
@@ -11,11 +12,13 @@ from fast_memory.knowledge.names import named_in
 from fast_memory.knowledge.profile import Profile
 from fast_memory.knowledge.ranges import range_label
 from fast_memory.knowledge.wording import Wording
-from fast_memory.recall.candidates import MemoryCandidate
+from fast_memory.recall.candidates import Candidate, MemoryCandidate, facts_among
 from fast_memory.replies import Entry
 from fast_memory.service import Service
 
 _MOST_UNKNOWN = 100
+_MATCHES_READ = 3
+_READ_CHARACTERS = 500  # of each
 _MOST_LEADING = 3  # so that products with long descriptions can be compared
 
 
@@ -38,15 +41,17 @@ def label_readings(facts: list[MemoryCandidate], catalog: Catalog, profile: Prof
 
 
 def choose_entries(
-    service: Service, version: Version, keys: list[str], question: Question, facts: list[MemoryCandidate]
+    service: Service, version: Version, keys: list[str], question: Question, items: list[Candidate]
 ) -> tuple[list[Entry], list[str]]:
     """The entries that fit, and the keys that the catalog does not have. `keys` are those that the request names."""
-    of_facts = [key for fact in facts for key in keys_of(fact.row, service.profile)]
+    of_facts = [key for fact in facts_among(items) for key in keys_of(fact.row, service.profile)]
     every_key = dict.fromkeys([*keys, *of_facts])
     keyed = version.catalog.keyed(every_key)
     asked_for = [keyed[key] for key in keys if key in keyed]
     found = _found_by(service, version, question, may_guess=not asked_for)
     wanted = [*asked_for, *found, *(keyed[key] for key in of_facts if key in keyed)]
+    if service.profile.budgets.knowledge and all("close" in entry for entry in (*asked_for, *found)):
+        wanted += _named_by_the_matches(version.catalog, question.text, items)
     wanted.sort(key=lambda entry: "close" in entry)
     leading = min(_MOST_LEADING, sum("close" not in entry for entry in found) or len(found))
     entries = fitting(wanted, service.profile.budgets.knowledge, 1 if asked_for else max(1, leading))
@@ -71,6 +76,19 @@ def _found_by(service: Service, version: Version, question: Question, *, may_gue
     if not close and question.vector:
         close = [n for n in close_by_meaning(service, version, question.vector, doubted) if n not in ruled_out]
     return kept + [as_close(entry) for entry in catalog.numbered(close).values()]
+
+
+def _named_by_the_matches(catalog: Catalog, question: str, items: list[Candidate]) -> list[Entry]:
+    """ "How much is the one you suggested?" needs today's price, where the recalled reply has that of its day."""
+    if not (len(catalog) and question):
+        return []
+    wording = Wording(question)
+    if not (wording.is_shopping if wording.is_english else wording.is_question):
+        return []
+    matches = [item for item in items if (item.relevant or item.supports) and not item.comes_first]
+    texts = (item.text[:_READ_CHARACTERS] for item in matches[:_MATCHES_READ])
+    named = (entry for text in texts for entry in named_in(catalog, text, Wording(text)).entries)
+    return [as_close(entry) for entry in islice(named, _MOST_LEADING)]
 
 
 def _answers_it(entries: list[Entry], wording: Wording) -> bool:

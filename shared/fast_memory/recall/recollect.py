@@ -17,6 +17,7 @@ from fast_memory.recall.context import render
 from fast_memory.recall.conversation import Conversation
 from fast_memory.recall.core import within_the_core
 from fast_memory.recall.entries import Question, choose_entries, label_readings
+from fast_memory.recall.follow_up import with_what_it_follows
 from fast_memory.recall.merging import merge
 from fast_memory.recall.ranking.query import Query
 from fast_memory.recall.search import Found, asked_at, search, understand_queries
@@ -91,6 +92,7 @@ def recollect(
     `earlier` is the conversation so far, from a caller who holds it. Raises Interrupted if the catalog is replaced.
     """
     started, now = time.perf_counter(), utc_now()
+    asked, text = text, with_what_it_follows(service, scope, text, earlier, options.session_id, before)
     (query, *further), degraded = understand_queries(service, [text, *searches], now)
     scope = at_the_time_asked(service, scope, options)
     if history is None:
@@ -122,7 +124,7 @@ def recollect(
         service.database.run(ask_for_summary(scope.user_id, options.session_id, now), durable=False)
         service.queue.wake(scope.user_id)
     items = without_outranked(choice.items, candidates) if scope.spaces else choice.items
-    question = Question(text, query.vector, earlier or found.conversation.before(text))
+    question = Question(asked, query.vector, earlier or found.conversation.before(asked))
     recollection = assemble(service, options, found, items, now, version, question)
     recollection.degraded, recollection.searched = degraded, (scope, query)
     observability.count("RecallMilliseconds", round((time.perf_counter() - started) * 1000, 2))
@@ -148,7 +150,7 @@ def assemble(
     """The chosen items with their catalog entries."""
     facts = facts_among(items)
     keys = [*options.knowledge_keys, *question.keys]
-    entries, unknown = choose_entries(service, version, keys, question, facts) if version else ([], [])
+    entries, unknown = choose_entries(service, version, keys, question, items) if version else ([], [])
     overflow = found.pinned - sum(fact.is_pinned for fact in facts)
     observability.note(memory_ids=[fact.row["id"] for fact in facts[:_MOST_IDS_LOGGED]], items=len(items))
     day = today(found.user, options, now)

@@ -113,7 +113,7 @@ class _Batch:
             return [], self._messages
         scope = Scope(user.user_id, self._messages[0].agent_id)
         messages = shown_messages(self._lead_in(scope), now, outdated="keep") + readable
-        self._known = known = read_known(service, scope, clip(said, BATCH_BYTES))
+        self._known = known = read_known(service, scope, clip(said, BATCH_BYTES), zone_of(user))
         prompt = extraction_prompt(messages, known, service.profile, zone_of(user))
         reply = read_reply(ask_model(service, user, prompt, background=True))
 

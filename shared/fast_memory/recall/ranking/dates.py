@@ -57,7 +57,9 @@ def _read(text: str, today: date, zone: str) -> list[Period]:
     for pattern, read in _PHRASES:
         while len(found) < MAX_PERIODS and (match := pattern.search(text)):
             with suppress(ValueError, OverflowError):  # 31 February names no day
-                found.append(read(match.groupdict() | {"zone": zone}, today))
+                first, last = read(match.groupdict() | {"zone": zone}, today)
+                goes_on = match[0].startswith("since") or text.endswith("since ", 0, match.start())
+                found.append((first, max(last, today) if goes_on else last))
             text = f"{text[: match.start()]}|{text[match.end() :]}"
     return found
 
