@@ -142,3 +142,18 @@ def test_a_request_about_a_name_leaves_the_ordinary_word_alone(api, learn):
     api.say("Forget what I said about Apple", extract="never")
     context = api.recall("apple allergy")["context"]
     assert "allergic to apples" in context and "at Apple" not in context
+
+
+@pytest.mark.parametrize(
+    ("said", "asked", "is_hidden"),
+    [
+        ("Estoy con un tratamiento", "gracias. y olvida lo que te conté del tratamiento porfa", True),
+        ("Ich habe eine Therapie", "Und vergiss, was ich über die Therapie gesagt habe", True),
+        ("Je suis en thérapie", "Mais oublie ce que je t'ai dit sur la thérapie s'il te plaît", True),
+        ("Estoy con un tratamiento", "y nunca olvida lo que te conté del tratamiento", False),
+    ],
+)
+def test_a_request_may_go_on_from_the_sentence_before_in_any_language(api, said, asked, is_hidden):
+    api.say(said, extract="never")
+    api.say(asked, extract="never")
+    assert (said not in api.recall(said)["context"]) == is_hidden

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from fast_memory.text.forms import function_terms_in
 from fast_memory.text.inflection import same_word
 from fast_memory.text.persons import is_german, person_at
 from fast_memory.text.terms import spans, terms
@@ -24,7 +25,9 @@ class Topic:
     def __init__(self, about: str, request: str) -> None:
         """`about` is in lower case, and `request` as it was written."""
         found = spans(about)
-        self.words = list(dict.fromkeys(term for *_, term in found if terms(term) and term not in _FILLERS))
+        words = list(dict.fromkeys(term for *_, term in found if terms(term) and term not in _FILLERS))
+        articles_and_the_like = function_terms_in(request)
+        self.words = [word for word in words if word not in articles_and_the_like] or words
         persons = {word: person_at(about, word) for word in found}
         self._relations = {word[2] for word, person in persons.items() if person == "relation"}
         has_names = not (request.isupper() or is_german(request))

@@ -14,7 +14,7 @@ from fast_memory.records.rows import Memory, Message
 from fast_memory.records.ties import DOUBTFUL, Loan, Tie, TieKind
 from fast_memory.text.english import VAGUE_WORDS
 from fast_memory.text.familiar import is_familiar
-from fast_memory.text.forms import read_words
+from fast_memory.text.forms import function_terms_in
 from fast_memory.text.inflection import is_english
 from fast_memory.text.sentences import Span, sentences
 from fast_memory.text.terms import terms
@@ -42,7 +42,7 @@ def ties_to_lent(reply: Message, question: Message | None, lent: Iterable[Lent])
 def _repeating(reply: Message, question: Message | None, item: Lent) -> Iterator[tuple[TieKind, Span]]:
     if item.is_the_answer:
         yield "reply", (0, len(reply.content))
-    words = _words(item.text) - _VAGUE - _function_words(item.text) - _function_words(reply.content)
+    words = _words(item.text) - _VAGUE - function_terms_in(item.text)
     names_and_numbers = _words(" ".join(word for word in item.text.split()[1:] if not word.islower()))
     telling = names_and_numbers | _rare(words, item.fact)
     asked = _words(question.content) if question else set()
@@ -66,11 +66,6 @@ def _words(text: str) -> set[str]:
     """Its terms, with a number such as 2.4 as one: it has nothing in common with 2.3."""
     numbers = {re.sub(r"\D", "", number) for number in _NUMBER_IN_PARTS.findall(text)}
     return numbers.union(terms(_NUMBER_IN_PARTS.sub(" ", text)))
-
-
-def _function_words(text: str) -> set[str]:
-    """Those of other languages, such as "la" and "de". English ones are no terms."""
-    return read_words(text, list(dict.fromkeys(terms(text))))[1]
 
 
 def _rare(words: set[str], fact: Memory | None) -> set[str]:

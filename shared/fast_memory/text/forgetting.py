@@ -8,6 +8,7 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from fast_memory.text.cues import CONJUNCTIONS
 from fast_memory.text.persons import person_at
 from fast_memory.text.sentences import Span, clauses, sentences
 from fast_memory.text.terms import spans, terms
@@ -49,7 +50,7 @@ _POLITE = (
     r"|(?:can|could|would|will) you(?: mind)?|i (?:want|need|would like)(?: you)? to"
     r"|i['’]d (?:like you to|rather you|prefer (?:that |if )?you)|you (?:can|should|must)"
     r"|por favor|puedes|podrías|bitte|kannst du|s['’]il (?:te|vous) pla[iî]t|peux-tu|per favore|puoi|pode"
-    r"|пожалуйста),? ){0,4}"
+    rf"|пожалуйста|{CONJUNCTIONS}|porfa|oye|ah|vale|bueno|ach|ahora|jetzt|maintenant),? ){{0,4}}"
 )
 # What follows a verb of erasing, language by language.
 _WHAT_WAS_SAID = (
@@ -94,6 +95,7 @@ _ANYWHERE = (
 )
 _TRAILING = re.compile(
     r"[,;，—].*|\b(?:please|thanks|earlier|gesagt|erzählt|habe?|heb|gezegd|verteld)\b|的事情?|的话|吧"
+    r"|\b(?:por favor|porfa|bitte|s['’]il (?:te|vous) pla[iî]t|per favore|пожалуйста)\b"
 )
 _ONLY_FOR_NOW = re.compile(
     r"\bfor (?:now|today|tonight|once|(?:a|the|one|this) (?:moment|sec\w*|minute|while|day|question))\b"

@@ -105,6 +105,11 @@ class _Loanword(Word):
         return same_word(self.term, other)
 
 
+def function_terms_in(text: str) -> set[str]:
+    """Words such as "la" and "de", if the text is in their language. English ones are no terms to begin with."""
+    return read_words(text, list({term for _, _, term in spans(text)}))[1]
+
+
 def read_words(text: str, terms: list[str]) -> tuple[list[Word], set[str]]:
     """Of the text's terms: those to widen, and those that are only its language's function words."""
     if text.isascii() and all(is_english(term) or term.isdecimal() for term in terms):
