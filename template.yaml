@@ -591,6 +591,9 @@ Resources:
         - !Ref LogErasures
         - Statement:
             - Effect: Allow
+              Action: [dynamodb:Query, dynamodb:BatchWriteItem]  # for the answers that a forget has made unreadable
+              Resource: !GetAtt CacheTable.Arn
+            - Effect: Allow
               Action: dynamodb:Scan  # for a replay
               Resource: !If
                 - MakesErasureLog

@@ -15,6 +15,7 @@ import click
 from fast_memory import observability
 from fast_memory.client import Client
 from fast_memory.limits import MAX_ITEMS
+from fast_memory.records.spaces import stored_id
 from fast_memory.service import service
 from fast_memory.store.migrate import migrate
 from fast_memory_cli.local import gateway
@@ -54,6 +55,7 @@ class Handlers(Client):
         for start in range(0, len(messages), MAX_ITEMS):
             conversation = messages[start : start + MAX_ITEMS]
             self.remember(user_id, messages=conversation, session_id=str(start), extract="never", space_id=space_id)
+        self.wake(user_id or stored_id(space_id or ""))  # a few would be left for the next recall
         self.drain()
         if (stats := self.stats(user_id, space_id=space_id))["pending"] or stats["failed"]:
             raise click.ClickException(f"{user_id or space_id} was not embedded: {stats}")

@@ -11,6 +11,7 @@ SELECT create_distributed_table('messages', 'user_id', colocate_with => 'users')
 SELECT create_distributed_table('ties', 'user_id', colocate_with => 'users');
 SELECT create_distributed_table('conversations', 'user_id', colocate_with => 'users');
 SELECT create_distributed_table('passages', 'user_id', colocate_with => 'users');
+SELECT create_distributed_table('packs', 'user_id', colocate_with => 'users');
 SELECT create_distributed_table('vectors', 'user_id', colocate_with => 'users');
 SELECT create_distributed_table('postings', 'user_id', colocate_with => 'users');
 SELECT create_distributed_table('tombstones', 'user_id', colocate_with => 'users');

@@ -162,5 +162,6 @@ def test_an_embedder_that_refuses_base64_is_asked_for_plain_numbers(api, provide
     api.configure(FAST_MEMORY_EMBEDDING_MODEL="any")
     provider.habit = lambda request: "encoding_format" in request and refusal
     api.remember("Plays the cello")
-    assert (api.recall("instrument")["degraded"], len(api.dump()["vectors"])) == ([], 1)
+    for _ in range(2):
+        assert (api.recall("instrument", min_score=0)["degraded"], len(api.dump()["vectors"])) == ([], 1)
     assert ["encoding_format" in request for request in provider.requests] == [True, False, False]

@@ -71,14 +71,14 @@ def test_the_two_models_may_have_different_providers(api, bedrock, model):
     ("name", "path", "calls"),
     [
         (TITAN, "/model/amazon.titan-embed-text-v2%3A0/invoke", 4),
-        ("cohere.embed-multilingual-v3", "/model/cohere.embed-multilingual-v3/invoke", 2),
-        ("eu.cohere.embed-v4:0", "/model/eu.cohere.embed-v4%3A0/invoke", 2),
+        ("cohere.embed-multilingual-v3", "/model/cohere.embed-multilingual-v3/invoke", 1),
+        ("eu.cohere.embed-v4:0", "/model/eu.cohere.embed-v4%3A0/invoke", 1),
     ],
 )
 def test_embeddings_need_no_key(api, bedrock, name, path, calls):
     api.configure(FAST_MEMORY_EMBEDDING_MODEL=f"bedrock:{name}", OPENAI_BASE_URL=None)
     api.post("remember", memories=[{"content": f"Plays the {thing}"} for thing in ("cello", "tuba", "harp")])
-    assert (api.recall("instrument")["degraded"], len(api.dump()["vectors"])) == ([], 3)
+    assert (api.recall("instrument", limit=1)["degraded"], len(api.dump()["vectors"])) == ([], 3)
     assert [call.path for call in bedrock.calls] == [path] * calls
     assert_signed(bedrock)
 
@@ -96,7 +96,7 @@ def test_without_credentials_the_cause_is_named_and_recall_goes_on(api, bedrock,
     for name in ("AWS_SHARED_CREDENTIALS_FILE", "AWS_CONFIG_FILE"):
         monkeypatch.setenv(name, str(tmp_path / "none"))
     api.remember("Plays the cello")
-    assert api.recall("cello")["degraded"] == ["embeddings"]
+    assert api.recall("cello", min_score=0)["degraded"] == ["embeddings"]
     assert "AWS credentials" in api.post("answer", question="Why?").error
     assert bedrock.calls == []
 

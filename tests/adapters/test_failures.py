@@ -113,5 +113,6 @@ def test_an_embedder_that_cannot_succeed_is_left_alone_for_a_while(api, provider
     api.configure(FAST_MEMORY_EMBEDDING_MODEL="any")
     provider.habit = lambda request: refusal
     api.remember("Plays the cello")
-    assert cause in noted["cause"]
-    assert (api.recall("cello")["degraded"], len(provider.calls)) == (["embeddings"], 1)
+    for _ in range(2):
+        assert (api.recall("cello", min_score=0)["degraded"], len(provider.calls)) == (["embeddings"], 1)
+        assert cause in noted["cause"]

@@ -179,6 +179,7 @@ def test_every_function_does_its_job_within_its_role(request, how, stack, aws, c
     assert deployed.request("POST", "/v1/forget", query="Porto")["matches"]
     assert deployed.send(sample("forget"))["forgotten"]["memories"] == 1
     assert "Porto" not in deployed.send(sample("answer"))["answer"]
+    assert deployed.invoke("expire", sample("expire"))["complete"]  # it deletes the answers from before
 
     deployed.request("POST", "/v1/remember", messages=[{"role": "user", "content": "Forget what I said about tea."}])
     replayed = deployed.invoke("expire", {"replay_erasures": True})
@@ -261,7 +262,7 @@ def test_the_functions_reach_bedrock_with_no_key(request, how, stack, aws, cloud
     deployed = Deployment(stack, aws, request.getfixturevalue(how))
     deployed.invoke("migrate", cloudformation.event("Create"))
     assert deployed.send(sample("remember"))["degraded"] == []
-    assert deployed.send(sample("answer"))["answer"] == "Hello"
+    assert deployed.request("POST", "/v1/answer", question="Where?", min_score=0)["answer"] == "Hello"
     assert {call.path.rpartition("/")[2] for call in bedrock.calls} == {"invoke", "completions"}
 
 

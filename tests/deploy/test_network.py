@@ -24,7 +24,7 @@ def test_a_dropped_connection_to_the_embedder_is_replaced_once(api, times, degra
     api.remember("Plays the cello")
     with HangsUp(times) as embedder:
         api.configure(FAST_MEMORY_EMBEDDING_MODEL="any", FAST_MEMORY_EMBEDDING_URL=embedder.url)
-        assert api.recall("cello")["degraded"] == degraded
+        assert api.recall("cello", min_score=0)["degraded"] == degraded
 
 
 def test_a_database_connection_is_not_trusted_once_the_network_may_have_forgotten_it(api, clock):

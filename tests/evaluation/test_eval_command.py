@@ -128,8 +128,11 @@ def test_a_stalled_service_ends_the_run_and_is_left_clean(evaluate, embedding, a
 
 
 def test_a_degraded_run_says_so(evaluate, embedding, model):
-    model.always["embedding"] = lambda request: Raw(500, b"{}") if request["input"] == ["Where do I live?"] else None
-    assert "without embeddings" in evaluate([case(ask(evidence=["city"]))]).stderr
+    model.always["embedding"] = lambda request: Raw(500, b"{}") if "Where do I live?" in request["input"] else None
+    assert (
+        "without embeddings"
+        in evaluate([case(ask(evidence=["city"]), memories=(CITY, CAT | {"sensitive": True}))]).stderr
+    )
 
 
 def test_a_type_is_shown_as_text(evaluate):

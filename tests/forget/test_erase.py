@@ -4,6 +4,7 @@ import pytest
 
 from fast_memory.forget import erase
 from fast_memory.records.rows import BLOCK_SIZE
+from fast_memory.store.index.packs import FEWEST_PACKED
 from tests.deploy.servers import Issuer
 from tests.promises.residue import holds
 from tests.support.harness import USER, at_once, user
@@ -18,6 +19,8 @@ def fill_every_table(api, user_id):
     api.post("remember", user_id=user_id, messages=[user("I live in Oslo")], headers={"Idempotency-Key": "k"})
     api.request("POST", "/v1/responses", {"user": user_id, "input": "Hello"})
     api.patch(api.remember("Lives in Oslo", user_id, key="town")["memory"]["id"], user_id, status="retired")
+    api.say(*["Hi"] * FEWEST_PACKED, user_id=user_id, extract="never")
+    api.work()
 
 
 @pytest.fixture

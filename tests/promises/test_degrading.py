@@ -58,7 +58,8 @@ def test_without_embeddings_keywords_serve_and_vectors_come_later(api, model, fa
     api.configure(FAST_MEMORY_EMBEDDING_MODEL="fake")
     model.always["embedding"] = silence if failure == "silence" else failure
     written = api.post("remember", memories=[{"content": "I play the cello"}]).body
-    assert (written["results"][0]["outcome"], written["degraded"], written["pending"]) == ("created", ["embeddings"], 2)
+    assert (written["results"][0]["outcome"], written["degraded"], written["pending"]) == ("created", [], 0)
+    api.say("Nice weather", extract="never")  # only a vector can tell whether to show it
     recalled = api.recall("cello")
     assert (recalled["items"][0]["content"], recalled["degraded"]) == ("I play the cello", ["embeddings"])
     assert api.answer(QUESTION)["degraded"] == ["embeddings"]
@@ -66,7 +67,7 @@ def test_without_embeddings_keywords_serve_and_vectors_come_later(api, model, fa
     del model.always["embedding"]
     api.configure()
     api.tick()
-    assert (api.get("stats")["pending"], len(api.dump()["vectors"])) == (0, 2)
+    assert (api.get("stats")["pending"], len(api.dump()["vectors"])) == (0, 3)
     assert api.answer(QUESTION)["degraded"] == []
 
 

@@ -93,15 +93,17 @@ def test_a_summary_is_written_again(api, model, forget_during):
     assert forget_during.erases or api.recall("weather", session_id="default")["summary"]
 
 
-@pytest.mark.parametrize("messages", [1, 20], ids=["at once", "in the background"])
-def test_a_vector_is_not_kept(api, model, forget_during, messages):
-    api.configure(FAST_MEMORY_EMBEDDING_MODEL="fake")
+@pytest.mark.parametrize("by_a_recall", [True, False])
+def test_a_vector_is_not_kept(api, model, forget_during, by_a_recall):
+    api.configure(FAST_MEMORY_EMBEDDING_MODEL="fake", FAST_MEMORY_KNOWLEDGE_DIR=None)
     forget_during("embedding")
-    api.say(*[f"Greetings from {VALUE}"] * messages, extract="never")
+    api.say(f"Greetings from {VALUE}", extract="never")
+    assert not (by_a_recall and holds(api.recall("Where from?"), VALUE))
     api.tick()
     kept = {row["vector"] for row in api.dump()["vectors"]}
 
     api.say("Greetings from […]", user_id="ben", extract="never")
+    api.tick()
     expected = {row["vector"] for row in api.dump()["vectors"] if row["user_id"] == "ben"}
     api.forget(user_id="ben", all=True)
     assert kept == (set() if forget_during.erases else expected)

@@ -112,12 +112,28 @@ def test_the_process_keeps_no_copy(api, target):
 @pytest.mark.parametrize("state", ["down", "throttling"])
 def test_a_forget_holds_while_the_cache_is_out_of_reach(api, model, cache_link, planted, state):
     cache_link.state = state
-    assert api.forget(keys=["town"])["degraded"] == ["cache"]
+    assert api.forget(keys=["town"])["degraded"] == []
+    assert not api.expire()["complete"]
     cache_link.state = "up"
 
-    assert cached_items(USER), "they wait for their TTL"
-    assert readable_entries(api) == []
+    stale = {item["sk"]["S"] for item in cached_items(USER)}
+    assert stale and readable_entries(api) == []
     assert not holds(use_everything(api, model), NEW)
+    fresh = {item["sk"]["S"] for item in cached_items(USER)} - stale
+    assert api.expire()["complete"]
+    assert fresh and {item["sk"]["S"] for item in cached_items(USER)} == fresh
+
+
+def test_an_erasure_deletes_the_entries_that_an_earlier_forget_left(api, planted):
+    api.forget(keys=["town"])
+    assert cached_items(USER)
+    api.forget(all=True)
+    assert cached_items(USER) == []
+
+
+def test_an_erasure_says_that_the_cache_is_out_of_reach(api, cache_link, planted):
+    cache_link.state = "down"
+    assert api.forget(all=True)["degraded"] == ["cache"]
 
 
 @pytest.mark.parametrize("way", ["id", "key", "conversation"])

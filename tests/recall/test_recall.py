@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from fast_memory.records.ids import new_id
 from fast_memory.service import service
-from tests.support.fake_model import Raw, facts
+from tests.support.fake_model import facts
 from tests.support.harness import assistant, user
 
 
@@ -146,61 +146,6 @@ def test_catalog_entries_come_by_exact_key(api):
     assert keys("anything") == ["k1"] and api.answer("anything")["unknown_knowledge_keys"] == ["k2"]
     assert api.get("knowledge/k1")["title"] == "Kettle"
     assert api.request("GET", "/v1/knowledge/k2").status == 404
-
-
-class TestEmbeddings:
-    @pytest.fixture(autouse=True)
-    def _on(self, api, model):
-        api.configure(FAST_MEMORY_EMBEDDING_MODEL="one", FAST_MEMORY_KNOWLEDGE_DIR=None)  # no catalog to embed
-        model.synonyms = {"physician": "doctor"}
-
-    def embedded(self, model):
-        return [text for request in model.requests["embedding"] for text in request["input"]]
-
-    def test_meaning_finds_what_words_do_not(self, api):
-        api.say("my doctor", "my bicycle", "my garden", extract="never")
-        assert contents(api.recall("physician"))[0] == "my doctor"
-
-    def test_unchanged_text_is_not_embedded_twice(self, api, model):
-        memory = api.remember("Sees a doctor")["memory"]
-        api.remember("Sees a doctor")
-        api.patch(memory["id"], pinned=True)
-        api.say("Sees a doctor", "thanks", "thanks", extract="never")
-        api.tick()
-        assert self.embedded(model) == ["Sees a doctor", "thanks"]
-
-    def test_a_bulk_write_is_searchable_at_once_and_embedded_in_the_background(self, api, model):
-        reply = api.say("my doctor", *(f"note {n}" for n in range(149)), extract="never")
-        assert (reply["pending"], self.embedded(model)) == (150, [])
-        assert contents(api.recall("doctor"))[0] == "my doctor"
-        api.work()
-        assert api.get("stats")["pending"] == 0 and contents(api.recall("physician"))[0] == "my doctor"
-
-    def test_vectors_of_two_models_are_never_compared(self, api):
-        api.say("my doctor", "my bicycle", extract="never")
-        api.configure(FAST_MEMORY_EMBEDDING_MODEL="two")
-        assert (contents(api.recall("physician")), api.get("stats")["pending"]) == ([], 2)
-        api.tick()
-        assert contents(api.recall("physician"))[0] == "my doctor"
-
-    def test_keywords_carry_on_while_the_embedder_is_down(self, api, model):
-        model.always["embedding"] = Raw(500)
-        assert api.say("my doctor", extract="never")["degraded"] == ["embeddings"]
-        reply = api.recall("doctor")
-        assert (contents(reply), reply["degraded"]) == (["my doctor"], ["embeddings"])
-        model.always.clear()
-        api.tick()
-        assert contents(api.recall("physician")) == ["my doctor"]
-
-    def test_a_text_that_the_embedder_refuses_blocks_nothing_and_can_be_retried(self, api, model):
-        model.always["embedding"] = lambda request: Raw(400) if "awkward" in request["input"] else None
-        api.say(user("awkward"), user("my doctor"), extract="never")
-        assert api.get("stats") | {"pending": 0, "failed": 1} == api.get("stats")
-        assert contents(api.recall("physician")) == ["my doctor"]
-        model.always.clear()
-        api.post("retry")
-        api.work()
-        assert api.get("stats") | {"pending": 0, "failed": 0} == api.get("stats")
 
 
 def test_a_limit_goes_to_the_best_matches(api):

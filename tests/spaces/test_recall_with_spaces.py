@@ -88,7 +88,7 @@ def test_spaces_share_the_round_trips_and_the_embedding(api, model, acme, design
     api.recall("office", spaces=BOTH)
     model.requests.clear()
     round_trips.clear()
-    assert len(api.recall("Where is the office?", spaces=BOTH)["items"]) == 3
+    assert len(api.recall("Where is the office?", spaces=BOTH, min_score=0)["items"]) == 3
     assert (len(round_trips), len(model.requests["embedding"])) == (2, 1)
     api.answer("Where is the office?", spaces=BOTH)
     round_trips.clear()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from fast_memory.recall import recollect
+from fast_memory.recall.search import Search
 from tests.promises.residue import holds, tables_with
 from tests.support.fake_model import calls, text_of
 from tests.support.harness import assistant, at_once, user
@@ -136,14 +136,14 @@ def test_a_forget_that_lands_just_after_the_check_is_noticed(api, model, acme, d
     lunch = acme.remember("Lunch is served in Zephyria")
     api.say(assistant(REPLY), assistant("Lunch is served in Zephyria."), spaces=["acme"], session_id="s")
     acme.forget(ids=[lunch["id"]])
-    search, waiting = recollect.search, [lambda: acme.forget(keys=["dock"])]
+    search, waiting = Search.within, [lambda: acme.forget(keys=["dock"])]
 
-    def forget_before_the_second_search(service, scope, **options):
+    def forget_before_the_second_search(self, scope):
         if scope.upheld and waiting:
             at_once(1, lambda _: waiting.pop()())
-        return search(service, scope, **options)
+        return search(self, scope)
 
-    monkeypatch.setattr(recollect, "search", forget_before_the_second_search)
+    monkeypatch.setattr(Search, "within", forget_before_the_second_search)
     api.answer("Go on", spaces=["acme"], session_id="s")
     assert not waiting and not holds(model.requests, DOCK)
 

@@ -15,7 +15,7 @@ _RETRY_SECONDS = 300
 class DownloadingEmbedder:
     def __init__(self, embedder: LocalEmbedder, wait_seconds: float) -> None:
         """A call waits up to `wait_seconds` for the download."""
-        self._embedder = embedder
+        self._embedder, self.quick_batch = embedder, embedder.quick_batch
         self._repository, self._weights = embedder.model.repository, embedder.model.weights
         self._wait_seconds = wait_seconds
         self._changed = threading.Condition()

@@ -14,7 +14,7 @@ from fast_memory.adapters.adaptations import Request
 from fast_memory.adapters.embeddings import DIMENSIONS, Embedding, RemoteEmbedder
 from fast_memory.errors import ConfigurationError, EmbeddingsUnavailable
 
-_CALLS_AT_ONCE = 8
+_CALLS_AT_ONCE = 16
 _COHERE_CHARACTERS = 2_048
 
 
@@ -50,6 +50,7 @@ class BedrockEmbedder(RemoteEmbedder):
                 "FAST_MEMORY_EMBEDDING_MODEL: on Bedrock it must be an amazon.titan-embed or a cohere.embed model"
             )
         self._format = _FORMATS[family]
+        self.quick_batch = max(self._format.texts_in_a_call, _CALLS_AT_ONCE) - 1  # beside the query
         self._path = f"/model/{quote(model_id, safe='')}/invoke"
 
     def _embeddings(self, texts: list[str]) -> list[Embedding]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from fast_memory import deadline
 from fast_memory.adapters.aws import aws_client
-from fast_memory.adapters.cipher import seal, unseal
+from fast_memory.adapters.cipher import seal, secret_name, unseal
 from fast_memory.errors import CacheUnavailable
 from fast_memory.records.rows import User
 
@@ -37,7 +37,7 @@ class Cache:
         sealed = seal(user, key, entry)
         if len(sealed) > _MOST_ENTRY_BYTES:
             return False
-        item = _key(user.user_id, key) | {"entry": {"B": sealed}, "expires": _after(self._ttl_seconds)}
+        item = _item(user, key) | {"entry": {"B": sealed}, "expires": _after(self._ttl_seconds)}
         with _dynamodb() as client:
             client.put_item(TableName=self._table, Item=item)
         return True
@@ -48,7 +48,7 @@ class Cache:
             try:
                 client.put_item(
                     TableName=self._table,
-                    Item=_key(user.user_id, key) | {"holder": {"S": holder}, "expires": _after(seconds)},
+                    Item=_item(user, key) | {"holder": {"S": holder}, "expires": _after(seconds)},
                     # The holder is compared because boto3 may repeat a request that got through.
                     ConditionExpression="attribute_not_exists(pk) OR expires <= :now OR holder = :holder",
                     ExpressionAttributeValues={":now": _after(0), ":holder": {"S": holder}},
@@ -65,18 +65,20 @@ class Cache:
             ExpressionAttributeValues={":holder": {"S": holder}},
         )
 
-    def purge(self, user_id: str) -> None:
-        """Deletes the user's entries until the deadline. Their TTL takes any that are left."""
+    def purge(self, user_id: str, sparing: User | None = None) -> None:
+        """Deletes the user's entries until the deadline, but for those under the secret that `sparing` has."""
+        spared = {"S": secret_name(sparing)} if sparing else {}
         with _dynamodb() as client:
             pages = client.get_paginator("query").paginate(
                 TableName=self._table,
                 KeyConditionExpression="pk = :pk",
                 ExpressionAttributeValues={":pk": _key(user_id, "")["pk"]},
-                ProjectionExpression="pk, sk",
+                ProjectionExpression="pk, sk, secret_name",
                 ConsistentRead=True,
             )
             for page in pages:
-                waiting = [{"DeleteRequest": {"Key": key}} for key in page["Items"]]
+                stale = [item for item in page["Items"] if item.pop("secret_name", None) != spared]
+                waiting = [{"DeleteRequest": {"Key": key}} for key in stale]
                 while waiting:
                     if deadline.remaining() <= 0:
                         raise CacheUnavailable("the cache could not be emptied in time")
@@ -105,6 +107,10 @@ def _dynamodb() -> Iterator[Any]:
 
 def _key(user_id: str, key: str) -> dict[str, Any]:
     return {"pk": {"S": hashlib.sha256(user_id.encode()).hexdigest()}, "sk": {"S": key}}
+
+
+def _item(user: User, key: str) -> dict[str, Any]:
+    return _key(user.user_id, key) | {"secret_name": {"S": secret_name(user)}}
 
 
 def _after(seconds: float) -> dict[str, str]:

@@ -29,6 +29,11 @@ def hash_under(key: bytes, text: bytes) -> str:
     return hmac.digest(key, text, "sha256").hex()
 
 
+def secret_name(user: User) -> str:
+    """Tells the user's own secret from their earlier ones, and gives nothing of it away."""
+    return hmac.digest(bytes.fromhex(user.secret), b"name", "sha256")[:8].hex()
+
+
 def seal(user: User, name: str, entry: Any) -> bytes:
     nonce = os.urandom(_NONCE_BYTES)
     return nonce + bytes(_cipher(user).encrypt(nonce, json.dumps(entry, ensure_ascii=False).encode(), name.encode()))

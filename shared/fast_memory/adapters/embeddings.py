@@ -31,6 +31,8 @@ Embedding = str | list[float]  # a string is base64
 
 
 class Embedder(Protocol):
+    quick_batch: int  # how many short texts it can embed while a request waits
+
     def embed(self, texts: list[str]) -> list[bytes]:
         """A vector of little-endian float32 for each text."""
 
@@ -95,6 +97,8 @@ class RemoteEmbedder(ABC):
 
 
 class OpenAIEmbedder(RemoteEmbedder):
+    quick_batch = 250
+
     def __init__(self, model: str, settings: Settings) -> None:
         super().__init__()
         self._settings = settings

@@ -24,6 +24,7 @@ class LocalModel(NamedTuple):
     weights: str
     max_tokens: int  # the model's own limit in sentence-transformers
     open_encoder: Callable[[str], Encoder]  # given the path of the weights
+    quick_batch: int
 
 
 def _open_onnx(path: str) -> Encoder:
@@ -52,9 +53,9 @@ def _open_safetensors(path: str) -> Encoder:
 
 LOCAL_MODELS = {
     # The quantised file has a quarter of the plain one's size and about three times its speed.
-    "local": LocalModel("Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx", 256, _open_onnx),
+    "local": LocalModel("Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx", 256, _open_onnx, 64),
     "local-multilingual": LocalModel(
-        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "model.safetensors", 128, _open_safetensors
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "model.safetensors", 128, _open_safetensors, 16
     ),
 }
 
@@ -64,6 +65,7 @@ class LocalEmbedder:
 
     def __init__(self, name: str = "local") -> None:
         self.model = LOCAL_MODELS[name]
+        self.quick_batch = self.model.quick_batch
         self._lock = threading.Lock()
         self._opened: tuple[CompiledTokenizer, Encoder] | None = None
 

@@ -38,7 +38,6 @@ from fast_memory.records.times import utc_now
 from fast_memory.reflect.proposals import Checker
 from fast_memory.replies import ToolUse
 from fast_memory.service import Service
-from fast_memory.store.index.embedding import commit_and_embed
 from fast_memory.store.memories import read_memories, read_versions
 from fast_memory.store.users import create_user, read_user
 from fast_memory.store.write import changing, resuming
@@ -136,7 +135,7 @@ class Toolbox:
         with resuming(self._service, self._user, *facts.reads) as write:
             (decision,) = facts.store(write)
             result = _outcome(decision)
-            commit_and_embed(write)
+            write.commit()
         return result
 
     def _update(self, given: dict[str, Any]) -> dict[str, Any]:
@@ -154,7 +153,7 @@ class Toolbox:
             else:
                 changes = {name: getattr(new, name) for name in ("content", "value", "source", "quote", "sources")}
                 decision = revise(write, current, versions, changes | {"sensitive": current.sensitive or new.sensitive})
-            commit_and_embed(write)
+            write.commit()
         return _outcome(decision)
 
     def _list(self, given: dict[str, Any]) -> dict[str, Any]:

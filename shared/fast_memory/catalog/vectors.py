@@ -18,12 +18,13 @@ from fast_memory.records.ids import digest
 from fast_memory.records.times import utc_now
 from fast_memory.replies import Entry
 from fast_memory.service import Service
-from fast_memory.store.index.embedding import FOREGROUND_SECONDS, embed_or_skip, model_tag
+from fast_memory.store.index.embedding import embed_or_skip, model_tag
 from fast_memory.store.index.vectors import pack
 
 _sql = SqlFile(__file__)
 CATALOG_JOB = "\tcatalog"  # stands in the queue where a user's id does, and cannot be one
 _BATCH = 128
+_FOREGROUND_SECONDS = 3
 _TEXT_CHARACTERS = 600  # what an entry is about stands at its start
 _TURN_SECONDS = 45
 _SECONDS_FOR_A_BATCH = 15
@@ -40,7 +41,7 @@ def needs_vectors(service: Service, version: Version) -> bool:
 def embed_soon(service: Service, version: Version) -> None:
     if not needs_vectors(service, version):
         return
-    if len(version.catalog) > _BATCH or _embed(service, version, FOREGROUND_SECONDS) != "done":
+    if len(version.catalog) > _BATCH or _embed(service, version, _FOREGROUND_SECONDS) != "done":
         service.queue.wake(CATALOG_JOB)
 
 

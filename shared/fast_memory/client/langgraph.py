@@ -111,7 +111,7 @@ class MemoryStore(BaseStore):
             raise NotImplementedError("MemoryStore filters by equal values, and has no operators")
         found: Iterable[Memory]
         if op.query:
-            recalled = self._memory.recall(user_id, op.query, budget_tokens=_SEARCH_TOKENS)["items"]
+            recalled = self._memory.recall(user_id, op.query, budget_tokens=_SEARCH_TOKENS, min_score=0)["items"]
             found = [item for item in recalled if item["type"] == "memory"]
         else:
             found = (memory for memory in self._memory.memories(user_id) if not memory["agent_id"])

@@ -17,7 +17,6 @@ from fast_memory.records.ids import new_id
 from fast_memory.records.requests import MemoryEdit
 from fast_memory.records.rows import Memory, zone_of
 from fast_memory.service import Service
-from fast_memory.store.index.embedding import commit_and_embed
 from fast_memory.store.memories import read_versions
 from fast_memory.store.write import Write, changing
 
@@ -39,7 +38,7 @@ def edit(service: Service, caller: Caller, memory_id: str, request: MemoryEdit) 
             decision = _apply(write, caller, memory, versions, changes)
             if decision.memory is None:
                 raise Invalid(f"not changed: {decision.reason}")
-            commit_and_embed(write)
+            write.commit()
             observability.note(memory_ids=[decision.memory.id])
             return decision.memory.public()
     raise NotFound(NO_SUCH_MEMORY)

@@ -24,6 +24,9 @@ SELECT to_json(user_id) FROM (SELECT user_id FROM responses WHERE created_at < :
 -- Or who may be: they have changed since they were last counted.
 SELECT to_json(user_id) FROM users WHERE next_position > 0 AND {most_extracted} > :cap ORDER BY {most_extracted} LIMIT :limit;
 
+-- name: with_stale_cache
+SELECT to_json(u) FROM users u WHERE stale_cache LIMIT :limit;
+
 -- name: to_erase
 SELECT json_build_array(user_id, json_agg(id)) FROM (
     SELECT user_id, id FROM memories WHERE erase_at <= :now LIMIT :limit

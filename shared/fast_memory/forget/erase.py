@@ -6,7 +6,7 @@ from typing import cast
 from fast_memory import deadline
 from fast_memory.adapters.statements import Rows, SqlFile, Statement
 from fast_memory.errors import NoSuchUser, Unavailable
-from fast_memory.forget.cache import purge_cache
+from fast_memory.forget.cache import purge_erased
 from fast_memory.forget.loans import call_in_loans
 from fast_memory.manage.browse import list_memories
 from fast_memory.manage.conversations import list_messages
@@ -47,10 +47,10 @@ def erase(service: Service, caller: Caller, dry_run: bool, *, is_replay: bool = 
                 counts.update(_erase_from(write, below, system.result if system else []))
         except NoSuchUser:
             break
-        had_cache |= user.has_cache
+        had_cache |= user.has_cache or user.stale_cache
         degraded += write.degraded
-        if not (below or is_replay):
-            degraded += purge_cache(service.cache, user.but(has_cache=had_cache))
+        if had_cache and not (below or is_replay):
+            degraded += purge_erased(service.cache, user_id)
     clear_caches()
     receipt = cast(Receipt, dict(counts))
     return {"forgotten": receipt, "left": [], "left_memories": [], "dry_run": False, "degraded": degraded}

@@ -4,6 +4,7 @@ WITH gone_memories AS (DELETE FROM memories WHERE user_id = :user_id AND positio
     gone_messages AS (DELETE FROM messages WHERE user_id = :user_id AND position >= :position RETURNING 1),
     gone_ties AS (DELETE FROM ties WHERE user_id = :user_id AND position >= :position),
     gone_passages AS (DELETE FROM passages WHERE user_id = :user_id AND position >= :position),
+    gone_packs AS (DELETE FROM packs WHERE user_id = :user_id AND position >= :position),
     gone_vectors AS (DELETE FROM vectors WHERE user_id = :user_id AND position >= :position),
     gone_postings AS (DELETE FROM postings WHERE user_id = :user_id AND block >= :block)
 SELECT json_build_object(

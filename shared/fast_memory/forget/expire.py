@@ -13,6 +13,7 @@ from pydantic_core import to_json
 from fast_memory import deadline, observability
 from fast_memory.adapters.statements import Rows, SqlFile
 from fast_memory.errors import NoSuchUser
+from fast_memory.forget.cache import purge_stale
 from fast_memory.forget.forget import delete_empty_conversations, forget
 from fast_memory.forget.loans import blank_what_was_lent
 from fast_memory.forget.log import catch_up_log
@@ -63,6 +64,7 @@ def expire(service: Service) -> Expired:
         and is_upgraded
         and is_logged
     )
+    report["complete"] &= purge_stale(service)  # last, since the steps above forget too
     observability.note(**report)
     return report
 

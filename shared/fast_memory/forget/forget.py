@@ -14,7 +14,6 @@ from fast_memory.conversations.forgotten_keys import bar_from_pending
 from fast_memory.errors import NoSuchUser, Unavailable
 from fast_memory.facts.admission import is_harmless
 from fast_memory.facts.review import release_sources
-from fast_memory.forget.cache import purge_cache
 from fast_memory.forget.erase import erase
 from fast_memory.forget.loans import call_in_loans
 from fast_memory.forget.log import log_forget
@@ -75,7 +74,7 @@ def _plan_and_carry_out(
     targets = Targets(caller.user_id, request)
     try:
         with changing(service, caller.user_id, targets.read) as write:
-            if (user := write.user).format >= FORMAT_WITH_TIES:
+            if write.user.format >= FORMAT_WITH_TIES:
                 if request.messages and (request.ids or request.keys) and not caller.may("forget_many"):
                     _check_are_left(write, caller, targets)
                 plan = targets.plan(write)
@@ -85,8 +84,7 @@ def _plan_and_carry_out(
                 if not request.dry_run:
                     log_forget(write, plan)
                     carry_out(write, plan)
-                uncleared = purge_cache(service.cache, user) if write.user.secret != user.secret else []
-                return plan, uncleared + write.degraded
+                return plan, write.degraded
     except NoSuchUser:
         return Plan(), []
     if not upgrade_user(service, caller.user_id, FORMAT_WITH_TIES):
@@ -128,7 +126,7 @@ def carry_out(write: Write, plan: Plan) -> None:
         write.add(_sql("drop_summaries", user_id=user_id, session_ids=plan.summaries, now=write.now))
     if sessions := plan.session_ids:
         write.add(delete_empty_conversations(user_id, sessions), delete_responses_of_emptied(user_id, sessions))
-    if plan.summaries or (plan.blanked and write.service.embedder):
+    if plan.summaries:
         write.after_commit(write.service.queue.wake)
     gone: list[Memory | Message] = [*plan.memories, *plan.messages, *(message for message, _ in plan.blanked)]
     call_in_loans(write, [item.position for item in gone])

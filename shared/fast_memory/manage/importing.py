@@ -36,7 +36,6 @@ from fast_memory.records.scope import Scope
 from fast_memory.records.times import in_zone
 from fast_memory.replies import Imported
 from fast_memory.service import Service
-from fast_memory.store.index.embedding import commit_and_embed
 from fast_memory.store.memories import read_memories
 from fast_memory.store.tombstones import read_tombstones, system_tombstone
 from fast_memory.store.write import Write, writing
@@ -77,7 +76,7 @@ def import_records(service: Service, caller: Caller, given: list[Any]) -> Import
                 write.user = write.user.but(created_at=min(write.user.created_at, _fields(write, record)["created_at"]))
             elif isinstance(record, ConversationRecord) and not write.user.has_forgotten:
                 _import_summary(write, record)
-        commit_and_embed(write)
+        write.commit()
     report["refused"].sort(key=lambda refusal: refusal["index"])
     return report
 

@@ -9,7 +9,7 @@ from functools import lru_cache
 import numpy as np
 
 from fast_memory.adapters.postgres import Database
-from fast_memory.catalog.vectors import needs_vectors, read_signs, read_vectors, vectors_name
+from fast_memory.catalog.vectors import read_signs, read_vectors, vectors_name
 from fast_memory.catalog.versions import Version
 from fast_memory.knowledge.close_words import MOST_CLOSE
 from fast_memory.recall.ranking.corpus import Array
@@ -29,8 +29,6 @@ _FLOAT_BYTES = 4
 
 def close_by_meaning(service: Service, version: Version, vector: bytes, doubted: set[int]) -> list[int]:
     """The entries' numbers, best first. The `doubted` share a word with the question, perhaps in another sense."""
-    if needs_vectors(service, version):
-        return []
     try:
         held = _held(service.database, vectors_name(service, version), len(vector) // _FLOAT_BYTES)
         distances = held.distances_to(vector)

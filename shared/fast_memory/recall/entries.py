@@ -1,9 +1,10 @@
 """Which entries of the catalog go with a request, and what they say about the user's readings."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from fast_memory.catalog.vectors import needs_vectors
 from fast_memory.catalog.versions import Version
 from fast_memory.knowledge.catalog import Catalog
 from fast_memory.knowledge.entries import Said, as_close, fitting, keys_of
@@ -25,7 +26,7 @@ _MOST_LEADING = 3  # so that products with long descriptions can be compared
 @dataclass(frozen=True)
 class Question:
     text: str = ""
-    vector: bytes | None = None
+    vector: Callable[[], bytes | None] | None = None  # it may have to call the embedder
     earlier: Sequence[Said] = ()
     keys: Sequence[str] = ()  # those of a briefing
 
@@ -73,8 +74,8 @@ def _found_by(service: Service, version: Version, question: Question, *, may_gue
     if named or not (may_guess and wording.subject) or (kept and _answers_it(kept, wording)):
         return named + kept
     close = likely[:MOST_CLOSE] or close_by_words(catalog, wording, ruled_out)
-    if not close and question.vector:
-        close = [n for n in close_by_meaning(service, version, question.vector, doubted) if n not in ruled_out]
+    if not close and question.vector and not needs_vectors(service, version) and (vector := question.vector()):
+        close = [n for n in close_by_meaning(service, version, vector, doubted) if n not in ruled_out]
     return kept + [as_close(entry) for entry in catalog.numbered(close).values()]
 
 

@@ -9,6 +9,8 @@ from fast_memory.adapters.statements import Read, Rows, SqlFile
 from fast_memory.recall.candidates import Candidate, memory_candidate, message_candidate
 from fast_memory.recall.owners import Own, Owners
 from fast_memory.records.scope import Scope
+from fast_memory.service import Service
+from fast_memory.store.index.embedding import model_tag
 
 _sql = SqlFile(__file__)
 
@@ -50,3 +52,13 @@ class Fetch:
             return _sql(name, **scope.parameters, **wanted, now=self._now).reading(Rows.aggregate)
 
         return self._owners.rows(read)
+
+
+def read_vectors(service: Service, owners: Owners, positions: list[int], dimensions: int) -> Read[list[bytes]]:
+    """One for each position, and empty where the model has made none of that length."""
+    model = {"model_tag": model_tag(service), "dimensions": dimensions}
+
+    def read(scope: Scope, own: list[int]) -> Read[list[bytes]]:
+        return _sql("vectors", user_id=scope.user_id, positions=own, **model).reading(list)
+
+    return owners.cells(read, positions)

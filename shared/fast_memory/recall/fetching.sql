@@ -55,3 +55,10 @@ SELECT json_agg(shown) FROM (
         SELECT * FROM messages WHERE user_id = :user_id AND position = wanted.place LIMIT 1
     ) m WHERE {message_in_scope}
 ) shown;
+
+-- name: vectors
+-- One bytea for each position, in order; empty where this model has made no vector.
+SELECT (
+    SELECT vector FROM vectors WHERE user_id = :user_id AND position = wanted.position
+        AND starts_with(digest, :model_tag) AND length(vector) = :dimensions
+) FROM unnest(CAST(:positions AS integer[])) WITH ORDINALITY AS wanted (position, place) ORDER BY place;

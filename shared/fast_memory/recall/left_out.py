@@ -9,7 +9,6 @@ from fast_memory.recall.candidates import Candidate, MemoryCandidate, MessageCan
 from fast_memory.recall.owners import Owners
 from fast_memory.recall.ranking.query import Query
 from fast_memory.recall.recollect import Recollection
-from fast_memory.recall.search import search
 from fast_memory.recall.worth import worth_showing
 from fast_memory.records.requests import RecallOptions
 from fast_memory.records.rows import LAST_POSITION, zone_of
@@ -29,12 +28,13 @@ _sql = SqlFile(__file__)
 def left_out(service: Service, options: RecallOptions, recalled: Recollection) -> list[LeftOutMemory | LeftOutMessage]:
     """Best first, but what is flagged has no score."""
     assert recalled.searched
-    scope, query = recalled.searched
-    now = utc_now()
+    scope, search = recalled.searched
+    query, now = search.query, utc_now()
     everything = replace(Scope.everything(scope.user_id), spaces=scope.spaces)
     further = {"budget_tokens": options.budget_tokens + _FURTHER_TOKENS, "limit": None, "session_id": None}
     wide = options.model_copy(update=further | {"explain": False})
-    found = search(service, everything, wide, query, now, before=LAST_POSITION, spare=MOST_LEFT_OUT, matches_only=True)
+    wider = replace(search, options=wide, now=now, before=LAST_POSITION, spare=MOST_LEFT_OUT, matches_only=True)
+    found = wider.within(everything)
     matches = [*_flagged(service, everything, query, now), *worth_showing(found.candidates, query.terms)]
 
     shown = {_name(item) for item in recalled.items}

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from fast_memory.mentions.loans import Lent
 from fast_memory.recall.candidates import Candidate, MemoryCandidate
+from fast_memory.recall.embedding import Embedding
 from fast_memory.recall.ranking.query import Query
-from fast_memory.recall.search import search
+from fast_memory.recall.search import Search
 from fast_memory.records.requests import RecallOptions
-from fast_memory.records.rows import LAST_POSITION, Memory
+from fast_memory.records.rows import Memory
 from fast_memory.records.scope import Scope
 from fast_memory.records.times import utc_now
 from fast_memory.service import Service
@@ -22,16 +23,9 @@ def lent_for(service: Service, scope: Scope, reply: str, shown: Sequence[Candida
         return []
     now = utc_now()
     of_the_spaces = replace(scope.unfiltered(), user_id="")  # nobody's, so that the reply's own like crowds out nothing
-    matching = search(
-        service,
-        of_the_spaces,
-        _BY_THE_REPLYS_WORDS,
-        Query(reply, now),
-        now,
-        before=LAST_POSITION,
-        spare=0,
-        matches_only=True,
-    )
+    by_words = Embedding(service, [], is_required=False)
+    search = Search(service, _BY_THE_REPLYS_WORDS, Query(reply, now), by_words, now, matches_only=True)
+    matching = search.within(of_the_spaces)
     best = max((item for item in shown if item.relevant), key=lambda item: item.score, default=None)
     lent = {}
     for item in [*(item for item in matching.candidates if item.relevant), *shown]:

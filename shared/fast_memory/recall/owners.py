@@ -9,21 +9,18 @@ from collections.abc import Callable, Iterable
 from datetime import datetime
 from functools import cached_property
 from itertools import accumulate
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from fast_memory.adapters.statements import Read, together
 from fast_memory.recall.candidates import mark_as_shared
 from fast_memory.recall.postings import Postings
+from fast_memory.recall.scan import Passages
+from fast_memory.records.rows import User
 from fast_memory.records.scope import Scope
-from fast_memory.store.users import read_user_state, with_spaces
+from fast_memory.store.users import read_is_unchanged, read_user_state, with_spaces
 
 T = TypeVar("T")
 Own = Callable[[Iterable[int]], list[int]]  # of joined positions, one owner's, as that owner numbers them
-
-
-class Scan(NamedTuple):
-    traits: bytes
-    distances: bytes
 
 
 class Owners:
@@ -34,12 +31,27 @@ class Owners:
         self._states = [read_user_state(each.user_id, now) for each in self._scopes]
         self.user = together(self._states, with_spaces)
 
-    def scan(self, read: Callable[[Scope], Read[Scan]]) -> Read[Scan]:
-        def join(scans: list[Scan]) -> Scan:
-            from fast_memory.recall.ranking.joining import join_traits
+    def existing(self) -> list[tuple[int, User, int]]:
+        """Each owner's number, row and first joined position."""
+        states = enumerate(zip(self._states, self._starts, strict=True))
+        return [(owner, state.result, start) for owner, (state, start) in states if state.result]
 
-            traits = join_traits([scan.traits or b"" for scan in scans], self._starts)
-            return Scan(traits, b"".join(scan.distances or b"" for scan in scans))
+    def are_unchanged(self) -> Read[bool]:
+        """Since `user` was read."""
+        return together([read_is_unchanged(user) for _, user, _ in self.existing()], all)
+
+    def each(self, read: Callable[[Scope], Read[T]]) -> Read[list[T]]:
+        return together([read(scope) for scope in self._scopes], list)
+
+    def scan(self, read: Callable[[Scope], Read[list[Passages]]]) -> Read[list[Passages]]:
+        def join(scans: list[list[Passages]]) -> list[Passages]:
+            from fast_memory.recall.ranking.joining import renumbered
+
+            return [
+                Passages(renumbered(traits, owner, self._starts[owner]), signs)
+                for owner, scan in enumerate(scans)
+                for traits, signs in scan
+            ]
 
         return self._from_all(read, join)
 

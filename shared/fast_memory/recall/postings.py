@@ -58,7 +58,7 @@ def read_postings(user_id: str, query: Query) -> Read[Postings]:
 def neighbours_of(query: Query) -> list[Neighbour]:
     """Closest first, for a question whose answer is not in its words: "violin" for "instruments"."""
     # A request meets its preferences by meaning, if that is known.
-    is_worth_it = query.vector is None if query.asks_advice else query.asks_instances
+    is_worth_it = not query.by_meaning if query.asks_advice else query.asks_instances
     if not is_worth_it:
         return []
     telling = [index for index, term in enumerate(query.terms) if term not in query.vague][-_MOST_WIDENED:]

@@ -16,15 +16,16 @@ from fast_memory.recall.candidates import Candidate, MemoryCandidate, MessageCan
 from fast_memory.recall.context import render
 from fast_memory.recall.conversation import Conversation
 from fast_memory.recall.core import within_the_core
+from fast_memory.recall.embedding import Embedding
 from fast_memory.recall.entries import Question, choose_entries, label_readings
 from fast_memory.recall.follow_up import with_what_it_follows
 from fast_memory.recall.merging import merge
 from fast_memory.recall.ranking.query import Query
-from fast_memory.recall.search import Found, asked_at, search, understand_queries
+from fast_memory.recall.search import Found, Search, asked_at
 from fast_memory.recall.shared import side_by_side, with_shared, without_outranked
 from fast_memory.recall.tense import asks_about_the_past
 from fast_memory.recall.worth import worth_showing
-from fast_memory.records.requests import RecallOptions
+from fast_memory.records.requests import AnswerRequest, RecallOptions, RecallRequest
 from fast_memory.records.rows import LAST_POSITION, User, zone_of
 from fast_memory.records.scope import Scope
 from fast_memory.records.times import in_zone, utc_now
@@ -50,7 +51,7 @@ class Recollection:
     version: Version | None  # of the catalog
     degraded: list[Degraded] = field(default_factory=list)
     usage: Usage | None = None  # of the model call that wrote its searches
-    searched: tuple[Scope, Query] | None = None  # a briefing searches nothing
+    searched: tuple[Scope, Search] | None = None  # a briefing searches nothing
 
     @property
     def facts(self) -> list[MemoryCandidate]:
@@ -93,17 +94,21 @@ def recollect(
     """
     started, now = time.perf_counter(), utc_now()
     asked, text = text, with_what_it_follows(service, scope, text, earlier, options.session_id, before)
-    (query, *further), degraded = understand_queries(service, [text, *searches], now)
+    is_required = matches_only or bool(searches) or _uses_the_scores(service, options)
+    embedding = Embedding(service, [text, *searches], is_required=is_required)
+    query, *further = (Query(one, now, embedding.covers(one)) for one in (text, *searches))
     scope = at_the_time_asked(service, scope, options)
     if history is None:
         history = asks_about_the_past(text[-_READ_FOR_TENSE:]) or query.names_a_past_day
     scope = replace(scope, history=history)
 
-    def look_for(query: Query, spare: int) -> Found:
-        within = partial(search, service, options=options, query=query, now=now, before=before, spare=spare)
-        return with_shared(service, scope, options, now, partial(within, matches_only=matches_only))
+    search = Search(service, options, query, embedding, now, before, matches_only=matches_only)
 
-    for spare in (min(len(already_said), WINDOW_MESSAGES), _SECOND_LOOK):
+    def look_for(query: Query, spare: int) -> Found:
+        return with_shared(service, scope, options, now, replace(search, query=query, spare=spare).within)
+
+    spare = min(len(already_said), WINDOW_MESSAGES)
+    while True:
         found = merge(look_for(query, spare=spare), [look_for(other, spare=0) for other in further])
         words = [term for one in (query, *further) for term in one.telling_terms]
         version = consult_catalog(service, found) if with_catalog else None
@@ -117,16 +122,22 @@ def recollect(
         choice = choose(offered, options.budget_tokens, options.limit, words)
         not_shown = found.withheld + len(found.candidates) - len(worthwhile) + len(wanted) - len(candidates)
         passed_over = choice.duplicates + max(0, not_shown - spare)
-        if further or found.is_complete or passed_over <= (0 if choice.has_room else len(choice.items)):
+        has_enough = found.is_complete or passed_over <= (0 if choice.has_room else len(choice.items))
+        if sum(not item.excerpt for item in choice.items) + len(wanted) - len(candidates) < found.must_show:
+            embedding.is_required = True  # something was left out after all, and a vector may change what
+        elif further or has_enough or spare == _SECOND_LOOK:
             break
+        else:
+            spare = _SECOND_LOOK
 
     if options.session_id and found.conversation.wants_summary:
         service.database.run(ask_for_summary(scope.user_id, options.session_id, now), durable=False)
         service.queue.wake(scope.user_id)
     items = without_outranked(choice.items, candidates) if scope.spaces else choice.items
-    question = Question(asked, query.vector, earlier or found.conversation.before(asked))
+    vector = partial(embedding.vector_of, text) if query.by_meaning else None
+    question = Question(asked, vector, earlier or found.conversation.before(asked))
     recollection = assemble(service, options, found, items, now, version, question)
-    recollection.degraded, recollection.searched = degraded, (scope, query)
+    recollection.degraded, recollection.searched = embedding.degraded, (scope, search)
     observability.count("RecallMilliseconds", round((time.perf_counter() - started) * 1000, 2))
     return recollection
 
@@ -163,6 +174,12 @@ def at_the_time_asked(service: Service, scope: Scope, options: RecallOptions) ->
         return scope
     user = None if options.as_of.tzinfo or options.timezone else service.database.get(read_user(scope.user_id))
     return replace(scope, as_of=min(utc_now(), in_zone(options.as_of, zone_of(user, options.timezone))))
+
+
+def _uses_the_scores(service: Service, options: RecallOptions) -> bool:
+    quotes_the_matches = isinstance(options, AnswerRequest) and not service.model
+    lends_the_best = bool(options.spaces) and not isinstance(options, RecallRequest)  # see lending.py
+    return options.explain or options.min_score is not None or quotes_the_matches or lends_the_best
 
 
 def _scores_enough(item: Candidate, options: RecallOptions) -> bool:

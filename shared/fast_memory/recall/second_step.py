@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from fast_memory.adapters.postgres import Transaction
+from fast_memory.adapters.statements import Statement
 from fast_memory.recall.candidates import Candidate, MemoryCandidate
 from fast_memory.recall.owners import Owners
 from fast_memory.recall.postings import read_exact_postings
@@ -17,7 +17,7 @@ _MOST_TERMS = 16  # of one match
 
 
 def take_second_step(
-    transaction: Transaction,
+    run: Callable[[Statement], None],
     owners: Owners,
     query: Query,
     ranking: "Ranking",
@@ -34,7 +34,7 @@ def take_second_step(
     leads = {item.position: _leading_terms(item, asked) for item in fetch(memories, messages)}
     if wanted := sorted({term for found in leads.values() for term in found}):
         postings = owners.lists(lambda owner: read_exact_postings(owner.user_id, wanted))
-        transaction.run(postings)
+        run(postings)
         ranking.follow(leads, dict(zip(wanted, postings.result, strict=True)))
 
 

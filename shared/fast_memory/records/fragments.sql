@@ -83,3 +83,28 @@ FROM catalog WHERE is_the_row
 
 -- name: most_extracted
 (CASE WHEN capped_revision = revision THEN capped_to ELSE next_position END)
+
+-- name: sign_bytes
+-- A passage's signs as a bytea, without the length that Postgres sends first.
+substr(varbit_send(signs), 5)
+
+-- name: blocks_to_pack
+SELECT start FROM unnest(CAST(:starts AS integer[])) AS start WHERE start < (
+    SELECT packed_through FROM users
+    WHERE user_id = :user_id AND (CAST(:lease AS timestamptz) IS NULL OR embedding_until = :lease)
+)
+
+-- name: unembedded
+-- The condition for a passage that :model has yet to embed.
+user_id = :user_id AND model IS DISTINCT FROM :model AND position >= (
+    SELECT CASE WHEN embedded_with = :model THEN embedded_through ELSE 0 END FROM users WHERE user_id = :user_id
+)
+
+-- name: text_to_embed
+-- Of the passage `p`.
+json_build_object('position', p.position, 'name', m.name, 'text', coalesce(
+    substr(m.content, p.starts + 1, p.ends - p.starts),
+    (SELECT content FROM memories WHERE user_id = :user_id AND position = p.position LIMIT 1)
+)) FROM p LEFT JOIN LATERAL (
+    SELECT name, content FROM messages WHERE user_id = :user_id AND position = p.position - p.part LIMIT 1
+) m ON true

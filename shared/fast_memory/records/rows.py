@@ -44,7 +44,9 @@ class User(Record):
     has_cache: bool = False
     has_forgotten: bool = False
     has_messages: bool = False
+    stale_cache: bool = False
     embedded_through: int = 0
+    packed_through: int = 0
     format: int = FORMAT
     upgraded_through: int = -1
     generation: str | None = None

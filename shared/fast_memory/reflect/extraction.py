@@ -31,7 +31,6 @@ from fast_memory.reflect.proposals import Checker
 from fast_memory.reflect.reply import read_reply
 from fast_memory.reflect.sources import tidy_sources
 from fast_memory.service import Service
-from fast_memory.store.index.embedding import commit_and_embed
 from fast_memory.store.messages import read_latest
 from fast_memory.store.users import read_user
 from fast_memory.store.write import Write, resuming
@@ -154,7 +153,7 @@ class _Batch:
                 record_success(write, self._session_id, done, self._progress, progress)
             else:
                 record_failure(write, self._session_id, self._messages, progress, UnusableReply())
-            commit_and_embed(write)
+            write.commit()
         return Extracted(decisions, len(done) == self._progress.pending, failed=bool(self._messages) and not done)
 
     @contextmanager

@@ -28,6 +28,7 @@ def tidy_sources(
     """Returns the write to go on with."""
     if positions := [message.position for message in only_restating(batch, decisions)]:
         write.add(_sql("hide_passages", user_id=write.user_id, positions=positions, now=write.now))
+        write.index.changed.update(positions)
     unwanted, drops_sensitive = [], write.service.profile.sensitive == "drop"
     for item, decision in zip(checked, decisions, strict=True):
         proposed = item.proposed if isinstance(item, Decision) else item.memory

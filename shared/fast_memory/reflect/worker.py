@@ -24,20 +24,26 @@ def reflect(service: Service, user_id: str) -> None:
         embed_in_background(service)
         return
     observability.note_user(user_id)
-    try:
-        with deadline.within(_EMBEDDING_SECONDS):
-            more = embed_backlog(service, user_id)
-    except EmbeddingsUnavailable as error:
-        observability.note_error(error)
-        more = False  # the schedule will try again
+    more = _embed(service, user_id)
     while service.model and (session_id := service.database.get(_read_next_due(user_id))):
         if deadline.remaining() < _SECONDS_FOR_A_STEP:
             more = True
             break
         with deadline.within(_MOST_STEP_SECONDS):
             _step(service, user_id, session_id)
+        more = more or _embed(service, user_id)  # the new facts
     if more:
         service.queue.wake(user_id)
+
+
+def _embed(service: Service, user_id: str) -> bool:
+    """True if there is more to do."""
+    try:
+        with deadline.within(_EMBEDDING_SECONDS):
+            return embed_backlog(service, user_id)
+    except EmbeddingsUnavailable as error:
+        observability.note_error(error)
+        return False  # the schedule will try again
 
 
 def _read_next_due(user_id: str) -> Read[str | None]:

@@ -24,7 +24,6 @@ from fast_memory.remember.outcome import EXTRACT_NOW, Outcome
 from fast_memory.replies import Remembered
 from fast_memory.service import Service
 from fast_memory.store.idempotency import IdempotencyKey
-from fast_memory.store.index.embedding import commit_and_embed
 from fast_memory.store.users import read_backlog, read_user
 from fast_memory.store.write import Write, changing, writing
 
@@ -60,8 +59,8 @@ def remember(service: Service, caller: Caller, request: RememberRequest, idempot
             write, outcome = _store(write, request, facts, turn)
             if key:
                 write.add(key.save(write.user, outcome.to_store()))
-        embedded = commit_and_embed(write, backlog)
-    pending, degraded = max(0, backlog.result.pending - embedded.passages), [*embedded.degraded, *write.degraded]
+        write.commit(backlog)
+    pending, degraded = backlog.result.pending, [*write.degraded]
 
     if outcome.extract_now:
         extracted = extract_now(service, user_id, session_id, work_is_due=outcome.work_is_due)

@@ -9,10 +9,11 @@ from fast_memory.records.rows import FORMAT, User
 from fast_memory.records.times import utc_now
 
 _sql = SqlFile(__file__)
+LEFT_FOR_RECALL = 16  # so many passages without a vector wake no worker: the next recall embeds them with its query
 
 
 class Backlog(Record):
-    pending: int  # messages to extract from, and passages to embed
+    pending: int  # messages to extract from, and passages to embed if those are more than a recall takes
     failed: int
 
 
@@ -50,8 +51,13 @@ def read_spaces_unforgotten(user: User) -> Read[bool]:
     return together(secrets, lambda found: found == [space.secret for space in user.spaces])
 
 
+def read_is_unchanged(user: User) -> Read[bool | None]:
+    """Whether nothing that a model could be shown has changed since the user was read."""
+    return _sql("is_unchanged", user_id=user.user_id, revision=user.revision, secret=user.secret).reading(Rows.value)
+
+
 def read_backlog(user_id: str, embedding_model: str | None) -> Read[Backlog]:
-    return _sql("backlog", user_id=user_id, model=embedding_model).one(Backlog)
+    return _sql("backlog", user_id=user_id, model=embedding_model, left_for_recall=LEFT_FOR_RECALL).one(Backlog)
 
 
 def save_user(user: User) -> Statement:

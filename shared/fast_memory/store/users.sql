@@ -24,19 +24,21 @@ SELECT to_json(state) FROM (
 -- name: secret
 SELECT to_json(secret) FROM users WHERE user_id = :user_id;
 
+-- name: is_unchanged
+SELECT to_json(revision = :revision AND secret = :secret) FROM users WHERE user_id = :user_id;
+
 -- name: save
 UPDATE users SET secret = :secret, revision = :revision, next_position = :next_position, has_cache = :has_cache,
     has_messages = :has_messages, has_forgotten = :has_forgotten, embedded_through = :embedded_through,
+    packed_through = :packed_through, stale_cache = :stale_cache,
     format = :format, upgraded_through = :upgraded_through, created_at = :created_at
 WHERE user_id = :user_id;
 
 -- name: backlog
 SELECT json_build_object(
     'pending', count(*) FILTER (WHERE extraction = 'pending') + (
-        SELECT count(*) FROM passages
-        WHERE user_id = :user_id AND CAST(:model AS text) IS NOT NULL AND model IS DISTINCT FROM :model AND position >= (
-            SELECT CASE WHEN embedded_with = :model THEN embedded_through ELSE 0 END FROM users WHERE user_id = :user_id
-        )
+        SELECT CASE WHEN count(*) > :left_for_recall THEN count(*) ELSE 0 END FROM passages
+        WHERE CAST(:model AS text) IS NOT NULL AND {unembedded}
     ),
     'failed', count(*) FILTER (WHERE extraction = 'failed')
 ) FROM messages WHERE user_id = :user_id AND extraction IN ('pending', 'failed');

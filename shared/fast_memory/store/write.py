@@ -17,11 +17,20 @@ from fast_memory.records.times import utc_now
 from fast_memory.replies import Degraded
 from fast_memory.service import Service
 from fast_memory.store.index.changes import IndexChanges
+from fast_memory.store.index.packs import PACK_SIZE, packable, repack
 from fast_memory.store.memories import MemoryChanges, count_memories
 from fast_memory.store.messages import MessageChanges
 from fast_memory.store.responses import forget_responses
 from fast_memory.store.tombstones import Tombstones, add_tombstones
-from fast_memory.store.users import create_user, lock_user, new_secret, read_spaces_unforgotten, read_user, save_user
+from fast_memory.store.users import (
+    LEFT_FOR_RECALL,
+    create_user,
+    lock_user,
+    new_secret,
+    read_spaces_unforgotten,
+    read_user,
+    save_user,
+)
 
 
 @contextmanager
@@ -86,7 +95,8 @@ class Write:
 
     def replace_secret(self) -> None:
         """From the commit on, no cached answer can be read, and no work that is under way can store its result."""
-        self.user = self.user.but(secret=new_secret(), has_cache=False, has_forgotten=True)
+        stale_cache = self.user.stale_cache or self.user.has_cache  # the schedule deletes it
+        self.user = self.user.but(secret=new_secret(), has_cache=False, stale_cache=stale_cache, has_forgotten=True)
         self.add(*forget_responses(self.user_id))
 
     def commit(self, *reads: Statement | None) -> None:
@@ -97,8 +107,7 @@ class Write:
         """Sends the changes so far. The write that it returns goes on in the same transaction, and sees them."""
         self.transaction.run(*self.statements())
         rest = Write(self.service, self.transaction, self._user_afterwards())
-        rest.now, rest._afterwards, rest.index.to_embed = self.now, self._afterwards, self.index.to_embed
-        rest.degraded = self.degraded
+        rest.now, rest._afterwards, rest.degraded = self.now, self._afterwards, self.degraded
         return rest
 
     def send(self, statements: list[Statement], *reads: Statement | None) -> None:
@@ -112,6 +121,10 @@ class Write:
         changes = self.memories.changes
         for before, after in changes:
             self.index.change_memory(before, after)
+        user = self._user_afterwards()
+        if self.service.embedder and _batches_waiting(user) > _batches_waiting(self.user):
+            self.after_commit(self.service.queue.wake)
+        to_pack = self.index.changed.union(range(self.user.packed_through, user.packed_through, PACK_SIZE))
         return [
             *self.memories.statements(self.user_id),
             *self.messages.statements(self.user_id),
@@ -119,7 +132,8 @@ class Write:
             *self.ties.statements(changes),
             *([add_tombstones(self.user_id, self.tombstones)] if self.tombstones else ()),
             *self.further,
-            save_user(self._user_afterwards()),
+            save_user(user),
+            *repack(self.user_id, (position for position in to_pack if position < user.packed_through)),
         ]
 
     def _user_afterwards(self) -> User:
@@ -130,7 +144,8 @@ class Write:
             revision=user.revision + is_visible,
             next_position=self.index.next_position,
             has_messages=user.has_messages or bool(messages.inserted),
-            embedded_through=min([user.embedded_through, *self.index.to_embed]),
+            embedded_through=min([user.embedded_through, *self.index.added]),
+            packed_through=packable(self.index.next_position),
         )
 
     def _check_room(self) -> None:
@@ -139,3 +154,8 @@ class Write:
         growth = self.memories.growth
         if growth > 0 and self.transaction.get(count_memories(self.user_id, self.now)) + growth > MAX_MEMORIES:
             raise TooLarge(f"the user would be over the limit of {MAX_MEMORIES:,} memories")
+
+
+def _batches_waiting(user: User) -> int:
+    """Of passages that may lack a vector, beyond the first. The worker is woken once for each, not by every write."""
+    return max(0, user.next_position - user.embedded_through - 1) // LEFT_FOR_RECALL

@@ -12,7 +12,6 @@ from fast_memory.errors import NoSuchUser
 from fast_memory.facts.admission import screen
 from fast_memory.records.rows import FORMAT, FORMAT_WITH_TIES, Memory, Message
 from fast_memory.service import Service
-from fast_memory.store.index.changes import rewrite_traits
 from fast_memory.store.write import Write, changing
 
 _sql = SqlFile(__file__)
@@ -71,7 +70,7 @@ def _describe_again(write: Write) -> None:
     page = {"user_id": user_id, "after": after, "through": after + STEP}
     memories, messages = _sql("memories_between", **page).all(Memory), _sql("messages_between", **page).all(Message)
     write.transaction.run(memories, messages)
-    write.add(rewrite_traits(user_id, memories.result, messages.result))
+    write.index.rewrite_traits(memories.result, messages.result)
     if after + STEP < write.user.next_position - 1:
         write.user = write.user.but(upgraded_through=after + STEP)
     else:

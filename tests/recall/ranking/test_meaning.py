@@ -9,11 +9,14 @@ from fast_memory.adapters import local_embeddings
 from fast_memory.adapters.local_embeddings import LocalEmbedder
 from fast_memory.errors import EmbeddingsUnavailable
 from fast_memory.recall.ranking.corpus import Corpus
+from fast_memory.recall.ranking.meaning import Meaning
 from fast_memory.recall.ranking.query import Query
 from fast_memory.recall.ranking.scoring import Ranking
 from fast_memory.recall.ranking.shortlist import Demand
+from fast_memory.recall.ranking.words import Words
+from fast_memory.recall.scan import Passages
 from fast_memory.store.index.passages import message_passages
-from fast_memory.store.index.vectors import pack
+from fast_memory.store.index.vectors import pack, sign_bytes
 
 NOW = datetime(2030, 6, 12, 12, tzinfo=UTC)
 
@@ -22,8 +25,9 @@ def relevant(query, vectors, order):
     """The positions that meaning alone makes relevant, when Postgres returns the passages in this order."""
     said = {"content": "a note", "role": "user", "name": None, "created_at": NOW}
     traits = b"".join(message_passages(n, session_id=str(n), **said)[0].traits for n in order)
-    distances = ((vectors[order] > 0) != (query > 0)).sum(axis=1).astype(">i2").tobytes()
-    ranking = Ranking(Query("", NOW, query.tobytes()), Corpus(traits, distances, 3), [])
+    corpus = Corpus([Passages(traits, b"".join(sign_bytes(vectors[n].tobytes()) for n in order))], 3)
+    asked, meaning = Query("", NOW, by_meaning=True), Meaning(query.tobytes(), corpus.distances(query.tobytes(), {}))
+    ranking = Ranking(asked, corpus, Words(asked, corpus, [], None, None), meaning)
     fetched = [pack(vectors[n].tobytes())[1] for n in ranking.shortlist(Demand(500, 10)).passages]
     return [item.owner for item in ranking.refine(fetched, explain=False) if item.relevant]
 

@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fast_memory.recall.scan import Passages
 from fast_memory.store.index.passages import CONVERSATION, TRAIT_FIELDS
+from fast_memory.store.index.vectors import sign_bytes
 
 Array = NDArray[Any]
 
@@ -18,17 +20,13 @@ class Corpus:
 
     def __init__(
         self,
-        traits: bytes,
-        distances: bytes | None,
+        passages: list[Passages],
         series_readings: int,
         allowed: list[int] | None = None,
         left_out: Collection[int] = (),
     ) -> None:
-        """`traits` come in any order, and `distances` in the same: big-endian int16, -1 where there is no vector.
-
-        `allowed` and `left_out` name items by their first positions.
-        """
-        records = np.frombuffer(traits, TRAITS)
+        """`allowed` and `left_out` name items by their first positions."""
+        records = np.frombuffer(b"".join(alike.traits for alike in passages), TRAITS)
         keys = records["group"].astype(np.int64) << 31 | records["position"]
         order = keys.argsort()
         if allowed is not None:
@@ -40,8 +38,25 @@ class Corpus:
         if left_out:
             order = order[np.isin(owners(records)[order], list(left_out), invert=True)]
         self.traits = records.take(order)
-        self.distances = np.frombuffer(distances, ">i2")[order].astype(np.int16) if distances else None
+        self._passages, self._order = passages, order
         self.memories = int(np.count_nonzero(self.traits["group"] < CONVERSATION))
+
+    def distances(self, vector: bytes, fresh: dict[int, bytes]) -> Array:
+        """In how many signs each row's vector differs from this one; -1 where it has none that can be compared.
+
+        `fresh` has the vectors that were made after the passages were read, by position.
+        """
+        signs = sign_bytes(vector)
+        found = []
+        for traits, theirs in self._passages:
+            count = len(traits) // TRAITS.itemsize
+            found.append(differences(signs, theirs) if len(theirs) == count * len(signs) else np.full(count, -1, "i2"))
+        distances: Array = np.concatenate(found).take(self._order)
+        if fresh:
+            positions = self.traits["position"]
+            rows = np.isin(positions, list(fresh)).nonzero()[0]
+            distances[rows] = differences(signs, b"".join(sign_bytes(fresh[at]) for at in positions[rows].tolist()))
+        return distances
 
     def hits(self, postings: list[bytes]) -> tuple[Array, Array]:
         """For each occurrence in a passage that is here: which of the lists holds it, and the passage's row.
@@ -55,6 +70,15 @@ class Corpus:
         rows = rows_from_one.take(positions, mode="clip")
         here = rows > 0
         return np.arange(len(counts)).repeat(counts)[here], rows[here].astype(np.intp) - 1
+
+
+def differences(signs: bytes, others: bytes) -> Array:
+    """Hamming distances, to others of the same length that are laid end to end."""
+    word = np.uint8 if len(signs) % 8 else np.uint64
+    asked = np.frombuffer(signs, word)
+    differing = np.bitwise_count(np.frombuffer(others, word) ^ np.tile(asked, len(others) // len(signs)))
+    distances: Array = np.einsum("pw->p", differing.reshape(-1, len(asked)).astype(np.int16))
+    return distances
 
 
 def owners(traits: Array) -> Array:

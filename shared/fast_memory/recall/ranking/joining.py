@@ -8,18 +8,15 @@ _GROUPS_APART = 0x0123_4567  # times an owner's number, it never reaches the bit
 _ELEMENT_BYTES = 8
 
 
-def join_traits(traits: list[bytes], starts: list[int]) -> bytes:
+def renumbered(traits: bytes, owner: int, start: int) -> bytes:
     """Two owners may each have a conversation or a series of the same name, which must not become one."""
-    joined = bytearray().join(traits)
-    records, first = np.frombuffer(joined, TRAITS), 0
-    for owner, (own, start) in enumerate(zip(traits, starts, strict=True)):
-        theirs = records[first : first + len(own) // TRAITS.itemsize]
-        first += len(theirs)
-        if owner:
-            theirs["position"] += start
-            groups = theirs["group"]
-            np.bitwise_xor(groups, owner * _GROUPS_APART, out=groups, where=groups > 0)
-    return bytes(joined)
+    if not owner:
+        return traits
+    records = np.frombuffer(changed := bytearray(traits), TRAITS)
+    records["position"] += start
+    groups = records["group"]
+    np.bitwise_xor(groups, owner * _GROUPS_APART, out=groups, where=groups > 0)
+    return bytes(changed)
 
 
 def join_postings(postings: list[list[bytes]], starts: list[int]) -> list[bytes]:

@@ -20,6 +20,7 @@ _SHARED_DISCOUNT = 0.8
 class Meaning:
     def __init__(self, vector: bytes, distances: Array) -> None:
         self._vector = _unit(np.frombuffer(vector, "<f4"))
+        self.dimensions = len(self._vector)
         self.known = distances >= 0
         # The share of sign bits that differ estimates the angle between two vectors.
         self._gaps = 1 - np.cos(distances * np.float32(np.pi / len(self._vector)))

@@ -4,12 +4,10 @@ A score is a weighted sum of signals. The first pass knows meaning only from sig
 estimate with the cosine of the shortlist's vectors and changes nothing else.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from fast_memory.recall.postings import Neighbour
 from fast_memory.recall.ranking import links
 from fast_memory.recall.ranking.corpus import Array, Corpus, owners
 from fast_memory.recall.ranking.dialogue import partners
@@ -97,27 +95,16 @@ class Shortlist:
 
 
 class Ranking:
-    def __init__(
-        self,
-        query: Query,
-        corpus: Corpus,
-        postings: list[bytes],
-        firm: list[bytes] | None = None,
-        related: Mapping[Neighbour, bytes] | None = None,
-    ) -> None:
-        """`postings` has one entry for each of the query's terms, and so has `firm`: see `Postings`."""
-        self._traits, self._split = corpus.traits, corpus.memories
+    def __init__(self, query: Query, corpus: Corpus, words: Words, meaning: Meaning | None) -> None:
+        self._traits, self._split, self._meaning = corpus.traits, corpus.memories, meaning
         count = len(self._traits)
-        self._meaning = None
-        if query.vector and corpus.distances is not None:
-            self._meaning = Meaning(query.vector, corpus.distances)
         self._closeness = self._meaning.estimates() if self._meaning else np.zeros(count, np.float32)
 
         # score = (base + meaning_weight * closeness) * kept + added
         self._base, self._meaning_weight, self._added = np.zeros((3, count), np.float32)
         self._kept = np.ones(count, np.float32)
         self._matches, self._called_for, self._hopeful = np.zeros((3, count), bool)
-        self._corpus, self._words = corpus, Words(query, corpus, postings, firm, related)
+        self._corpus, self._words = corpus, words
         self._anchors: dict[int, float] = {}
         self._lifts: dict[str, Array] = {}
         self._asks_instances = query.asks_instances

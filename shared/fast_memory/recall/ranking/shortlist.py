@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from fast_memory.limits import TOKEN_BYTES
-from fast_memory.recall.ranking.corpus import Array
-from fast_memory.store.index.passages import CONVERSATION, SIZE_UNIT
+from fast_memory.recall.ranking.corpus import Array, Corpus
+from fast_memory.recall.ranking.words import Words
+from fast_memory.store.index.passages import CONVERSATION, FIRST, SENSITIVE, SIZE_UNIT
 
 _MARGIN = 1.2  # for near-duplicates, and for items that turn out not to fit
 _IN_DOUBT = 8  # how many more are fetched because their vectors may lift them
@@ -19,6 +20,18 @@ class Demand:
     budget_tokens: int
     limit: int
     spare: int = 0  # items that the caller expects to pass over
+
+
+def all_seem_sure(corpus: Corpus, words: Words, demand: Demand) -> bool:
+    """Whether everything may well be shown, however it ranks. Only the texts can tell for certain."""
+    traits, split = corpus.traits, corpus.memories
+    if len(traits) > demand.limit:
+        return False
+    if int(traits["size"].sum()) * SIZE_UNIT + len(traits) * _LABEL_BYTES > TOKEN_BYTES * demand.budget_tokens:
+        return False
+    # A message or a sensitive memory is shown only if it matches.
+    is_private = traits["flags"][:split] & (SENSITIVE | FIRST) == SENSITIVE
+    return bool(words.firm_matches[:split][is_private].all() and words.firm_matches[split:].all())
 
 
 def contenders(traits: Array, rows: Array, scores: Array, doubt: float, demand: Demand) -> tuple[Array, bool]:

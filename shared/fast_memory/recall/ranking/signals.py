@@ -62,7 +62,7 @@ def memory_evidence(query: Query, corpus: Corpus, words: Words) -> Evidence:
     }
     if (related := words.related(words.rarity)) is not None:
         signals["related"] = related[:split]
-    if query.vector is None and query.asks_advice:  # with no word in common, a preference is the best guess
+    if query.asks_advice and not query.by_meaning:  # with no word in common, a preference is the best guess
         signals["standing"] = traits["flags"] & LIKING > 0
     if not query.has_subject and len(query.terms) > 1:  # small talk, such as "good morning"
         matches = matches & (traits["flags"] & SENSITIVE == 0)

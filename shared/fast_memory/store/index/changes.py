@@ -11,7 +11,7 @@ from pydantic_core import to_json
 from fast_memory.adapters.statements import SqlFile, Statement
 from fast_memory.records.ids import digest
 from fast_memory.records.rows import BLOCK_SIZE, Memory, Message
-from fast_memory.store.index.passages import Passage, embedding_text, memory_passage, message_passages
+from fast_memory.store.index.passages import Passage, memory_passage, message_passages
 
 _sql = SqlFile(__file__)
 
@@ -48,17 +48,6 @@ def _passages_of(message: Message, position: int) -> list[Passage]:
     )
 
 
-def rewrite_traits(user_id: str, memories: list[Memory], messages: list[Message]) -> Statement:
-    """Of items that are in the index already. Their terms and vectors stay."""
-    of_items = [[_passage_of(memory)] for memory in memories] + [_passages_of(one, one.position) for one in messages]
-    rows = [
-        {"position": passage.position, "part": part, "traits": passage.traits.hex()}
-        for passages in of_items
-        for part, passage in enumerate(passages)
-    ]
-    return _sql("rewrite_traits", user_id=user_id, rows=to_json(rows))
-
-
 def _is_indexed(memory: Memory) -> bool:
     is_corrected_reading = memory.series and memory.is_past
     return memory.status != "flagged" and not is_corrected_reading
@@ -72,8 +61,10 @@ def _reach(memory: Memory) -> tuple[str | None, datetime | None]:
 class IndexChanges:
     def __init__(self, next_position: int) -> None:
         self.next_position = next_position
-        self.to_embed: dict[int, str] = {}
+        self.added: set[int] = set()  # the positions of new texts
+        self.changed: set[int] = set()  # of all passages that are added, altered or removed
         self._passages: list[dict[str, Any]] = []
+        self._rewritten: list[dict[str, Any]] = []
         self._postings: dict[int, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         self._removed: dict[int, list[int]] = defaultdict(list)
 
@@ -92,7 +83,7 @@ class IndexChanges:
         if before:
             self.remove([before.position])
         if after:
-            self._add(_passage_of(after), 0, after.content, *_reach(after))
+            self._add(_passage_of(after), 0, *_reach(after))
 
     def add_message(self, message: Message, position: int, most_parts: int | None = None) -> int:
         """Returns how many positions it takes. A rewritten message must stay within those that it had."""
@@ -101,32 +92,43 @@ class IndexChanges:
             extra = passages.pop()
             passages[-1] = replace(passages[-1], end=extra.end, terms=passages[-1].terms + extra.terms)
         for part, passage in enumerate(passages):
-            text = embedding_text(message.content[passage.start : passage.end], name=message.name)
-            self._add(passage, part, text, message.agent_id, None)
+            self._add(passage, part, message.agent_id, None)
         return len(passages)
+
+    def rewrite_traits(self, memories: list[Memory], messages: list[Message]) -> None:
+        """Of items that are in the index already. Their terms and vectors stay."""
+        of_items = [[_passage_of(one)] for one in memories] + [_passages_of(one, one.position) for one in messages]
+        for passages in of_items:
+            for part, passage in enumerate(passages):
+                self.changed.add(passage.position)
+                self._rewritten.append({"position": passage.position, "part": part, "traits": passage.traits.hex()})
 
     def remove(self, positions: Iterable[int]) -> None:
         for position in positions:
+            self.changed.add(position)
             self._removed[position // BLOCK_SIZE].append(position)
 
     def statements(self, user_id: str) -> Iterator[Statement]:
         for block, positions in self._removed.items():
             yield _sql("remove_passages", user_id=user_id, positions=positions)
             yield _sql("remove_postings", user_id=user_id, block=block, positions=positions)
+        if self._rewritten:
+            yield _sql("rewrite_traits", user_id=user_id, rows=to_json(self._rewritten))
         if self._passages:
             yield _sql("add_passages", user_id=user_id, rows=to_json(self._passages))
         for block, postings in self._postings.items():
             arrays = {term: "{" + ",".join(positions) + "}" for term, positions in postings.items()}
             yield _sql("add_postings", user_id=user_id, block=block, terms=to_json(arrays))
 
-    def _add(self, passage: Passage, part: int, text: str, agent_id: str | None, expires_at: object) -> None:
+    def _add(self, passage: Passage, part: int, agent_id: str | None, expires_at: object) -> None:
         self._describe(passage, part, agent_id, expires_at)
-        self.to_embed[passage.position] = text
+        self.added.add(passage.position)
         postings, position = self._postings[passage.position // BLOCK_SIZE], str(passage.position)
         for term in passage.terms:
             postings[term].append(position)
 
     def _describe(self, passage: Passage, part: int, agent_id: str | None, expires_at: object) -> None:
+        self.changed.add(passage.position)
         self._passages.append(
             {
                 "position": passage.position,

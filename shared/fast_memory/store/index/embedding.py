@@ -1,49 +1,39 @@
-"""Gives passages their vectors: a few at once after a write, the rest in the background. No text is embedded twice."""
+"""Gives passages their vectors. No write waits for that: the worker does it, or else the next recall.
+
+Whoever saves vectors holds the user's lease on embedding, and saves nothing if a forget has come in between.
+"""
 
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import cache
-from typing import NamedTuple, TypedDict
+from typing import TypedDict
 
 from pydantic_core import to_json
 
-from fast_memory import deadline, observability
+from fast_memory import deadline
 from fast_memory.adapters.statements import Read, Rows, SqlFile, Statement
-from fast_memory.errors import EmbeddingsRefused, Unavailable
-from fast_memory.records.base import Record
+from fast_memory.errors import EmbeddingsRefused
 from fast_memory.records.ids import digest
 from fast_memory.records.rows import User
 from fast_memory.records.times import utc_now
-from fast_memory.replies import Degraded
 from fast_memory.service import Service
+from fast_memory.store.index.packs import repack
 from fast_memory.store.index.passages import embedding_text
 from fast_memory.store.index.vectors import pack
 from fast_memory.store.users import hold_lock, read_user
-from fast_memory.store.write import Write
 
 _sql = SqlFile(__file__)
-_MOST_AT_ONCE = 16
-FOREGROUND_SECONDS = 3
 _BATCH = 64  # at the longest, well under the 300,000 tokens that OpenAI takes in one request
 _LEASE = timedelta(seconds=40)
 _SECONDS_FOR_A_BATCH = 10
+
+Texts = dict[int, str]  # by position
 
 
 class _Vector(TypedDict):
     digest: str
     signs: str | None
     vector: str | None
-
-
-class _Unembedded(Record):
-    position: int
-    name: str | None
-    text: str
-
-
-class Embedded(NamedTuple):
-    passages: int = 0
-    degraded: tuple[Degraded, ...] = ()
 
 
 def model_tag(service: Service) -> str:
@@ -55,37 +45,26 @@ def _tag_of(model: str | None) -> str:
     return digest(model)[:8]
 
 
-def commit_and_embed(write: Write, *reads: Statement | None) -> Embedded:
-    """Embeds a few new passages before it returns, and leaves more than that to the worker."""
-    service, statements = write.service, write.statements()
-    texts = write.index.to_embed if service.embedder else {}
-    if len(texts) > _MOST_AT_ONCE:
-        write.after_commit(service.queue.wake)
-        texts = {}
-    twins = _read_twins(service, write.user_id, texts) if texts else None
-    write.send(statements, *reads, twins)
-    if twins is None:
-        return Embedded()
-    try:
-        _embed(service, write.user, texts, twins.result, FOREGROUND_SECONDS)
-    except Unavailable as error:  # the write has been committed, so this only leaves work for later
-        observability.note_error(error)
-        return Embedded(degraded=("embeddings",))
-    return Embedded(len(texts))
+def read_latest_unembedded(service: Service, user_id: str, limit: int) -> Read[Texts]:
+    """Newest first."""
+    return _sql("latest_unembedded", user_id=user_id, model=service.embedding_model, limit=limit).reading(_as_texts)
+
+
+def save_unless_busy(
+    service: Service, user: User, texts: Texts, vectors: dict[str, bytes], *, are_all: bool
+) -> list[Statement]:
+    """For a recall, which waits for no lock. `vectors` are by text, and `are_all` that the user lacked.
+
+    If they are all, the revision stays: any recall at that revision has embedded them for itself.
+    """
+    now = utc_now()  # a lease that ends at once, and so need not be released
+    rows = {position: _as_row(_digest(service, text), vectors[text]) for position, text in texts.items()}
+    saves, _ = _saving(service, user, rows, now, changes=0 if are_all else len(rows))
+    return [_sql("lease_unless_locked", user_id=user.user_id, now=now), *saves]
 
 
 def retry_refused_passages(user_id: str) -> Statement:
     return _sql("retry", user_id=user_id)
-
-
-def _read_twins(service: Service, user_id: str, texts: dict[int, str]) -> Read[list[_Vector]]:
-    """The vectors of those texts that were embedded before."""
-    return _sql("twins", user_id=user_id, digests=list(set(_digests(service, texts).values()))).reading(Rows.values)
-
-
-def _digests(service: Service, texts: dict[int, str]) -> dict[int, str]:
-    tag = model_tag(service)
-    return {position: tag + digest(text)[:24] for position, text in texts.items()}
 
 
 def embed_backlog(service: Service, user_id: str) -> bool:
@@ -95,35 +74,19 @@ def embed_backlog(service: Service, user_id: str) -> bool:
         until = utc_now() + _LEASE
         leased = _sql("lease", user_id=user_id, model=model, now=utc_now(), until=until).reading(bool)
         user = read_user(user_id)
-        waiting = _sql("unembedded", user_id=user_id, model=model, limit=_BATCH).all(_Unembedded)
+        waiting = _sql("first_unembedded", user_id=user_id, model=model, limit=_BATCH).reading(_as_texts)
         database.run(leased, user, waiting, durable=False)
         if not (leased.result and user.result):
             return False
         try:
-            texts = {item.position: embedding_text(item.text, name=item.name) for item in waiting.result}
-            twins = database.get(_read_twins(service, user_id, texts))
-            more = _embed(service, user.result, texts, twins, _LEASE.seconds)
+            rows = _vectors_of(service, user_id, waiting.result)
+            saves, has_more = _saving(service, user.result, rows, until, changes=len(rows))
+            # Not waiting for the disk is safe: the vectors and the mark of how far they reach are lost together.
+            database.run(hold_lock(user_id), *saves, durable=False)
+            more = bool(has_more.result)
         finally:
             database.run(_sql("release", user_id=user_id, until=until), durable=False)
     return more
-
-
-def _embed(service: Service, user: User, texts: dict[int, str], twins: list[_Vector], seconds: float) -> bool:
-    digests = _digests(service, texts)
-    known = {twin["digest"]: twin for twin in twins}
-    new = {digests[position]: text for position, text in texts.items() if digests[position] not in known}
-    with deadline.within(seconds):
-        vectors = embed_or_skip(service, list(new.values()))
-    for name, vector in zip(new, vectors, strict=True):
-        signs, packed = pack(vector) if vector else (None, None)
-        known[name] = {"digest": name, "signs": signs, "vector": packed.hex() if packed else None}
-    rows = [{**known[name], "position": position} for position, name in digests.items()]
-    common = {"user_id": user.user_id, "model": service.embedding_model}
-    save = _sql("save_vectors", **common, secret=user.secret, positions=list(texts), rows=to_json(rows))
-    has_more = _sql("advance_embedded", **common, changes=len(rows)).reading(Rows.value)
-    # Not waiting for the disk is safe: the vectors and the mark of how far they reach are lost together, or not at all.
-    service.database.run(hold_lock(user.user_id), save, has_more, durable=False)
-    return bool(has_more.result)
 
 
 def embed_or_skip(service: Service, texts: list[str]) -> list[bytes | None]:
@@ -137,3 +100,39 @@ def embed_or_skip(service: Service, texts: list[str]) -> list[bytes | None]:
         service.embedder.embed(["test"])  # if this is refused too, the fault is not the text's
         return [None]
     return embed_or_skip(service, texts[: len(texts) // 2]) + embed_or_skip(service, texts[len(texts) // 2 :])
+
+
+def _vectors_of(service: Service, user_id: str, texts: Texts) -> dict[int, _Vector]:
+    """A text that was embedded before takes its twin's vector."""
+    digests = {text: _digest(service, text) for text in texts.values()}
+    twins = _sql("twins", user_id=user_id, digests=list(digests.values())).reading(Rows.values)
+    known: dict[str, _Vector] = {twin["digest"]: twin for twin in service.database.get(twins)}
+    new = [text for text, name in digests.items() if name not in known]
+    with deadline.within(_LEASE.seconds):
+        for text, vector in zip(new, embed_or_skip(service, new), strict=True):
+            known[digests[text]] = _as_row(digests[text], vector)
+    return {position: known[digests[text]] for position, text in texts.items()}
+
+
+def _saving(
+    service: Service, user: User, rows: dict[int, _Vector], lease: datetime, *, changes: int
+) -> tuple[list[Statement], Read[bool | None]]:
+    """The statements, and the one of them that says whether more passages wait."""
+    common = {"user_id": user.user_id, "model": service.embedding_model, "lease": lease}
+    listed = to_json([{**row, "position": position} for position, row in rows.items()])
+    save = _sql("save_vectors", **common, secret=user.secret, positions=list(rows), rows=listed)
+    has_more = _sql("advance_embedded", **common, changes=changes).reading(Rows.value)
+    return [save, *repack(user.user_id, rows, lease), has_more], has_more
+
+
+def _as_texts(rows: Rows) -> Texts:
+    return {row["position"]: embedding_text(row["text"], name=row["name"]) for row in rows.values()}
+
+
+def _as_row(name: str, vector: bytes | None) -> _Vector:
+    signs, packed = pack(vector) if vector else (None, None)
+    return {"digest": name, "signs": signs, "vector": packed.hex() if packed else None}
+
+
+def _digest(service: Service, text: str) -> str:
+    return model_tag(service) + digest(text)[:24]

@@ -1,14 +1,9 @@
--- name: unembedded
-SELECT json_build_object('position', p.position, 'name', m.name, 'text', coalesce(
-    substr(m.content, p.starts + 1, p.ends - p.starts),
-    (SELECT content FROM memories WHERE user_id = :user_id AND position = p.position LIMIT 1)
-)) FROM (
-    SELECT * FROM passages WHERE user_id = :user_id AND model IS DISTINCT FROM :model AND position >= (
-        SELECT CASE WHEN embedded_with = :model THEN embedded_through ELSE 0 END FROM users WHERE user_id = :user_id
-    ) ORDER BY position LIMIT :limit
-) p LEFT JOIN LATERAL (
-    SELECT name, content FROM messages WHERE user_id = :user_id AND position = p.position - p.part LIMIT 1
-) m ON true;
+-- name: first_unembedded
+WITH p AS (SELECT * FROM passages WHERE {unembedded} ORDER BY position LIMIT :limit) SELECT {text_to_embed};
+
+-- name: latest_unembedded
+WITH p AS (SELECT * FROM passages WHERE {unembedded} ORDER BY position DESC LIMIT :limit)
+SELECT {text_to_embed} ORDER BY p.position DESC;
 
 -- name: twins
 -- Vectors of texts that were embedded before.
@@ -23,7 +18,7 @@ WITH saved AS (
     UPDATE passages p SET model = :model, signs = CAST(r.signs AS bit varying)
     FROM json_to_recordset(:rows) AS r (position integer, digest text, signs text, vector text)
     WHERE p.user_id = :user_id AND p.position = ANY(:positions) AND p.position = r.position
-        AND (SELECT secret FROM users WHERE user_id = :user_id) = :secret
+        AND (SELECT secret FROM users WHERE user_id = :user_id AND embedding_until = :lease) = :secret
     RETURNING r.*
 ), refused AS (
     DELETE FROM vectors WHERE user_id = :user_id AND position = ANY(ARRAY(SELECT position FROM saved WHERE vector IS NULL))
@@ -38,7 +33,7 @@ UPDATE users u SET revision = revision + :changes, embedded_with = :model, embed
         AND position >= CASE WHEN u.embedded_with = :model THEN u.embedded_through ELSE 0 END
     ORDER BY position LIMIT 1
 ), next_position)
-WHERE user_id = :user_id
+WHERE user_id = :user_id AND embedding_until = :lease
 RETURNING CAST(embedded_through < next_position AS text);
 
 -- name: lease
@@ -46,6 +41,11 @@ UPDATE users SET embedding_until = :until
 WHERE user_id = :user_id AND (embedding_until IS NULL OR embedding_until <= :now OR embedding_until = :until)
     AND (embedded_through < next_position OR embedded_with IS DISTINCT FROM :model)
 RETURNING CAST('true' AS text);
+
+-- name: lease_unless_locked
+UPDATE users SET embedding_until = :now WHERE user_id = :user_id AND EXISTS (
+    SELECT FROM users WHERE user_id = :user_id AND (embedding_until IS NULL OR embedding_until < :now) FOR UPDATE SKIP LOCKED
+);
 
 -- name: release
 UPDATE users SET embedding_until = NULL WHERE user_id = :user_id AND embedding_until = :until;

@@ -12,6 +12,10 @@ def pack(vector: bytes) -> tuple[str, bytes]:
 
 
 def signs_of(vector: bytes) -> str:
+    return "x" + sign_bytes(vector).hex()
+
+
+def sign_bytes(vector: bytes) -> bytes:
     import numpy as np
 
-    return "x" + np.packbits(np.frombuffer(vector, "<f4") > 0).tobytes().hex()
+    return np.packbits(np.frombuffer(vector, "<f4") > 0).tobytes()

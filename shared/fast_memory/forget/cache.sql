@@ -1,0 +1,3 @@
+-- name: purged
+-- Unless another forget has come since.
+UPDATE users SET stale_cache = false WHERE user_id = :user_id AND secret = :secret;

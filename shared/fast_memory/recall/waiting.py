@@ -1,0 +1,44 @@
+"""The passages that have no vector yet. A recall embeds them with its query, and saves the vectors."""
+
+from collections.abc import Callable, Iterator
+
+from fast_memory.adapters.statements import Statement
+from fast_memory.recall.embedding import Embedding
+from fast_memory.recall.owners import Owners
+from fast_memory.records.rows import User
+from fast_memory.service import Service
+from fast_memory.store.index.embedding import Texts, read_latest_unembedded, save_unless_busy
+
+
+class Waiting:
+    """Let `read` travel with the owners' rows."""
+
+    def __init__(self, service: Service, owners: Owners, embedding: Embedding) -> None:
+        self._service, self._owners, self._embedding = service, owners, embedding
+        self._most = embedding.most_waiting
+        self.read = owners.each(lambda owner: read_latest_unembedded(service, owner.user_id, self._most + 1))
+
+    def embed(self, meanwhile: Callable[[], object] | None = None) -> None:
+        self._embedding.call(([*texts.values()][: self._most] for texts in self.read.result), meanwhile)
+        if self._embedding.refused_a_stored_text:  # the worker finds out which
+            owners = self._owners.existing()
+            self._service.queue.wake(*(user.user_id for owner, user, _ in owners if self.read.result[owner]))
+
+    def vectors(self) -> dict[int, bytes]:
+        """By joined position."""
+        made = self._embedding.vectors
+        return {start + at: made[text] for _, start, texts, _ in self._embedded() for at, text in texts.items()}
+
+    def saves(self) -> list[Statement]:
+        return [
+            save
+            for user, _, texts, are_all in self._embedded()
+            for save in save_unless_busy(self._service, user, texts, self._embedding.vectors, are_all=are_all)
+        ]
+
+    def _embedded(self) -> Iterator[tuple[User, int, Texts, bool]]:
+        """For each owner who had some: their first joined position, the texts, and whether those were all."""
+        for owner, user, start in self._owners.existing():
+            waiting = self.read.result[owner]
+            if texts := {position: text for position, text in waiting.items() if text in self._embedding.vectors}:
+                yield user, start, texts, len(texts) == len(waiting) <= self._most
