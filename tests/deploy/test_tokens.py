@@ -9,6 +9,7 @@ from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
 from fast_memory.errors import ConfigurationError
 from tests.deploy.servers import Issuer
+from tests.promises.residue import process_holds
 
 
 @pytest.fixture
@@ -106,6 +107,14 @@ def test_known_keys_serve_for_an_hour_while_the_issuer_is_down(api, clock, issue
     clock.shift(3_600)
     assert memories(api, issuer.token()).status == 503
     assert api.contents() == ["Plays the cello"]  # the service key needs no issuer
+
+
+def test_the_issuers_failure_is_kept_without_the_request_that_met_it(api, issuer):
+    issuer.is_up = False
+    for _ in range(2):
+        assert memories(api, issuer.token(), key="zephyrine").status == 503
+    assert memories(api, "wrong").status == 401  # takes the place of the last event
+    assert not process_holds("zephyrine")
 
 
 def test_without_an_issuer_no_token_is_accepted(api, issuer):

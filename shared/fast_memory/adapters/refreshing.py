@@ -1,5 +1,6 @@
 """A value that is fetched from elsewhere and can change there: a secret, an issuer's signing keys."""
 
+import copy
 import math
 import threading
 import time
@@ -35,11 +36,16 @@ class Refreshing(Generic[T]):
                 try:
                     self._value, self._fetched_at = self._fetch(), now
                 except Unavailable as failure:
-                    self._failure = failure
+                    self._failure = _without_its_request(failure)
                 except FastMemoryError as failure:
                     # The source answered, and what it holds now is unusable: the old value was withdrawn.
-                    self._value, self._failure = None, failure
+                    self._value, self._failure = None, _without_its_request(failure)
                 self._tried_at = time.time()
             if self._value is None or abs(now - self._fetched_at) > USABLE_SECONDS:
-                raise self._failure.with_traceback(None)
+                raise _without_its_request(self._failure)
             return self._value
+
+
+def _without_its_request(failure: FastMemoryError) -> FastMemoryError:
+    """An error that has been raised holds every caller's variables, and so a user's words. A copy holds none."""
+    return copy.copy(failure)
