@@ -29,7 +29,7 @@ def memory(api, live):
 
 def test_the_manuals_example_prints_what_the_page_shows(api, live, capsys, pytestconfig):
     page = (pytestconfig.rootpath / "docs/teams.md").read_text("utf-8")
-    code, shown = re.findall(r"^```\w+\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
+    code, shown, *_ = re.findall(r"^```\w+\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
     exec(code, names := {})
     names["memory"].close()
     label = r"#\w{6} [\d-]+"

@@ -76,6 +76,23 @@ def test_the_schedule_then_blanks_the_sentence_and_no_other(api, model, acme, de
     assert api.dump()["forgotten_in_spaces"] == []
 
 
+def test_a_reply_that_was_stored_while_the_forget_was_under_way_is_blanked(api, clock, model, acme, dock):
+    """Its time is later than the forget's, which is taken when the forget begins."""
+    clock.shift(1)
+    by_chat(api, model)
+    clock.shift(-1)
+    acme.forget(keys=["dock"])
+    assert api.expire()["complete"] and tables_with(api, DOCK) == set()
+
+
+def test_a_new_space_of_the_same_name_keeps_its_replies(api, model, acme, dock):
+    acme.forget(keys=["dock"])
+    acme.forget(all=True)
+    acme.remember(f"The loading dock is {DOCK}", key="dock", value=DOCK)
+    by_chat(api, model)
+    assert api.expire()["complete"] and api.messages()[-1] == REPLY
+
+
 def test_a_message_of_a_space_is_lent_in_the_same_way(api, model, acme):
     acme.say("We moved the server keys to Zephyria", session_id="minutes", extract="never")
     model.script("answer", "The server keys were moved to Zephyria.")

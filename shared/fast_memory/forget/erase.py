@@ -40,8 +40,7 @@ def erase(service: Service, caller: Caller, dry_run: bool, *, is_replay: bool = 
                 user = write.user
                 if below is None and not is_replay:
                     log_erasure(write, kind="erase", keeps_system=not caller.is_owner)
-                if below is None:
-                    call_in_loans(write, None)
+                call_in_loans(write, None)  # at each step, since members can still read what is left
                 end = user.next_position if below is None else below
                 below = max(0, end - 1) // STEP * STEP
                 counts.update(_erase_from(write, below, system.result if system else []))

@@ -1,6 +1,13 @@
 -- name: note
 INSERT INTO forgotten_in_spaces (user_id, id, positions, at) VALUES (:user_id, :id, :positions, :at);
 
+-- name: drop_notes
+DELETE FROM forgotten_in_spaces WHERE user_id = :user_id;
+
+-- name: redate
+-- To after the erase's commit, so that it covers the replies that were stored until then.
+UPDATE forgotten_in_spaces SET at = :at WHERE user_id = :user_id AND id = :id;
+
 -- name: done
 DELETE FROM forgotten_in_spaces WHERE user_id = :user_id AND id = :id;
 

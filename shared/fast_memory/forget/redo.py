@@ -20,7 +20,7 @@ from fast_memory.records.caller import Caller
 from fast_memory.records.erasures import Erasure, Hashes
 from fast_memory.records.rows import Memory, Message
 from fast_memory.service import Service
-from fast_memory.store.responses import forget_responses
+from fast_memory.store.responses import drop_response_texts
 from fast_memory.store.write import Write, changing
 from fast_memory.text.phrases import cut_quote
 from fast_memory.text.sentences import merged
@@ -46,7 +46,7 @@ def forget_again(write: Write, entry: Erasure, found: Found) -> None:
             plan.requoted[memory.id] = _without_pieces(plan.requoted.get(memory.id, memory), found)
 
     write.now = entry.at  # so that the bars stop no later message
-    write.add(*forget_responses(write.user_id))  # in this backup, a tool's result may be all that holds it
+    write.add(drop_response_texts(write.user_id))  # in this backup, a tool's result may be all that holds it
     if entry.bars:
         write.add(add_bars(write.user_id, entry.bars, entry.at))
     carry_out(write, plan)

@@ -78,9 +78,9 @@ def read_last_wish(user_id: str) -> Read[datetime | None]:
     return _sql("last_wish", user_id=user_id).reading(_time)
 
 
-def forget_responses(user_id: str) -> list[Statement]:
+def drop_response_texts(user_id: str) -> Statement:
     """Nothing ties their texts to facts, so all of them go with any forget."""
-    return [_sql("drop_texts", user_id=user_id)]
+    return _sql("drop_texts", user_id=user_id)
 
 
 def delete_responses_of_emptied(user_id: str, session_ids: list[str]) -> Statement:

@@ -20,7 +20,7 @@ from fast_memory.store.index.changes import IndexChanges
 from fast_memory.store.index.packs import PACK_SIZE, packable, repack
 from fast_memory.store.memories import MemoryChanges, count_memories
 from fast_memory.store.messages import MessageChanges
-from fast_memory.store.responses import forget_responses
+from fast_memory.store.responses import drop_response_texts
 from fast_memory.store.tombstones import Tombstones, add_tombstones
 from fast_memory.store.users import (
     LEFT_FOR_RECALL,
@@ -97,7 +97,7 @@ class Write:
         """From the commit on, no cached answer can be read, and no work that is under way can store its result."""
         stale_cache = self.user.stale_cache or self.user.has_cache  # the schedule deletes it
         self.user = self.user.but(secret=new_secret(), has_cache=False, stale_cache=stale_cache, has_forgotten=True)
-        self.add(*forget_responses(self.user_id))
+        self.add(drop_response_texts(self.user_id))
 
     def commit(self, *reads: Statement | None) -> None:
         """`reads` see the changes."""
