@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+import click
+
 from benchmarks.faults.caller import PATIENCE_SECONDS, Caller
 from benchmarks.faults.clients import OFFICE, SESSIONS, WRITTEN_TO
 from benchmarks.faults.ledger import Item, Ledger, Owner
@@ -37,7 +39,6 @@ def audit(caller: Caller, ledger: Ledger) -> dict[str, int]:
     replies = _whole_replies(records)
     current = Counter((owner, r["key"]) for owner, r in records if r.get("status") == "active" and r.get("key"))
     roles = Counter(r["role"] for _, r in records if r["type"] == "message" and r["session_id"] == "questions")
-    everything = json.dumps(records)
     return {
         "acknowledged writes lost": len(Counter(ledger.written) - found),
         "facts never extracted": len(Counter(ledger.extractable) - found),
@@ -48,10 +49,19 @@ def audit(caller: Caller, ledger: Ledger) -> dict[str, int]:
             (turn.question.owner, opening(turn.word)) not in replies for turn in owed
         ),
         "keys with two current values": sum(values > 1 for values in current.values()),
-        "forgotten values still stored": sum(word in everything for word in ledger.forgotten),
+        "forgotten values still stored": _still_stored(ledger.forgotten, records),
         "still pending": _backlog(caller, "pending"),
         "background work given up on": _backlog(caller, "failed"),
     }
+
+
+def _still_stored(forgotten: list[str], records: list[Record]) -> int:
+    texts = [json.dumps(record) for record in records]
+    everything = "\n".join(texts)
+    left = [word for word in forgotten if word in everything]
+    for word in left:
+        click.echo(f"{word} is still in {next(text for text in texts if word in text)}", err=True)
+    return len(left)
 
 
 def _items_in(records: list[Record]) -> Counter[Item]:

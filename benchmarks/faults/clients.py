@@ -62,7 +62,8 @@ class Clients:
             question = f"What of {word}?"
             self._caller.post("answer", user, question=question, session_id="questions")
             self._ledger.written.append(Item(user, "message", question))
-            self._ledger.count(NOT_NAMED, bool(self._rooms_in_answer(user)))
+            if rooms := self._rooms_in_answer(user):
+                self._ledger.went_wrong(NOT_NAMED, rooms)
 
     def _move_the_meeting(self) -> None:
         for member in cycle(USERS):
@@ -80,7 +81,8 @@ class Clients:
     def _expect(self, member: Owner, rooms: list[str]) -> None:
         """The member is seldom quiet for long enough to have a cached answer, so one who never writes asks too."""
         for user in (member, Owner("user_id", "quiet")):
-            self._ledger.count(STALE, self._rooms_in_answer(user, spaces=[OFFICE.id]) != rooms)
+            if (answered := self._rooms_in_answer(user, spaces=[OFFICE.id])) != rooms:
+                self._ledger.went_wrong(STALE, f"{answered} for {rooms}")
             self._ledger.count("answers checked against a space")
         self.stopping.wait(0.5)
 
@@ -100,8 +102,8 @@ class Clients:
                 body = {"user": user.id, "input": question, "previous_response_id": last_response.get(user)}
             with self._ledger.streaming(Item(user, "message", question), word):
                 stream = self._until_completed(route, session_id, body, hang_up_once=turn % _HANG_UP_EVERY == 0)
-            is_whole = stream.text.startswith(opening(word)) and stream.text.endswith(ENDING)
-            self._ledger.count(CUT_SHORT, not is_whole)
+            if not (stream.text.startswith(opening(word)) and stream.text.endswith(ENDING)):
+                self._ledger.went_wrong(CUT_SHORT, stream)
             last_response[user] = stream.response_id
             if turn % _NEW_CHAIN_EVERY == 0:
                 last_response.clear()
@@ -111,11 +113,12 @@ class Clients:
         for attempt, _ in enumerate(attempts(route)):
             already_forgotten = set(self._ledger.forgotten)
             stream = self._caller.stream(route, body, headers, hang_up=hang_up_once and not attempt)
-            self._ledger.count(CAME_BACK, not already_forgotten.isdisjoint(ROOM.findall(stream.text)))
+            if already_forgotten.intersection(ROOM.findall(stream.text)):
+                self._ledger.went_wrong(CAME_BACK, stream)
             if stream.ending == "completed":
                 break
             if stream.status == 404:
-                self._ledger.count(BROKEN_CHAIN)
+                self._ledger.went_wrong(BROKEN_CHAIN, body)
                 body = body | {"previous_response_id": None}
         return stream
 

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+import click
+
 
 class Owner(NamedTuple):
     field: str  # user_id or space_id
@@ -39,9 +41,13 @@ class Ledger:
         self._forgets_ended: Counter[Owner] = Counter()
         self._lock = threading.Lock()
 
-    def count(self, what: str, times: int = 1) -> None:
+    def count(self, what: str) -> None:
         with self._lock:
-            self.seen[what] += times
+            self.seen[what] += 1
+
+    def went_wrong(self, what: str, evidence: object) -> None:
+        self.count(what)
+        click.echo(f"One of the {what}: {evidence}", err=True)
 
     def time(self, seconds: float) -> None:
         with self._lock:

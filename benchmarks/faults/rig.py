@@ -125,5 +125,5 @@ class Rig:
         over.set()
 
     def _mend_model(self) -> None:
-        self._model.reset()
+        self._model.requests.clear()  # or they would fill the memory
         self._model.always = {"extraction": extract_my_facts, "answer": reply_to}
