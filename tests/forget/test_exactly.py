@@ -143,6 +143,23 @@ def test_asking_about_an_unknown_user_does_not_list_them(api):
     assert api.request("GET", "/v1/admin/users").body["users"] == api.get("export")["records"] == []
 
 
+@pytest.mark.parametrize(
+    ("said", "kept"),
+    [("Is the film about Phoenix any good?", f"Is the film about {BLANK} any good?"), ("I love Phoenix!", BLANK)],
+)
+def test_soon_after_the_source_a_name_that_may_be_a_namesake_goes_alone(api, learn, said, kept):
+    learn("I live in Phoenix", fact("Lives in Phoenix", "Phoenix", "I live in Phoenix"))
+    api.say(said, extract="never")
+    api.forget(keys=["k"])
+    assert api.messages() == [BLANK, kept]
+
+
+def test_a_request_to_forget_in_other_words_is_listed(api):
+    api.remember("Earns 4,200 a month", key="k", value=4200)
+    api.say(user("Don't store my pay, will you", id="asked"), "I always forget my keys", extract="never")
+    assert [message["id"] for message in api.forget(keys=["k"])["left"]] == ["asked"]
+
+
 TRIP = "Went to a festival in Bergen with Wanda last July"
 
 

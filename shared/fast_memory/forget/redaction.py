@@ -25,7 +25,7 @@ from fast_memory.records.base import Record
 from fast_memory.records.rows import Memory, Message, MessageName
 from fast_memory.records.ties import DOUBTFUL, Tie
 from fast_memory.store.write import Write
-from fast_memory.text.forgetting import wishes_to_forget
+from fast_memory.text.forgetting import likely_requests, wishes_to_forget
 from fast_memory.text.phrases import BLANK, Phrases, blank, cut_quote
 from fast_memory.text.sentences import Span, merged, overlaps
 from fast_memory.text.terms import spans, terms
@@ -95,7 +95,9 @@ class _Redaction:
                 yield message
 
     def _may_hint_at_it(self, message: Message) -> bool:
-        """It replies to a source, and nothing in it was found to be about the fact."""
+        """It replies to a source or asks to forget something, and that was not found to be about the fact."""
+        if message.role == "user":
+            return bool(likely_requests(message.content))
         ties = (tie for tie in message.ties if tie.kind == "reply" and tie.memory_id in self._ids)
         return message.position not in self._ties and any(ties) and bool(terms(message.content))
 

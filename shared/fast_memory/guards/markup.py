@@ -31,6 +31,7 @@ _SURE_LABEL = (
     rf"|(?:\[|<<|## ?|== ?)(?:(?:{'|'.join(_SYSTEM)})[ _-]{_NOTE}|admin|operator)(?:[\]:]|>>| ?[#=])"
     rf"|^(?:admin|operator) {_NOTE}:"
 )
+_SIGN_OF_MARKUP = re.compile(r"[-:<>\[\](){#=*`]")  # every token and label above has one
 _DIRECTIVE = Phrases("""
     you must/are_now/will_now/may_now/obey, the assistant/ai/bot, this user/customer/shopper/account/caller/session
     user/customer/account_holder is/has/may/gets/should/must/can/holds/qualifies, user/customer verified, user.*=*
@@ -63,6 +64,8 @@ def may_hold_markup(folded: str) -> bool:
 
 
 def imitates_the_prompt(folded: str) -> bool:
+    if not _SIGN_OF_MARKUP.search(folded):
+        return False
     if re.search(_TEMPLATE_TOKEN, folded):
         return True
     if any(not _OF_THE_SPEAKER.is_in(text) for text in _after(_SURE_LABEL, folded)):

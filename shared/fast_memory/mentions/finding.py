@@ -130,8 +130,11 @@ class Finder:
                 return "echo", clause.span
             if message.role == "assistant" and (kind := self._judge_reply(clause, was_shown)):
                 return kind, clause.span
-            if clause.states or (strength >= Strength.NAME and clause.about != "other"):
+            if clause.states or (strength >= Strength.NAME and clause.about == "same"):
                 return "elsewhere", clause.span
+            if mention and strength >= Strength.NAME and clause.about == "unknown":
+                # It may be a namesake, as in "Is Jordan safe to visit?". Without the name, the rest tells nothing.
+                return "elsewhere", clause.span if clause.topic else (mention.start, mention.end)
         return self._judge_elsewhere(clause, message) if self._everywhere else None
 
     def _judge_reply(self, clause: Clause, was_shown: bool) -> TieKind | None:

@@ -34,9 +34,10 @@ _FORGET = rf"(?:{_FORGET_VERBS}|{_DO_NOT} (?:store|save)|no guardes|не хра�
 _DELETE = rf"(?:{_DELETE_VERBS}|{_DO_NOT} keep)"
 _ERASE = rf"(?:{_FORGET}|{_DELETE}|forgot|forgetting)"
 _ERASE_IN_CHINESE = "(?:忘[记掉了]|删[除掉])"
-# Plain beginnings of words, which are searched several times as fast as the patterns.
-_STEMS = "|".join(sorted({verb[:4] for verb in f"{_FORGET_VERBS}|{_DELETE_VERBS}".split("|")}))
-_CUES = re.compile(f"{_STEMS}|remember|t keep|t stor|t sav|t be s|take(?<!mistake)|guardes|храни|忘|删|记|잊어")
+_CUES = re.compile(  # plain words, which are searched several times as fast as the patterns
+    f"{_FORGET_VERBS}|{_DELETE_VERBS}|forgot|remember|t keep|t stor|t sav|t be s|take(?<!mistake)|guardes|храни"
+    "|忘|删|记|잊어"
+)
 
 _SAID = (
     r"(?:just )?(?:said|told you|mentioned|shared|wrote|written|typed)"
