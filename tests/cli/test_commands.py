@@ -157,3 +157,12 @@ def test_help_loads_nothing_heavy():
     loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout
     heavy = {"pydantic", "boto3", "urllib3", "rich", "numpy", "uvicorn", "mcp", "openai"}
     assert not heavy & set(loaded.splitlines()[-1].split())
+
+
+def test_forget_lists_what_stays(invoke, tmp_path):
+    ana, file = ("--user", "stays"), tmp_path / "chat.jsonl"
+    said = {"type": "message", "session_id": "s", "id": "kept", "role": "user", "content": "My aunt lives in Oslo"}
+    file.write_text(json.dumps(said))
+    invoke("import", str(file), *ana, "--no-extract")
+    invoke("remember", *ana, "--key", "home.city", "Lives in Oslo")
+    assert re.search(r"kept .* My aunt lives in Oslo", invoke("forget", *ana, "--key", "home.city").stderr)
