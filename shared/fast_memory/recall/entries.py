@@ -18,7 +18,7 @@ from fast_memory.replies import Entry
 from fast_memory.service import Service
 
 _MOST_UNKNOWN = 100
-_MATCHES_READ = 3
+_MATCHES_READ = 6  # the reply that names a thing ranks below the facts and the question that led to it
 _READ_CHARACTERS = 500  # of each
 _MOST_LEADING = 3  # so that products with long descriptions can be compared
 
