@@ -275,7 +275,7 @@ def test_the_starters_models_serve_with_no_key(as_built, stack, aws, cloudformat
     assert deployed.invoke("migrate", cloudformation.event("Create"))["Status"] == "SUCCESS"
     memories = [{"content": content} for content in ("Owns a spaniel", "Works as a tax adviser", "Lives in Porto")]
     deployed.request("POST", "/v1/remember", memories=memories)
-    recalled = deployed.request("POST", "/v1/recall", query="dog")
+    recalled = deployed.request("POST", "/v1/recall", query="dog", limit=1)  # or all fit, and need no vector
     assert (recalled["items"][0]["content"], recalled["degraded"]) == ("Owns a spaniel", [])
     assert not bedrock.calls
     assert deployed.send(sample("answer"))["answer"] == "Hello"
