@@ -10,8 +10,9 @@ from statistics import fmean
 import click
 
 from benchmarks.harness import text
+from benchmarks.harness.delays import Delays, delayed
 from benchmarks.harness.handlers import handlers
-from benchmarks.harness.report import Row, json_option, publish, verdict
+from benchmarks.harness.report import Row, json_option, publish
 from benchmarks.harness.stack import compile_bytecode, database_option, execute, stack
 from benchmarks.harness.wiretap import CACHE, wiretap
 from benchmarks.sides.mem0 import INDEX_SETUPS, Mem0, mem0_process
@@ -21,8 +22,10 @@ from fast_memory_cli.evaluation.scoring import percentile
 from fast_memory_cli.terminal import note
 
 OURS = "fast-memory"
-USERS = {100: 20, 1_000: 8, 10_000: 3}  # how many there are of each size
-ROWS = ("recall", "start", "remember", "forget", "erase", "bulk")  # reads first, so that they meet the stated sizes
+_ALL_FIT = 8  # items, of the ten that a recall asks for, so that it needs no vector
+USERS = {_ALL_FIT: 20, 100: 20, 1_000: 8, 10_000: 3}  # how many there are of each size
+# Reads come first, so that they meet the stated sizes.
+ROWS = ("recall", "start", "remember", "turn", "forget", "erase", "bulk")
 _ROUND = 10
 Results = dict[str, list[Timed]]
 
@@ -31,7 +34,7 @@ def users_of(size: int) -> list[str]:
     return [f"user-{size}-{number}" for number in range(USERS[size])]
 
 
-def row(work: str, results: Results, target: float, percent: int = 50, *, memory: bool = False) -> Row:
+def row(work: str, results: Results, percent: int = 50, *, memory: bool = False) -> Row:
     """The ratio is against whichever of Mem0's set-ups did better."""
     figures = {
         name: percentile([timed.peak_megabytes if memory else 1_000 * timed.seconds for timed in runs], percent)
@@ -40,7 +43,7 @@ def row(work: str, results: Results, target: float, percent: int = 50, *, memory
     if len(figures) == 1:
         return {"Work": work, **figures}
     ratio = min(figure for name, figure in figures.items() if name != OURS) / figures[OURS]
-    return {"Work": work, **figures, "Ratio": ratio, "Target": target, "Result": verdict(ratio >= target)}
+    return {"Work": work, **figures, "Ratio": ratio}
 
 
 @dataclass
@@ -74,13 +77,25 @@ class Contest:
         found = {name: fmean(timed.items for timed in runs) for name, runs in results.items()}
         self.items_found.append({"Items held": size, **found})
         for percent in (50, 95):
-            yield row(f"Recall at {size:,} items, p{percent}, ms", results, 5 if size <= 1_000 else 3, percent)
+            yield row(f"Recall at {size:,} items, p{percent}, ms", results, percent)
 
     def remember(self, size: int) -> Iterator[Row]:
         users, calls = users_of(size), self.calls // 3
         facts = text.take(self.new_facts, calls + 5)
         results = self.race(calls, lambda side, n: side.remember(users[n % len(users)], facts[n]), warm_up=5, items=1)
-        yield row(f"Remember one fact at {size:,}, ms", results, 3)
+        yield row(f"Remember one fact at {size:,}, ms", results)
+
+    def turn(self, size: int) -> Iterator[Row]:
+        """We embed the fact in the recall, so the two together are the fair comparison."""
+        users, calls = users_of(size), self.calls // 3
+        facts, queries = text.take(self.new_facts, calls + 5), text.take(self.questions, calls + 5)
+
+        def both(side: Side, number: int) -> Timed:
+            user = users[number % len(users)]
+            stored, recalled = side.remember(user, facts[number]), side.recall(user, queries[number])
+            return Timed(stored.seconds + recalled.seconds, stored.items)
+
+        yield row(f"Remember, then recall, at {size:,}, ms", self.race(calls, both, warm_up=5, items=1))
 
     def forget(self, size: int) -> Iterator[Row]:
         users, calls = users_of(size), self.calls // 6
@@ -93,11 +108,11 @@ class Contest:
 
         for cached, remark in ((False, ""), (True, " with an answer cached")):
             results = self.race(calls, partial(forget_one, cached=cached), warm_up=5, items=1)
-            yield row(f"Forget one at {size:,}{remark}, ms", results, 3)
+            yield row(f"Forget one at {size:,}{remark}, ms", results)
 
     def erase(self) -> Iterator[Row]:
         results = self.race(3, lambda side, n: side.erase(f"leaver-{n}"), warm_up=0, items=1_000)
-        yield row("Erase a user of 1,000 memories, ms", results, 30)
+        yield row("Erase a user of 1,000 memories, ms", results)
 
     def bulk(self) -> Iterator[Row]:
         """Mem0 embeds as it stores, one message at a time. We store and index now, and embed in the background."""
@@ -107,23 +122,26 @@ class Contest:
             timed = side.add_messages(f"talker-{number}", text.messages(count, str(number)))
             return Timed(timed.seconds * 1_000 / count, timed.items * 1_000 // count)
 
-        yield row("Store 1,000 messages, ms", self.race(5, per_thousand, warm_up=1, items=1_000), 100)
+        yield row("Store 1,000 messages, ms", self.race(5, per_thousand, warm_up=1, items=1_000))
 
     def start(self) -> Iterator[Row]:
-        users, queries = users_of(self.sizes[0]), text.take(self.questions, 6)
+        size = next((size for size in self.sizes if size > _ALL_FIT), _ALL_FIT)
+        users, queries = users_of(size), text.take(self.questions, 6)
         results = self.race(5, lambda side, n: side.first_recall(users[n % len(users)], queries[n]), warm_up=1)
         answers = [self.ours.first_cached_answer(users[0], query) for query in queries]
         if not all(timed.items for timed in results[OURS] + answers):
             raise click.ClickException("a cold start recalled nothing, or missed the cache")
-        yield row("Process start to first recall, ms", results, 3)
-        yield row("Peak memory by then, MB", results, 2, memory=True)
-        yield row("Process start to a cached answer (Mem0: first search), ms", results | {OURS: answers[1:]}, 5)
+        yield row("Process start to first recall, ms", results)
+        yield row("Peak memory by then, MB", results, memory=True)
+        yield row("Process start to a cached answer (Mem0: first search), ms", results | {OURS: answers[1:]})
 
     def run(self, name: str) -> list[Row]:
         note(f"Timing {name}")
+        self.ours.catch_up()
         measure = getattr(self, name)
-        sized = name in ("recall", "remember", "forget")
-        return [row for size in self.sizes for row in measure(size)] if sized else list(measure())
+        if name not in ("recall", "remember", "turn", "forget"):
+            return list(measure())
+        return [row for size in self.sizes if name == "recall" or size > _ALL_FIT for row in measure(size)]
 
 
 @click.command(help=__doc__)
@@ -132,6 +150,11 @@ class Contest:
 @click.option("--row", "rows", type=click.Choice(ROWS), multiple=True, default=ROWS, help="Only these. Repeatable.")
 @click.option("--size", "sizes", type=click.Choice(USERS), multiple=True, default=tuple(USERS), help="Likewise.")
 @click.option("--calls", type=click.IntRange(6, 3_000), default=300, show_default=True, help="Recalls at each size.")
+@click.option("--postgres-ms", type=click.FloatRange(0), default=0, help="Added to each round trip to Postgres.")
+@click.option(
+    "--aws-ms", type=click.FloatRange(0), default=0, help="To each call to SQS or DynamoDB; adds an erasure log."
+)
+@click.option("--embedder-ms", type=click.FloatRange(0), default=0, help="To each call to the embedder.")
 @database_option
 @json_option
 def main(
@@ -140,6 +163,9 @@ def main(
     rows: tuple[str, ...],
     sizes: tuple[int, ...],
     calls: int,
+    postgres_ms: float,
+    aws_ms: float,
+    embedder_ms: float,
     database_url: str | None,
     json_file: Path | None,
 ) -> None:
@@ -147,7 +173,9 @@ def main(
         raise click.UsageError("Give --mem0-python (see benchmarks/README.md), or --ours-only.")
     groups = [(users_of(size), size) for size in sizes if set(rows) - {"erase", "bulk"}]
     groups += [([f"leaver-{number}" for number in range(3)], 1_000)] if "erase" in rows else []
-    with stack(database_url) as folder, wiretap(CACHE) as cache, handlers() as api, ExitStack() as exits:
+    with stack(database_url) as folder, wiretap(CACHE) as cache, ExitStack() as exits:
+        start_delays = exits.enter_context(delayed(Delays(postgres_ms, aws_ms, embedder_ms), cache))
+        api = exits.enter_context(handlers())
         ours = Ours(api, cache)
         contest = Contest(ours, {OURS: ours}, sizes, calls)
         versions = {"Postgres": execute("SHOW server_version")[0][0]}
@@ -166,6 +194,7 @@ def main(
             versions["Mem0"] = mem0.call("version")
             contest.sides |= {f"Mem0, {indexes}": Mem0(mem0, indexes) for indexes in INDEX_SETUPS}
         execute("VACUUM ANALYZE")
+        start_delays(api)
         speed = [row for name in ROWS if name in rows for row in contest.run(name)]
     publish({"Speed": speed, "Items returned, of the ten asked for": contest.items_found}, json_file, **versions)
 

@@ -30,8 +30,10 @@ class Handlers(Client):
         super().__init__("http://handlers")
         self.seconds = 0.0  # spent inside the handlers, without the client's own encoding and decoding
         self.woken: list[str] = []
+        self.queue_delay = 0.0  # seconds
 
     def wake(self, *user_ids: str) -> None:
+        time.sleep(self.queue_delay)
         self.woken += user_ids
 
     def drain(self) -> None:

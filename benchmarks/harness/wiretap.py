@@ -1,4 +1,4 @@
-"""Counts round trips on the wire, where no adapter can hide one."""
+"""Counts round trips on the wire, where no adapter can hide one, and can make each take longer."""
 
 import os
 import select
@@ -21,6 +21,7 @@ class Wiretap(ThreadingTCPServer):
     daemon_threads = True
     target: tuple[str, int]
     round_trips = 0
+    delay = 0.0  # seconds that are added to each
     server_seconds = 0.0  # from each request's last byte to its reply's last
 
 
@@ -54,5 +55,7 @@ class _Relay(BaseRequestHandler):
                     self.server.server_seconds += now - last_moment
                 elif last_speaker is server:
                     self.server.round_trips += 1
+                    time.sleep(self.server.delay)
+                    now = time.perf_counter()
                 last_speaker, last_moment = speaker, now
                 (client if speaker is server else server).sendall(data)

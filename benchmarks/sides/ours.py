@@ -22,6 +22,10 @@ class Ours:
         self._api = api
         self._cache = cache
 
+    def catch_up(self) -> None:
+        """Does the background work that earlier calls asked for, as the worker would have by now."""
+        self._api.drain()
+
     def ids(self, user: str, count: int) -> list[str]:
         return [memory["id"] for memory in islice(self._api.memories(user), count)]
 

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from aws_lambda_powertools.event_handler import Response
-
 from fast_memory import replies
 from fast_memory.adapters.openai_model import as_openai_tool
 from fast_memory.answer.answer import answer
@@ -12,6 +10,7 @@ from fast_memory.answer.tools import call_tool, memory_tools
 from fast_memory.api.app import Api
 from fast_memory.api.call import Call
 from fast_memory.api.reply_size import within_limit
+from fast_memory.api.routing import Response
 from fast_memory.catalog import browse
 from fast_memory.errors import Invalid
 from fast_memory.openai_api.chat import Chat
@@ -70,9 +69,9 @@ def _caller(call: Call, controls: Controls, body: OpenAIRequest) -> Caller:
     return call.credential.acting_for(user_id)
 
 
-def _reply(call: Call, body: OpenAIRequest, chat: Chat, wire: Wire) -> Response[str]:
+def _reply(call: Call, body: OpenAIRequest, chat: Chat, wire: Wire) -> Response:
     delivered = deliver(chat, wire, bool(body.stream), call.outlet)
-    return Response(200, body=within_limit(delivered.body), headers=delivered.headers)
+    return Response(200, None, within_limit(delivered.body), delivered.headers)
 
 
 @app.operation("GET", "/v1/models")

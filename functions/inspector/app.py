@@ -3,9 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from aws_lambda_powertools.event_handler import Response
-
 from fast_memory.api.app import Api
+from fast_memory.api.routing import Response
 from fast_memory.errors import NotFound
 
 FOLDER = Path(__file__).parent
@@ -34,32 +33,32 @@ HEADERS = {
 app = Api(public=True)
 
 
-@app.get("/", include_in_schema=False)
-def root() -> Response[str]:
+@app.page("/")
+def root() -> Response:
     # Relative, so that it holds behind a proxy that adds a prefix.
     return Response(302, "text/plain", "", headers={"Location": "ui"})
 
 
-@app.get("/ui", include_in_schema=False)
-def page() -> Response[str]:
+@app.page("/ui")
+def page() -> Response:
     return _send(STATIC_FILES["index.html"])
 
 
-@app.get("/ui/<file>", include_in_schema=False)
-def static_file(file: str) -> Response[str]:
+@app.page("/ui/<file>")
+def static_file(file: str) -> Response:
     # The page's links are relative to /ui, so it would not work from one level down.
     if file not in STATIC_FILES or file == "index.html":
         raise NotFound("the inspector has no such file")
     return _send(STATIC_FILES[file])
 
 
-@app.get("/openapi.json", include_in_schema=False)
-def openapi() -> Response[str]:
+@app.page("/openapi.json")
+def openapi() -> Response:
     return _send(FOLDER / "openapi.json")
 
 
-def _send(path: Path) -> Response[str]:
-    return Response(200, CONTENT_TYPES[path.suffix], path.read_text(encoding="utf-8"), headers=dict(HEADERS))
+def _send(path: Path) -> Response:
+    return Response(200, CONTENT_TYPES[path.suffix], path.read_text(encoding="utf-8"), HEADERS)
 
 
 def handler(event: dict[str, Any], context: Any) -> dict[str, Any]:

@@ -163,7 +163,7 @@ def delete_catalog(call: Call) -> replies.CatalogInUse:
     return withdraw(call.service)
 
 
-@app.get("/v1/health")
+@app.page("/v1/health")
 def get_health() -> dict[str, str]:
     browse.check_database(service())
     return {"status": "ok"}

@@ -44,7 +44,7 @@ def call_for(api, user_id, method, path, memory_id, bearer):
 
 
 def test_only_health_is_registered_without_authentication(api, apps, routes):
-    registered = {(route.method, route.path) for app in apps for route in app._static_routes + app._dynamic_routes}
+    registered = {(route.method, route.path) for app in apps for route in app.routes.values()}
     assert registered - set(routes) == {("GET", "/v1/health")}
     assert api.request("GET", "/v1/health", bearer=None).body == {"status": "ok"}
 

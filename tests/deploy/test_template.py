@@ -26,7 +26,10 @@ def test_each_folder_is_a_function():
 
 
 def test_the_routes_that_stream_have_minutes_at_the_second_address_and_stay_at_the_first(api):
-    streaming, function = gateway.function("answer").app._streaming_paths, STACK.functions["stream"]
+    streaming, function = (
+        {route.path for route in gateway.function("answer").app.operations if route.streams},
+        STACK.functions["stream"],
+    )
     events = {event["Properties"]["Path"]: event["Properties"] for event in function["Events"].values()}
     assert events.keys() == streaming | {"/v1/models"}
     assert {event["ResponseTransferMode"] for event in events.values()} == {"RESPONSE_STREAM"}
@@ -43,8 +46,10 @@ def test_the_web_adapter_fits_the_architecture(architecture, layer):
 @pytest.mark.parametrize("function", [name for name in STACK.functions if name != "stream"])
 def test_the_api_has_exactly_the_functions_routes(api, function):
     app = getattr(gateway.function(function), "app", None)
-    routes = app._static_routes + app._dynamic_routes if app else []
-    assert STACK.routes(function) == {(route.method, route.openapi_path) for route in routes}
+    routes = app.routes.values() if app else []
+    assert STACK.routes(function) == {
+        (route.method, route.path.replace("<", "{").replace(">", "}")) for route in routes
+    }
     assert all(gateway.function_for(path) == function for _, path in STACK.routes(function))
 
 

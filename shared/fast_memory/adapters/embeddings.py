@@ -17,11 +17,14 @@ import urllib3
 from fast_memory import deadline
 from fast_memory.adapters import credentials
 from fast_memory.adapters.adaptations import FOR_EMBEDDINGS, Adaptations, Request
+from fast_memory.adapters.meanwhile import overlapping_pool
 from fast_memory.adapters.refusals import Refusal
 from fast_memory.errors import EmbeddingsRefused, EmbeddingsUnavailable
 from fast_memory.settings import OPENAI_URL, Settings
 
 _MOST_SECONDS = 30
+_MOST_CONNECTIONS = 16
+_NO_RETRIES = urllib3.Retry(False)
 _REST_SECONDS = 5
 _MOST_REST_SECONDS = 60
 DIMENSIONS = 512  # where the model lets us choose
@@ -39,7 +42,7 @@ class Embedder(Protocol):
 
 class RemoteEmbedder(ABC):
     def __init__(self) -> None:
-        self._pools = urllib3.PoolManager(maxsize=16)
+        self._pools: dict[str, tuple[urllib3.HTTPConnectionPool, str]] = {}  # with the path, by URL
         self._resting_until, self._reason_to_rest = 0.0, ""
 
     def embed(self, texts: list[str]) -> list[bytes]:
@@ -61,7 +64,9 @@ class RemoteEmbedder(ABC):
         raise EmbeddingsUnavailable("the embedder's reply is not a list of vectors")
 
     def close(self) -> None:
-        self._pools.clear()
+        while self._pools:
+            _, (pool, _) = self._pools.popitem()
+            pool.close()
 
     @abstractmethod
     def _embeddings(self, texts: list[str]) -> list[Embedding]: ...
@@ -79,7 +84,8 @@ class RemoteEmbedder(ABC):
     def _send(self, url: str, body: bytes, headers: dict[str, str]) -> urllib3.BaseHTTPResponse:
         def attempt() -> urllib3.BaseHTTPResponse:
             timeout = urllib3.Timeout(total=deadline.timeout(_MOST_SECONDS))
-            return self._pools.request("POST", url, body=body, headers=headers, retries=False, timeout=timeout)
+            pool, path = self._pools.get(url) or self._pools.setdefault(url, _pool_and_path(url))
+            return pool.urlopen("POST", path, body, headers, retries=_NO_RETRIES, redirect=False, timeout=timeout)
 
         try:
             # A connection that was dropped while Lambda had the process frozen shows it only when it is used.
@@ -117,6 +123,10 @@ class OpenAIEmbedder(RemoteEmbedder):
         # The model's key is never sent to another server.
         key = settings.embedding_key or (None if settings.embedding_url else credentials.model_key(settings))
         return {"Authorization": f"Bearer {key}"} if key else {}
+
+
+def _pool_and_path(url: str) -> tuple[urllib3.HTTPConnectionPool, str]:
+    return overlapping_pool(url, _MOST_CONNECTIONS), urllib3.util.parse_url(url).request_uri
 
 
 def _vector(embedding: Embedding) -> bytes:

@@ -25,8 +25,9 @@ _HEADER = struct.Struct("!ci")
 _SAFE_BYTES = 32_000  # the sockets' buffers take this much even if the server reads none of it
 _BULK_BYTES = 100_000
 _SAFE_STATEMENTS = 100
-_READS = re.compile(r"SELECT (?!set_config|FROM)")  # nothing else returns more than a few bytes
+_READS = re.compile(r"WITH |SELECT (?!set_config|FROM)")  # nothing else returns more than a few bytes
 _NULL = _INT32.pack(-1)
+_CONSTANTS = {None: _NULL, True: _INT32.pack(1) + b"t", False: _INT32.pack(1) + b"f"}
 _BINARY_RESULTS = _INT16.pack(1) * 2
 
 
@@ -45,8 +46,8 @@ def _numbered(sql: str) -> tuple[bytes, bytes, Any]:
 
 
 def _parameter(value: Any) -> bytes:
-    if value is None:
-        return _NULL
+    if value is None or value is True or value is False:
+        return _CONSTANTS[value]
     if isinstance(value, list):
         as_text = _quoted if value and isinstance(value[0], str) else str
         value = "{" + ",".join(map(as_text, value)) + "}"
@@ -105,7 +106,7 @@ class Connection(native.Connection):  # type: ignore[misc]
                         offset = end
                 elif code == core.COMMAND_COMPLETE:
                     results.append([])
-                else:
+                elif code != core.BIND_COMPLETE:
                     self.message_types[code](data, context)
             except (struct.error, KeyError):
                 raise context.error or ConnectionError("the server hung up") from None

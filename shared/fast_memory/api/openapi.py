@@ -7,12 +7,12 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from fast_memory import replies
-from fast_memory.api.app import Operation
+from fast_memory.api.routing import Route
 
 _NAME = {"type": "string", "minLength": 1, "maxLength": 256}
 
 
-def document(operations: Iterable[Operation], version: str) -> dict[str, Any]:
+def document(operations: Iterable[Route], version: str) -> dict[str, Any]:
     schemas: dict[str, Any] = {}
 
     def schema_of(annotation: Any) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from fast_memory.forget.erase import erase
 from fast_memory.forget.loans import call_in_loans
 from fast_memory.forget.log import log_forget
 from fast_memory.forget.plan import MOST_LISTED, Plan
-from fast_memory.forget.redaction import plan_redaction
+from fast_memory.forget.redaction import plan_redaction, read_has_loose_text
 from fast_memory.forget.targets import Targets, find_by_query
 from fast_memory.guards.secrets import mask_secrets
 from fast_memory.limits import PAGE_BYTES
@@ -71,16 +71,17 @@ def forget(
 def _plan_and_carry_out(
     service: Service, caller: Caller, request: ForgetRequest, asked_in: Sequence[MessageName]
 ) -> tuple[Plan, list[replies.Degraded]]:
-    targets = Targets(caller.user_id, request)
+    targets, has_loose_text = Targets(caller.user_id, request), read_has_loose_text(caller.user_id)
     try:
-        with changing(service, caller.user_id, targets.read) as write:
+        with changing(service, caller.user_id, targets.read, has_loose_text) as write:
             if write.user.format >= FORMAT_WITH_TIES:
                 if request.messages and (request.ids or request.keys) and not caller.may("forget_many"):
                     _check_are_left(write, caller, targets)
                 plan = targets.plan(write)
                 if any(memory.source == "system" for memory in plan.memories):
                     caller.must("write_system")
-                plan_redaction(write, plan, asked_in)
+                if write.user.has_messages or has_loose_text.result:
+                    plan_redaction(write, plan, asked_in)
                 if not request.dry_run:
                     log_forget(write, plan)
                     carry_out(write, plan)

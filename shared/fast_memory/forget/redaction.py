@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, product
 
-from fast_memory.adapters.statements import SqlFile
+from fast_memory.adapters.statements import Read, Rows, SqlFile
 from fast_memory.facts.comparison import tells_the_same
 from fast_memory.forget.plan import MOST_LISTED, Plan
 from fast_memory.mentions.reading import read_clauses
@@ -39,6 +39,11 @@ class _Summary(Record):
     session_id: str
     summary: str
     summary_through: int
+
+
+def read_has_loose_text(user_id: str) -> Read[bool]:
+    """A user who has none, and has never had a message, has nothing to redact."""
+    return _sql("has_loose_text", user_id=user_id).reading(Rows.value)
 
 
 def plan_redaction(write: Write, plan: Plan, asked_in: Sequence[MessageName] = ()) -> None:

@@ -12,3 +12,10 @@ SELECT to_json(c) FROM (
     SELECT session_id, summary, summary_through FROM conversations WHERE user_id = :user_id AND summary IS NOT NULL
         AND (session_id = ANY(:session_ids) OR lower(summary) LIKE ANY(:patterns))
 ) c;
+
+-- name: has_loose_text
+-- Whether a quote or a summary could repeat a fact with no message to lead to it.
+SELECT to_json(
+    (SELECT min(position) FROM memories WHERE user_id = :user_id AND untied AND quote IS NOT NULL) IS NOT NULL
+    OR EXISTS (SELECT FROM conversations WHERE user_id = :user_id)
+);

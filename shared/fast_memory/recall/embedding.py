@@ -1,9 +1,7 @@
 """One recall's call to the embedder: for its queries, and for whatever was stored since the last call."""
 
 import re
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
+from collections.abc import Iterable
 
 from fast_memory import deadline, observability
 from fast_memory.errors import EmbeddingsRefused, Unavailable
@@ -45,18 +43,11 @@ class Embedding:
         self.call()
         return self.vectors.get(self._queries[query])
 
-    def call(self, waiting: Iterable[list[str]] = (), meanwhile: Callable[[], object] | None = None) -> None:
+    def call(self, waiting: Iterable[list[str]] = ()) -> None:
         """Only the first call counts. `waiting` has each owner's texts that lack a vector, newest first."""
-        if self.was_called:
-            return
-        self.was_called, texts = True, [text for own in waiting for text in _as_many_as_fit(own)]
-        if meanwhile is None:
-            self._embed(texts)
-            return
-        with ThreadPoolExecutor(1) as pool:
-            embedded = pool.submit(copy_context().run, self._embed, texts)  # the context holds the deadline
-            meanwhile()
-            embedded.result()
+        if not self.was_called:
+            self.was_called = True
+            self._embed([text for own in waiting for text in _as_many_as_fit(own)])
 
     def _embed(self, waiting: list[str]) -> None:
         try:

@@ -12,7 +12,7 @@ SELECT json_agg(shown) FROM (
         SELECT DISTINCT m.slot AS wanted_slot FROM unnest(CAST(:positions AS integer[])) AS wanted (place), LATERAL (
             SELECT slot FROM memories WHERE user_id = :user_id AND position = wanted.place
                 AND (supersedes IS NOT NULL OR key IS NOT NULL) AND NOT series LIMIT 1
-        ) m
+        ) m WHERE (SELECT min(slot) FROM memories WHERE user_id = :user_id AND status IN ('superseded', 'retired')) IS NOT NULL
     ) slots, LATERAL (
         (SELECT * FROM memories WHERE user_id = :user_id AND slot = wanted_slot AND status IN ('active', 'flagged'))
         UNION ALL

@@ -15,6 +15,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
+from fast_memory.adapters.meanwhile import meanwhile
 from fast_memory.adapters.postgres import Transaction
 from fast_memory.limits import MAX_ITEMS
 from fast_memory.recall.candidates import Candidate, MessageCandidate, facts_among, messages_among
@@ -84,14 +85,16 @@ class Search:
             transaction.commit(*overview.reads, overview.scan(READ_BEFORE_THE_CALL), waiting.read)
         later = WhileUnchanged(self.service.database, overview.owners)
 
-        def read_the_large() -> object:
-            later.run(overview.scan())
+        is_large = any(user.next_position > READ_BEFORE_THE_CALL for _, user, _ in overview.owners.existing())
+
+        def work_on_the_words() -> object:
+            if is_large:
+                later.run(overview.scan())
             return overview.is_empty or overview.words
 
-        if any(user.next_position > READ_BEFORE_THE_CALL for _, user, _ in overview.owners.existing()):
-            waiting.embed(meanwhile=read_the_large)
-        elif self._needs_a_vector(overview):
-            waiting.embed()
+        if is_large or self._needs_a_vector(overview):
+            with meanwhile(work_on_the_words):
+                waiting.embed()
         if self.embedding.degraded:
             raise Changed  # a search by words alone reads other things
         later.saves = waiting.saves()
@@ -107,9 +110,11 @@ class Search:
     def _needs_a_vector(self, overview: Overview) -> bool:
         if overview.is_empty:
             return False
-        from fast_memory.recall.ranking.shortlist import all_seem_sure
+        from fast_memory.recall.ranking.shortlist import may_all_fit, none_needs_a_match
 
-        return self.embedding.is_required or not all_seem_sure(overview.corpus, overview.words, self._demand())
+        if self.embedding.is_required or not may_all_fit(overview.corpus, self._demand()):
+            return True
+        return not none_needs_a_match(overview.corpus, overview.words)
 
     def _demand(self) -> "Demand":
         from fast_memory.recall.ranking.shortlist import Demand

@@ -1,6 +1,6 @@
 """The passages that have no vector yet. A recall embeds them with its query, and saves the vectors."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from fast_memory.adapters.statements import Statement
 from fast_memory.recall.embedding import Embedding
@@ -18,8 +18,8 @@ class Waiting:
         self._most = embedding.most_waiting
         self.read = owners.each(lambda owner: read_latest_unembedded(service, owner.user_id, self._most + 1))
 
-    def embed(self, meanwhile: Callable[[], object] | None = None) -> None:
-        self._embedding.call(([*texts.values()][: self._most] for texts in self.read.result), meanwhile)
+    def embed(self) -> None:
+        self._embedding.call([*texts.values()][: self._most] for texts in self.read.result)
         if self._embedding.refused_a_stored_text:  # the worker finds out which
             owners = self._owners.existing()
             self._service.queue.wake(*(user.user_id for owner, user, _ in owners if self.read.result[owner]))

@@ -76,8 +76,9 @@ def differences(signs: bytes, others: bytes) -> Array:
     """Hamming distances, to others of the same length that are laid end to end."""
     word = np.uint8 if len(signs) % 8 else np.uint64
     asked = np.frombuffer(signs, word)
-    differing = np.bitwise_count(np.frombuffer(others, word) ^ np.tile(asked, len(others) // len(signs)))
-    distances: Array = np.einsum("pw->p", differing.reshape(-1, len(asked)).astype(np.int16))
+    by_word = np.frombuffer(others, word).reshape(-1, len(asked)).T
+    # Laid out word by word, the sum is of a few long rows, which is several times as quick.
+    distances: Array = np.bitwise_count(np.bitwise_xor(by_word, asked[:, np.newaxis], order="C")).sum(0, np.int16)
     return distances
 
 

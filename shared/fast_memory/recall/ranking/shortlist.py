@@ -22,15 +22,16 @@ class Demand:
     spare: int = 0  # items that the caller expects to pass over
 
 
-def all_seem_sure(corpus: Corpus, words: Words, demand: Demand) -> bool:
-    """Whether everything may well be shown, however it ranks. Only the texts can tell for certain."""
-    traits, split = corpus.traits, corpus.memories
-    if len(traits) > demand.limit:
-        return False
-    if int(traits["size"].sum()) * SIZE_UNIT + len(traits) * _LABEL_BYTES > TOKEN_BYTES * demand.budget_tokens:
-        return False
-    # A message or a sensitive memory is shown only if it matches.
-    is_private = traits["flags"][:split] & (SENSITIVE | FIRST) == SENSITIVE
+def may_all_fit(corpus: Corpus, demand: Demand) -> bool:
+    """Only the texts can tell for certain."""
+    count, room = len(corpus.traits), TOKEN_BYTES * demand.budget_tokens
+    return count <= demand.limit and int(corpus.traits["size"].sum()) * SIZE_UNIT + count * _LABEL_BYTES <= room
+
+
+def none_needs_a_match(corpus: Corpus, words: Words) -> bool:
+    """A message or a sensitive memory is shown only if it matches, which it may do by its words already."""
+    split = corpus.memories
+    is_private = corpus.traits["flags"][:split] & (SENSITIVE | FIRST) == SENSITIVE
     return bool(words.firm_matches[:split][is_private].all() and words.firm_matches[split:].all())
 
 

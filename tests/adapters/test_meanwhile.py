@@ -1,0 +1,39 @@
+"""Work that is done while a request waits for its reply."""
+
+from threading import Event
+
+import pytest
+
+from fast_memory import deadline
+from fast_memory.adapters.meanwhile import meanwhile
+from fast_memory.service import service
+
+
+@pytest.fixture
+def embed(api):
+    api.configure(FAST_MEMORY_EMBEDDING_MODEL="fake")
+    return lambda: service().embedder.embed(["tea"])
+
+
+def test_it_is_done_once_between_the_request_and_the_reply(model, embed):
+    asked, worked, order = Event(), Event(), []
+    model.script("embedding", lambda _: asked.set() or order.append(worked.wait(5)))
+    with meanwhile(lambda: (order.append(asked.wait(5)), worked.set())):
+        embed()
+        embed()
+    assert order == [True, True]
+
+
+def test_it_is_done_if_nothing_waits_and_keeps_its_own_deadline(embed):
+    left = []
+    for request in (embed, list):
+        with deadline.within(100), meanwhile(lambda: left.append(deadline.remaining() > 50)), deadline.within(5):
+            request()
+    assert left == [True, True]
+
+
+def test_its_error_is_not_taken_for_the_servers(model, embed):
+    vectors = []
+    with pytest.raises(ZeroDivisionError), meanwhile(lambda: 1 / 0):
+        vectors += embed()
+    assert len(vectors) == len(model.requests["embedding"]) == 1
