@@ -4,6 +4,7 @@ import random
 import time
 from collections.abc import Callable, Iterator
 from itertools import count, islice
+from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -70,7 +71,7 @@ def time_answers(api: Handlers, entries: list[dict[str, Any]], runs: int, label:
 @click.option("--runs", default=60, show_default=True, help="Answers of each kind, in each round.")
 @click.option("--rounds", default=5, show_default=True, help="Turns with and without the catalog.")
 @json_option
-def main(size: int, runs: int, rounds: int, json_file: Any) -> None:
+def main(size: int, runs: int, rounds: int, json_file: Path | None) -> None:
     entries = list(islice(products(), size))
     with stack(), handlers() as api:
         api.load(_USER, text.take(text.facts(_USER), 200))

@@ -105,9 +105,11 @@ def main(folder: Path, notes: bool, json_file: Path | None) -> None:
     settings = {"FAST_MEMORY_EMBEDDING_MODEL": "none"}
     with stack(), model_stub(extractor.reply) as url, changed(settings | {MODEL: url}), handlers() as api:
         for number, (way, case) in enumerate(product((_GIVEN, _EXTRACTED), cases)):
-            extractor.given, user_id = case["fact"] if way == _GIVEN else None, f"user-{number}"
-            ids = facts_to_forget(api, user_id, case) if converse(api, user_id, case, extractor) else []
-            for outcome, text in [("cases", ""), *outcomes(api, user_id, case, ids)] if ids else ():
+            user_id = f"user-{number}"
+            extractor.given = case["fact"] if way == _GIVEN else None
+            if not converse(api, user_id, case, extractor) or not (ids := facts_to_forget(api, user_id, case)):
+                continue
+            for outcome, text in [("cases", ""), *outcomes(api, user_id, case, ids)]:
                 for language in (case["language"], "All"):
                     counts[way, language][outcome] += 1
                 if notes and outcome not in ("cases", "went", "stayed"):
