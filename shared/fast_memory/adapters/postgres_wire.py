@@ -39,10 +39,11 @@ _EXECUTE = _message(core.EXECUTE, b"\0" + _INT32.pack(0))
 
 
 @cache
-def _numbered(sql: str) -> tuple[bytes, bytes, Any]:
-    """The statement's name, its text with $1 for the first :parameter, and what puts the values in that order."""
-    text, pick_values = native.to_statement(sql)
-    return hashlib.sha256(sql.encode()).hexdigest()[:24].encode(), text.encode(), pick_values
+def _numbered(sql: str) -> tuple[bytes, bytes, tuple[str, ...]]:
+    """The statement's name, its text with $1 for the first :parameter, and the parameters' names in that order."""
+    text, in_order = native.to_statement(sql)
+    names = in_order({name: name for name in re.findall(r":(\w+)", sql)})
+    return hashlib.sha256(sql.encode()).hexdigest()[:24].encode(), text.encode(), names
 
 
 def _parameter(value: Any) -> bytes:
@@ -116,14 +117,14 @@ class Connection(native.Connection):  # type: ignore[misc]
 
     def _encode(self, sql: str, parameters: dict[str, Any]) -> bytes:
         """Parameters travel as text; `bytes` is text that is encoded already, such as JSON."""
-        name, text, pick_values = _numbered(sql)
-        values = pick_values(parameters)
+        name, text, names = _numbered(sql)
+        values = [_parameter(parameters[parameter]) for parameter in names]
         name, parse = b"" if self.prepared is None else name, b""
         if self.prepared is None or name not in self.prepared:
             parse = _message(core.PARSE, b"%b\0%b\0\0\0" % (name, text))
         if self.prepared is not None:
             self.prepared.add(name)
-        bind = [b"\0%b\0\0\0" % name, _INT16.pack(len(values)), *map(_parameter, values), _BINARY_RESULTS]
+        bind = [b"\0%b\0\0\0" % name, _INT16.pack(len(values)), *values, _BINARY_RESULTS]
         return parse + _message(core.BIND, b"".join(bind)) + _EXECUTE
 
     def run_script(self, script: str) -> None:

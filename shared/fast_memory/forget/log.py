@@ -25,7 +25,7 @@ _SECONDS_FOR_AN_ENTRY = 3
 
 
 def log_forget(write: Write, plan: Plan) -> None:
-    if not (plan.changes_anything or _could_change_a_backup(write, plan)):
+    if write.service.erasure_log is None or not (plan.changes_anything or _could_change_a_backup(write, plan)):
         return
     hashes = Hashes(write.user_id)
     names = [*_names(hashes, plan.memories), *map(hashes.id, plan.other_ids), *map(hashes.key, plan.fact_keys)]

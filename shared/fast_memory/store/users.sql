@@ -1,6 +1,7 @@
 -- name: lock_or_create
 INSERT INTO users AS u (user_id, secret, timezone, format, created_at) VALUES (:user_id, :secret, :timezone, :format, :now)
-ON CONFLICT (user_id) DO UPDATE SET timezone = coalesce(excluded.timezone, u.timezone);
+ON CONFLICT (user_id) DO UPDATE SET timezone = excluded.timezone
+WHERE excluded.timezone IS NOT NULL AND excluded.timezone IS DISTINCT FROM u.timezone;  -- it locks the row either way
 
 -- name: lock
 SELECT to_json(u) FROM users u WHERE user_id = :user_id FOR UPDATE;

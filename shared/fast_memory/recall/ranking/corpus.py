@@ -14,6 +14,10 @@ Array = NDArray[Any]
 
 TRAITS = np.dtype([(name, "<" + code) for name, code in TRAIT_FIELDS])
 
+# Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise a large user's arrays would go
+# back to the kernel after each recall, and faulting them in again would take a sixth of the next.
+np.empty(16 * 2**20, np.uint8)
+
 
 class Corpus:
     """The passages that may be recalled. A row is an index into `traits`; rows below `memories` are memories."""
