@@ -1,5 +1,6 @@
 """Times our handlers and Mem0's library calls in one run, on one Postgres and one model stub."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -147,6 +148,7 @@ class Contest:
 @click.command(help=__doc__)
 @click.option("--mem0-python", type=click.Path(exists=True, path_type=Path), help="Python in Mem0's environment.")
 @click.option("--ours-only", is_flag=True, help="Leave Mem0 out.")
+@click.option("--local-embedder", is_flag=True, help="With --ours-only: the `local` model instead of the stub.")
 @click.option("--row", "rows", type=click.Choice(ROWS), multiple=True, default=ROWS, help="Only these. Repeatable.")
 @click.option("--size", "sizes", type=click.Choice(USERS), multiple=True, default=tuple(USERS), help="Likewise.")
 @click.option("--calls", type=click.IntRange(6, 3_000), default=300, show_default=True, help="Recalls at each size.")
@@ -160,6 +162,7 @@ class Contest:
 def main(
     mem0_python: Path | None,
     ours_only: bool,
+    local_embedder: bool,
     rows: tuple[str, ...],
     sizes: tuple[int, ...],
     calls: int,
@@ -171,9 +174,13 @@ def main(
 ) -> None:
     if not (mem0_python or ours_only):
         raise click.UsageError("Give --mem0-python (see benchmarks/README.md), or --ours-only.")
+    if local_embedder and not ours_only:
+        raise click.UsageError("--local-embedder needs --ours-only, since both sides must use one embedder.")
     groups = [(users_of(size), size) for size in sizes if set(rows) - {"erase", "bulk"}]
     groups += [([f"leaver-{number}" for number in range(3)], 1_000)] if "erase" in rows else []
     with stack(database_url) as folder, wiretap(CACHE) as cache, ExitStack() as exits:
+        if local_embedder:
+            os.environ["FAST_MEMORY_EMBEDDING_MODEL"] = "local"
         start_delays = exits.enter_context(delayed(Delays(postgres_ms, aws_ms, embedder_ms), cache))
         api = exits.enter_context(handlers())
         ours = Ours(api, cache)
