@@ -10,7 +10,7 @@ PACKAGE = "shared/fast_memory/"
 # Each imports only from those before it.
 ORDER = """
     errors replies client limits bundled settings deadline observability text guards records knowledge adapters service
-    mentions store llm catalog facts conversations upgrade recall reflect manage forget remember answer openai_api api
+    mentions store llm catalog facts conversations upgrade recall manage forget reflect remember answer openai_api api
 """.split()  # noqa: SIM905
 
 

@@ -1,7 +1,7 @@
 import json
 
+from fast_memory.conversations import waking
 from fast_memory.forget import expire
-from fast_memory.reflect import waking
 from fast_memory_cli.local import gateway
 from tests.support.fake_model import facts
 

@@ -95,4 +95,5 @@ def _as_news(event: Memory, ending: Decision) -> Memory:
     if len(words_of(content)) <= 1:  # a bare "No"
         content = f"No longer so: {ended.content}"
     shared = {"sensitive": event.sensitive or ended.sensitive, "category": event.category or ended.category}
-    return event.but(content=content, value=event.value or ended.value, supersedes=ended.id, **shared).slotted()
+    value = event.value or (None if ended.sensitive else ended.value)  # the user may have left it unsaid on purpose
+    return event.but(content=content, value=value, supersedes=ended.id, **shared).slotted()

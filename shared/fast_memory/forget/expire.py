@@ -12,6 +12,7 @@ from pydantic_core import to_json
 
 from fast_memory import deadline, observability
 from fast_memory.adapters.statements import Rows, SqlFile
+from fast_memory.conversations.waking import wake_due_users
 from fast_memory.errors import NoSuchUser
 from fast_memory.forget.cache import purge_stale
 from fast_memory.forget.forget import delete_empty_conversations, forget
@@ -22,7 +23,6 @@ from fast_memory.records.caller import Caller
 from fast_memory.records.requests import ForgetRequest
 from fast_memory.records.rows import Memory, Message
 from fast_memory.records.times import utc_now
-from fast_memory.reflect.waking import wake_due_users
 from fast_memory.replies import Expired
 from fast_memory.service import Service
 from fast_memory.store.responses import KEPT_FOR, delete_responses, drop_texts_of_turns

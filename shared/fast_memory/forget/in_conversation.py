@@ -53,6 +53,14 @@ def honour_requests(write: Write, messages: Iterable[Message]) -> Honoured:
     return Honoured(log_hidden(write, write.now + _GRACE), forget_notice(found))
 
 
+def honour_found_request(write: Write, message: Message, span: Span, fact_ids: set[str]) -> Write:
+    """For a stored request whose facts the extracting model has named. Returns the write to go on with."""
+    write = write.flushed()
+    if not _Request(write, message, ForgetWish(span, "")).hide_named(fact_ids):
+        return write
+    return log_hidden(write, write.now + _GRACE)
+
+
 class _Request:
     def __init__(self, write: Write, message: Message, wish: ForgetWish) -> None:
         self._write, self._message, self._wish = write, message, wish
@@ -62,8 +70,21 @@ class _Request:
 
     def hide(self) -> bool:
         """Whether anything matched."""
-        write, request = self._write, self._message
         facts, sentences_said = self._matching() if self._topic.words else self._just_said()
+        self._hide(facts, sentences_said)
+        return bool(facts or sentences_said)
+
+    def hide_named(self, ids: set[str]) -> bool:
+        """Whether any was the user's to ask for. The request has waited, and what was stated since then stays."""
+        named = self._write.transaction.get(read_memories(self._scope, list(ids)))
+        earlier = (fact for fact in named if fact.last_observed_at <= self._message.created_at)
+        facts, _ = self._with_their_facts({fact.id for fact in earlier if self._is_theirs_to_ask_for(fact)}, [])
+        if facts:
+            self._hide(facts, [])
+        return bool(facts)
+
+    def _hide(self, facts: list[Memory], sentences_said: list[tuple[Message, Span]]) -> None:
+        write, request = self._write, self._message
         for fact in facts:
             hide_fact(write, fact, self._erase_at)
 
@@ -74,7 +95,6 @@ class _Request:
         around = read_around(write.user_id, {fact.sources[0].message_name for fact in stated})
         for message, tie in ties_near_sources(stated, write.transaction.get(around)):
             write.ties.add(message, as_tie(holder, "reply" if tie.kind in DOUBTFUL else "request", tie.span))
-        return bool(facts or sentences_said)
 
     def _matching(self) -> tuple[list[Memory], list[tuple[Message, Span]]]:
         write, words = self._write, self._topic.words

@@ -29,6 +29,7 @@ from fast_memory.reflect.names import names_side_by_side
 from fast_memory.reflect.prompts import extraction_prompt
 from fast_memory.reflect.proposals import Checker
 from fast_memory.reflect.reply import read_reply
+from fast_memory.reflect.requests_to_forget import RequestsToForget
 from fast_memory.reflect.sources import tidy_sources
 from fast_memory.service import Service
 from fast_memory.store.messages import read_latest
@@ -136,7 +137,9 @@ class _Batch:
         earlier = reversed(self._service.database.get(latest))
         return [message for message in earlier if message.role == "assistant" or points_back]
 
-    def _store(self, checked: Proposed, done: list[Message]) -> Extracted:
+    def _store(self, proposed: Proposed, done: list[Message]) -> Extracted:
+        requests = RequestsToForget(self._messages, self._echoes, proposed)
+        checked = requests.allowed
         subjects, forgotten = self._known.subjects, ForgottenKeys(self._user.user_id, checked)
         facts = NewFacts(self._user.user_id, checked)
         with self._resuming(*facts.reads, *forgotten.reads) as (write, progress):
@@ -149,6 +152,7 @@ class _Batch:
             for ended in _ended_relations(write):
                 subjects.drop_alias(ended.subject or "", ended.value)
             write = tidy_sources(_renamed(write, subjects), self._messages, self._echoes, allowed, decisions)
+            write = requests.honour(write, decisions)
             if done or not self._messages:
                 record_success(write, self._session_id, done, self._progress, progress)
             else:

@@ -1,7 +1,7 @@
 """Notices a request to have something forgotten. The word lists are model-written.
 
 "Forget what I said about Tom" is sure, and is carried out. "And drop the bit about my worries" only sounds like one: it
-goes with the fact if that is forgotten.
+goes with the fact if that is forgotten, and is carried out if the extracting model ties it to a fact.
 """
 
 import re
@@ -116,6 +116,17 @@ _SPEAKS_OF_MEMORY = re.compile(
     r"|fait que j|je t['’]ai dit|что я|из памяти)|我说过?的|记忆"
 )
 _DENIED = re.compile(rf"\b(?:i|we|n['’]?t|not|never|always|to|no|nicht|не) (?:{_FORGET}|delete|erase|wipe)")
+# What is to go is a piece of knowledge, and no thing or plan: "forget how much I earn", but not "forget the diet".
+_KNOWLEDGE = re.compile(
+    r"\b(?:what|where|how|which|who|qué|cuánt\w+|dónde|cuál|lo del?|wo|wie|welche\w*|où|combien|quel\w*"
+    r"|где|как\w+|сколько|(?:thing|stuff) about)\b|^(?:it|that|this)$"
+)
+_KEPT_BY_US = re.compile(
+    r"\b(?:(?:your|ta|tu|votre|deine[mr]?) (?:m[eé]mo[ir]\w+|records?|gedächtnis)|из памяти|on (?:file|record))\b"
+)
+_ORDER_TO_ERASE = rf"{_POLITE}(?:(?P<forget>{_FORGET}|{_DO_NOT} remember)|{_DELETE})\b(?P<what>.*)"
+_POLITENESS = re.compile(r"\b(?:please|thanks|por favor|porfa|bitte|s['’]il (?:te|vous) pla[iî]t|пожалуйста)\b")
+_TAKEN_BACK = re.compile(r"\b(?:nicht|nie|niemals|pas|jamais|niet|nooit)\b")
 _NEWS = re.compile(r"(?i)(?:(?:but|because|actually) )?(?:i|we|my|it['’]s|ich|je|j['’]|yo|я|我)(?![a-zа-я])")
 _LONGEST_SENTENCE = 500
 _MOST_CLAUSES = 3
@@ -130,6 +141,12 @@ def wishes_to_forget(text: str) -> list[ForgetWish]:
 def likely_requests(text: str) -> list[Span]:
     """The sentences that sound like a request to have something of the user's forgotten."""
     return [request_span(text, sentence) for sentence in _with_a_cue(text) if _is_likely(text, sentence)]
+
+
+def possible_requests(text: str) -> list[Span]:
+    """The sentences that are not sure, but are a request to forget if they have to do with a stored fact."""
+    unsure = (sentence for sentence in _with_a_cue(text) if _asked_about(text[slice(*sentence)]) is None)
+    return [request_span(text, sentence) for sentence in unsure if _orders_to_forget(text[slice(*sentence)])]
 
 
 def is_about_memory(sentence: str) -> bool:
@@ -168,6 +185,23 @@ def _is_likely(text: str, sentence: Span) -> bool:
     parts = [text[slice(*clause)] for clause in clauses(text, sentence)]
     is_personal = any(person_at(said, word) == "speaker" or word[2] == "that" for word in spans(said))
     return (is_personal or is_about_memory(said)) and len(parts) <= _MOST_CLAUSES and _opens_as_a_request(parts)
+
+
+def _orders_to_forget(sentence: str) -> bool:
+    said = " ".join(sentence.lower().split()).rstrip(".!?。！？")
+    if len(said) > _LONGEST_SENTENCE or _ONLY_FOR_NOW.search(said):
+        return False
+    order = re.search(_ORDER_TO_ERASE, said)
+    if order is None or _TAKEN_BACK.search(order["what"]):
+        return False
+    what = _POLITENESS.sub("", order["what"]).strip(" ,")
+    if _KEPT_BY_US.search(what):
+        return True
+    # "Delete my appointment" is a task, and "Forget my diet, I want pizza" a change of mind.
+    if not order["forget"] or re.search("[,;—]", what):
+        return False
+    is_personal = any(person_at(what, word) == "speaker" for word in spans(what))
+    return is_personal or _KNOWLEDGE.search(what) is not None
 
 
 def _opens_as_a_request(parts: list[str]) -> bool:
