@@ -35,14 +35,14 @@ def _migrate(event: dict[str, Any], context: Any) -> list[str]:
     from fast_memory import deadline
     from fast_memory.service import service
     from fast_memory.store.migrate import migrate
-    from fast_memory.upgrade.users import upgrade_users
+    from fast_memory.upgrade.users import upgrade_after_migrating
 
     with deadline.within(context.get_remaining_time_in_millis() / 1000 - SECONDS_TO_REPLY):
         _check_embedder()
         _wait_for_database(float(event["ResourceProperties"]["WaitSeconds"]))
         applied = migrate(service().database)
         with deadline.within(UPGRADE_SECONDS):
-            upgrade_users(service())
+            upgrade_after_migrating(service())
         return applied
 
 

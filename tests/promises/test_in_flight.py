@@ -4,7 +4,7 @@ import pytest
 
 from tests.promises.residue import extract_my_facts, holds, readable_entries, tables_with
 from tests.support.fake_model import calls
-from tests.support.harness import USER, user
+from tests.support.harness import USER, SpaceId, assistant, user
 
 VALUE = "Zephyrinas"
 QUESTION = "Which town do I live in?"
@@ -107,3 +107,33 @@ def test_a_vector_is_not_kept(api, model, forget_during, by_a_recall):
     expected = {row["vector"] for row in api.dump()["vectors"] if row["user_id"] == "ben"}
     api.forget(user_id="ben", all=True)
     assert kept == (set() if forget_during.erases else expected)
+
+
+@pytest.mark.parametrize("by_a_recall", [False, True])
+def test_no_vector_is_kept_of_a_sentence_that_is_blanked_later(api, model, by_a_recall):
+    """The schedule blanks what a space has lent, and that replaces no secret of the member's."""
+    api.configure(FAST_MEMORY_EMBEDDING_MODEL="fake", FAST_MEMORY_KNOWLEDGE_DIR=None)
+    api.remember(f"The depot is in {VALUE}", user_id=SpaceId("acme"), key="depot", value=VALUE)
+    api.say(assistant(f"The depot is in {VALUE}. Enjoy your afternoon."), spaces=["acme"], extract="never")
+    api.forget(user_id=SpaceId("acme"), all=True)
+    model.script("embedding", lambda _: api.expire() and None)
+    if by_a_recall:
+        api.recall("Any news?")
+    else:
+        api.wake(USER)
+    api.work()
+
+    (blanked,) = api.messages()
+    api.say(assistant(blanked), user_id="ben", extract="never")
+    api.tick()
+    anas, bens = (row["vector"] for row in api.dump()["vectors"])
+    assert VALUE not in blanked and anas == bens
+
+
+@pytest.mark.parametrize("owner", [USER, SpaceId("acme")])
+def test_a_recall_that_calls_the_embedder_only_for_the_catalog_is_made_again(api, model, owner):
+    api.configure(FAST_MEMORY_EMBEDDING_MODEL="fake")
+    api.tick()
+    api.remember(f"I live in {VALUE}", user_id=owner, key="town", value=VALUE)
+    model.script("embedding", lambda _: api.forget(user_id=owner, keys=["town"]) and None)
+    assert not holds(api.recall("Where can I buy a harpsichord?", spaces=["acme"]), VALUE)

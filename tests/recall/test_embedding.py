@@ -4,10 +4,11 @@ import random
 
 import pytest
 
+from fast_memory.bundled import bundled
 from fast_memory.recall import search
 from fast_memory.service import service
 from fast_memory.store.users import LEFT_FOR_RECALL, hold_lock
-from tests.support.fake_model import Raw
+from tests.support.fake_model import Raw, text_of
 from tests.support.harness import USER, at_once
 
 
@@ -60,6 +61,31 @@ def test_an_answer_from_part_of_a_backlog_is_made_again(api, model):
     api.say("my doctor", *notes(300), extract="never")
     assert api.answer("physician")["message_ids"] == []
     assert len(api.answer("physician")["message_ids"]) >= 1
+
+
+def test_an_answer_that_a_write_overtook_is_made_again(api, model):
+    api.say("my garden", extract="never")
+    model.script("embedding", lambda _: api.say("my doctor", extract="never") and None)
+    assert api.answer("physician")["message_ids"] == []
+    assert [len(api.answer("physician")["message_ids"]) for _ in range(2)] == [1, 1]
+
+
+def test_an_answer_is_made_again_once_a_refused_text_is_retried(api, model):
+    model.always["embedding"] = lambda request: Raw(400) if "my doctor" in request["input"] else None
+    api.say("my doctor", extract="never")
+    api.tick()
+    assert api.answer("physician")["message_ids"] == []
+    model.always.clear()
+    api.post("retry")
+    assert len(api.answer("physician")["message_ids"]) == 1
+
+
+def test_a_recall_leaves_no_lease_to_turn_the_worker_away(api, clock):
+    api.say(*notes(300), extract="never")
+    api.recall("physician")
+    clock.shift(-1)  # the worker read its clock first
+    api.work()
+    assert api.get("stats")["pending"] == 0
 
 
 def test_the_worker_is_woken_once_for_each_batch(api):
@@ -152,6 +178,19 @@ def test_a_write_during_the_call_is_seen_whole(api, model, monkeypatch, read_bef
     assert len(calls(model)) == 1
 
 
+def test_a_user_who_appears_during_the_call_is_not_mixed_up_with_their_space(api, monkeypatch):
+    monkeypatch.setattr(search, "READ_BEFORE_THE_CALL", 0)
+    api.say("our doctor", user_id=None, space_id="acme", extract="never")
+    embed = service().embedder.embed
+
+    def write_first(texts):
+        api.remember("Call me Ana", pinned=True)
+        return embed(texts)
+
+    monkeypatch.setattr(service().embedder, "embed", write_first)
+    assert contents(api.recall("physician", spaces=["acme"])) == ["Call me Ana", "our doctor"]
+
+
 def test_no_transaction_is_open_during_the_call(api, model):
     api.say("my doctor", extract="never")
     in_a_transaction = "SELECT to_json(count(*)) FROM pg_stat_activity WHERE state = 'idle in transaction'"
@@ -181,6 +220,17 @@ class TestOnlyWhenAVectorCouldMatter:
     def test_for_a_sensitive_fact_that_the_words_do_not_match(self, api):
         api.remember("Sees a doctor", sensitive=True)
         assert [contents(api.recall(query)) for query in ("physician", "bicycle")] == [["Sees a doctor"], []]
+
+    def test_for_the_facts_that_extraction_is_shown(self, api, model):
+        api.remember("Visited the doctor", kind="event", happened_at="2026-03-01")
+        api.say("That physician", extract="now")
+        assert "Visited the doctor" in text_of(model.requests["extraction"][0])
+
+    def test_for_the_entry_that_a_match_names(self, api, model):
+        api.configure(FAST_MEMORY_KNOWLEDGE_DIR=bundled("knowledge") / "examples" / "shop")
+        model.synonyms = dict.fromkeys(["usual", "much", "favourite", "baked", "salmon"], "the same")
+        api.remember("Favourite: baked salmon")
+        assert [entry["key"] for entry in api.recall("How much is my usual?")["knowledge"]] == ["baked-salmon"]
 
     @pytest.mark.parametrize("seed", range(6))
     def test_the_items_are_those_that_a_vector_would_give(self, api, model, seed):

@@ -93,6 +93,18 @@ def test_a_new_space_of_the_same_name_keeps_its_replies(api, model, acme, dock):
     assert api.expire()["complete"] and api.messages()[-1] == REPLY
 
 
+def test_a_chat_reply_in_other_words_is_lent_by_meaning(api, model, acme):
+    api.configure(FAST_MEMORY_EMBEDDING_MODEL="fake", FAST_MEMORY_KNOWLEDGE_DIR=None)
+    model.synonyms = {"physician": "doctor"}
+    acme.remember("Our doctor: Mon", key="clinic")
+    model.script("answer", "Early each week.")
+    body, headers = {"user": "ana", "messages": [user("Physician?")]}, {"X-Spaces": "acme", "X-Session-Id": "s"}
+    api.request("POST", "/v1/chat/completions", body, headers=headers)
+    assert holds(api.recall("Hello", session_id="s", spaces=["acme"]), "each week")
+    acme.forget(keys=["clinic"])
+    assert not holds(api.recall("Hello", session_id="s", spaces=["acme"]), "each week")
+
+
 def test_a_message_of_a_space_is_lent_in_the_same_way(api, model, acme):
     acme.say("We moved the server keys to Zephyria", session_id="minutes", extract="never")
     model.script("answer", "The server keys were moved to Zephyria.")

@@ -1,11 +1,14 @@
 """Packs are a copy of the passages, and must stay one."""
 
+import json
 import random
 
 import pytest
+from click.testing import CliRunner
 
 from fast_memory.recall import search
 from fast_memory.store.index.packs import FEWEST_PACKED
+from fast_memory_cli.main import main
 from tests.support.harness import USER
 
 TRAIT_BYTES = 20
@@ -83,3 +86,37 @@ def test_a_recall_is_the_same_however_the_passages_are_read(api, large, monkeypa
     assert recalls() == packed and packed[0] != packed[1]
     api.remember("One more")
     assert_in_step(api)
+
+
+class TestAfterARollback:
+    """Release 0.1.0 changes passages and moves the revision, and knows nothing of packs."""
+
+    @pytest.fixture
+    def changed(self, api, large):
+        api.work()
+        packs = api.dump()["packs"]
+        api.patch(next(memory["id"] for memory in large if not memory["agent_id"]), pinned=True)
+        api.forget(keys=["k20"])
+        api.sql("DELETE FROM packs")
+        api.sql("INSERT INTO packs SELECT * FROM json_populate_recordset(NULL::packs, :rows)", rows=json.dumps(packs))
+        api.sql("UPDATE users SET revision = revision + 1")
+        return next(memory for memory in api.get("memories", limit=1000)["memories"] if memory["pinned"])
+
+    def test_a_recall_does_without_them(self, api, changed):
+        assert [item["id"] for item in api.recall("306", limit=1)["items"]] == [changed["id"]]
+
+    @pytest.mark.parametrize("mend", [lambda api: api.remember("One more"), lambda api: api.expire()])
+    def test_a_write_or_the_schedule_mends_them(self, api, changed, mend):
+        mend(api)
+        assert_in_step(api)
+
+    def test_the_next_deploy_deletes_those_of_an_erased_user(self, api, large):
+        migrate_and_upgrade()
+        assert_in_step(api)
+        api.sql("DELETE FROM users")
+        migrate_and_upgrade()
+        assert api.dump()["packs"] == []
+
+
+def migrate_and_upgrade():
+    assert CliRunner().invoke(main, ["migrate"]).exit_code == 0

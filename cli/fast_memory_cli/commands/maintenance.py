@@ -48,11 +48,11 @@ def migrate_command(as_json: bool) -> None:
     `serve` and a deployment do this by themselves. It is safe to run again, and from two places at once.
     """
     from fast_memory.store.migrate import migrate
-    from fast_memory.upgrade.users import upgrade_users
+    from fast_memory.upgrade.users import upgrade_after_migrating
 
     with _service() as running:
         applied = migrate(running.database)
-        upgrade_users(running)
+        upgrade_after_migrating(running)
     if as_json:
         print_json({"applied": applied})
     else:

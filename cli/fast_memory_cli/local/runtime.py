@@ -25,7 +25,7 @@ from fast_memory.limits import MAX_BODY_BYTES
 from fast_memory.service import Service, service
 from fast_memory.settings import Settings
 from fast_memory.store.migrate import migrate
-from fast_memory.upgrade.users import upgrade_users
+from fast_memory.upgrade.users import upgrade_after_migrating
 from fast_memory_cli.local import gateway
 from fast_memory_cli.local.background import Queue, scheduled
 from fast_memory_cli.local.embedder import DownloadingEmbedder
@@ -108,7 +108,7 @@ def _handlers(running: Service, listener: socket.socket, download_wait_seconds: 
     """Migrates, then runs the handlers behind the port and the queue."""
     address = Address(url_of(listener), service_keys(running.settings)[0])
     migrate(running.database)
-    upgrade_users(running)
+    upgrade_after_migrating(running)
     with ExitStack() as stack:
         running.queue = queue = Queue()
         stack.callback(queue.close, _GRACE_SECONDS)

@@ -58,7 +58,7 @@ def answer(service: Service, caller: Caller, request: AnswerRequest, idempotency
         if recalled.user is None:
             raise Interrupted
         reply = generate(service, recalled.user, recalled, task, cache)
-        if not (reply["degraded"] or reply["truncated"]):
+        if not (reply["degraded"] or reply["truncated"] or recalled.lacks_vectors):
             cache.put(recalled.user, revision_key(recalled.user, recalled.today), reply)
         return accounted(reply, cache, recalled.usage)
 

@@ -59,6 +59,14 @@ def choose_entries(
     return entries, [key for key in every_key if key not in keyed][:_MOST_UNKNOWN]
 
 
+def looks_among_the_matches(catalog: Catalog, question: str) -> bool:
+    """Whether the entries that matching items name go with this question."""
+    if not (len(catalog) and question):
+        return False
+    wording = Wording(question)
+    return wording.is_shopping if wording.is_english else wording.is_question
+
+
 def _found_by(service: Service, version: Version, question: Question, *, may_guess: bool) -> list[Entry]:
     catalog = version.catalog
     if not (len(catalog) and question.text and service.profile.budgets.knowledge):
@@ -81,10 +89,7 @@ def _found_by(service: Service, version: Version, question: Question, *, may_gue
 
 def _named_by_the_matches(catalog: Catalog, question: str, items: list[Candidate]) -> list[Entry]:
     """ "How much is the one you suggested?" needs today's price, where the recalled reply has that of its day."""
-    if not (len(catalog) and question):
-        return []
-    wording = Wording(question)
-    if not (wording.is_shopping if wording.is_english else wording.is_question):
+    if not looks_among_the_matches(catalog, question):
         return []
     matches = [item for item in items if (item.relevant or item.supports) and not item.comes_first]
     texts = (item.text[:_READ_CHARACTERS] for item in matches[:_MATCHES_READ])

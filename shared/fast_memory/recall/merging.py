@@ -31,4 +31,5 @@ def merge(asked: Found, others: list[Found]) -> Found:
         item.relevant = any(version.relevant for _, version in ranked)
         item.rescore(floor + merit * (best_score - floor), "deep")
         merged[position] = item
-    return replace(asked, candidates=sorted(merged.values(), key=lambda item: -item.score))
+    candidates = sorted(merged.values(), key=lambda item: -item.score)
+    return replace(asked, candidates=candidates, lacks_vectors=any(found.lacks_vectors for found in (asked, *others)))

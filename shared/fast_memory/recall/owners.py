@@ -37,8 +37,9 @@ class Owners:
         return [(owner, state.result, start) for owner, (state, start) in states if state.result]
 
     def are_unchanged(self) -> Read[bool]:
-        """Since `user` was read."""
-        return together([read_is_unchanged(user) for _, user, _ in self.existing()], all)
+        """Since `user` was read. One who did not exist then has changed if they do now."""
+        owners = zip(self._scopes, self._states, strict=True)
+        return together([read_is_unchanged(scope.user_id, state.result) for scope, state in owners], all)
 
     def each(self, read: Callable[[Scope], Read[T]]) -> Read[list[T]]:
         return together([read(scope) for scope in self._scopes], list)

@@ -1,7 +1,10 @@
 -- name: scan
 -- Two bytea columns: traits and signs. Packs go as they are, since joining them here takes longer than sending them.
 -- The passages after the last pack are joined, and so are those that expire, which seldom share a pack.
-WITH owner AS (SELECT packed_through FROM users WHERE user_id = :user_id AND next_position <= :most)
+WITH owner AS (
+    SELECT CASE WHEN packed_revision = revision THEN packed_through ELSE 0 END AS packed_through
+    FROM users WHERE user_id = :user_id AND next_position <= :most
+)
 SELECT traits, CASE WHEN model = :model THEN signs END FROM packs
 WHERE user_id = :user_id AND position < (SELECT packed_through FROM owner) AND {for_this_agent} AND expires_at IS NULL
 UNION ALL

@@ -52,6 +52,8 @@ class Found:
     withheld: int = 0  # on the shortlist, and outside the scope
     conversation: Conversation = field(default_factory=Conversation)
     must_show: int = 0  # it did without a vector, which is right only if this many items are shown: all
+    lacks_vectors: bool = False  # some passages still wait for theirs, so the same search may soon find more
+    owners: list[User] = field(default_factory=list)  # the user and the spaces, as far as they exist
 
 
 @dataclass
@@ -98,14 +100,14 @@ class Search:
         if self.embedding.degraded:
             raise Changed  # a search by words alone reads other things
         later.saves = waiting.saves()
-        return self._rank_and_fetch(overview, waiting.vectors(), later)
+        return self._rank_and_fetch(overview, waiting, later)
 
     def _in_one_snapshot(self, overview: Overview) -> Found:
         """It uses the vectors that have been made, and makes none."""
         waiting = Waiting(self.service, overview.owners, self.embedding) if self.query.by_meaning else None
         with self.service.database.transaction(snapshot=True) as transaction:
             transaction.run(*overview.reads, overview.scan(), waiting.read if waiting else None)
-            return self._rank_and_fetch(overview, waiting.vectors() if waiting else {}, transaction)
+            return self._rank_and_fetch(overview, waiting, transaction)
 
     def _needs_a_vector(self, overview: Overview) -> bool:
         if overview.is_empty:
@@ -122,12 +124,12 @@ class Search:
         return Demand(self.options.budget_tokens, self.options.limit or MAX_ITEMS, self.spare)
 
     def _rank_and_fetch(
-        self, overview: Overview, fresh: dict[int, bytes], database: Transaction | WhileUnchanged
+        self, overview: Overview, waiting: Waiting | None, database: Transaction | WhileUnchanged
     ) -> Found:
-        """`fresh` has the vectors that the overview was read without, by position."""
         query, options, now, matches_only = self.query, self.options, self.now, self.matches_only
         scope, owners = overview.scope, overview.owners
         found = Found(owners.user.result, conversation=overview.conversation)
+        found.owners = [user for _, user, _ in owners.existing()]
         if overview.is_empty:
             return found
         from fast_memory.recall.ranking.meaning import Meaning
@@ -135,10 +137,11 @@ class Search:
 
         zone, corpus = zone_of(found.user, options.timezone), overview.corpus
         query.at, query.session_id = asked_at(options, zone, now), options.session_id
-        meaning = None
+        meaning, fresh = None, waiting.vectors() if waiting else {}
         if query.by_meaning and not self.embedding.was_called:
             found.must_show = len(corpus.traits)
-        elif query.by_meaning and (vector := self.embedding.vector_of(query.text)):
+        elif waiting and (vector := self.embedding.vector_of(query.text)):
+            found.lacks_vectors = not waiting.are_all_embedded
             meaning = Meaning(vector, corpus.distances(vector, fresh))
         ranking = Ranking(query, corpus, overview.words, meaning)
 

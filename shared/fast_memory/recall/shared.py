@@ -45,7 +45,7 @@ def with_shared(
         service.database.run(versions, twins)
     if any(tie.memory_id not in versions.result for tie in loans):
         # The first search's secrets are kept: newer ones would hide a forget that has landed since the check.
-        found = replace(search(replace(scope, upheld=list(versions.result))), user=found.user)
+        found = replace(search(replace(scope, upheld=list(versions.result))), user=found.user, owners=found.owners)
         twins = _read_twins(scope, found, now)
         service.database.run(twins)
     zone, at = zone_of(found.user, options.timezone), scope.as_of or now

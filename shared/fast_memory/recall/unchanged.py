@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from fast_memory import observability
 from fast_memory.adapters.postgres import Database
 from fast_memory.adapters.statements import Statement
 from fast_memory.errors import DatabaseUnavailable
@@ -25,9 +26,10 @@ class WhileUnchanged:
     def commit(self, *reads: Statement | None) -> None:
         try:
             self._send(reads, self.saves)
-        except DatabaseUnavailable:
+        except DatabaseUnavailable as error:
             if not self.saves:
                 raise
+            observability.note_error(error)
             self._send(reads, ())  # a database that takes no writes can still recall
 
     def _send(self, reads: Sequence[Statement | None], saves: Sequence[Statement]) -> None:

@@ -24,21 +24,25 @@ class Waiting:
             owners = self._owners.existing()
             self._service.queue.wake(*(user.user_id for owner, user, _ in owners if self.read.result[owner]))
 
+    @property
+    def are_all_embedded(self) -> bool:
+        made = self._embedding.vectors
+        return all(len(texts) <= self._most and made.keys() >= set(texts.values()) for texts in self.read.result)
+
     def vectors(self) -> dict[int, bytes]:
         """By joined position."""
         made = self._embedding.vectors
-        return {start + at: made[text] for _, start, texts, _ in self._embedded() for at, text in texts.items()}
+        return {start + at: made[text] for _, start, texts in self._embedded() for at, text in texts.items()}
 
     def saves(self) -> list[Statement]:
+        made = self._embedding.vectors
         return [
-            save
-            for user, _, texts, are_all in self._embedded()
-            for save in save_unless_busy(self._service, user, texts, self._embedding.vectors, are_all=are_all)
+            save for user, _, texts in self._embedded() for save in save_unless_busy(self._service, user, texts, made)
         ]
 
-    def _embedded(self) -> Iterator[tuple[User, int, Texts, bool]]:
-        """For each owner who had some: their first joined position, the texts, and whether those were all."""
+    def _embedded(self) -> Iterator[tuple[User, int, Texts]]:
+        """For each owner who had some: their row, their first joined position and the texts."""
         for owner, user, start in self._owners.existing():
             waiting = self.read.result[owner]
             if texts := {position: text for position, text in waiting.items() if text in self._embedding.vectors}:
-                yield user, start, texts, len(texts) == len(waiting) <= self._most
+                yield user, start, texts

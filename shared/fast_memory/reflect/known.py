@@ -18,7 +18,7 @@ from fast_memory.text.blocks import as_line
 from fast_memory.text.comparing import plain
 
 _sql = SqlFile(__file__)
-_RELATED = RecallOptions(budget_tokens=400)
+_RELATED = RecallOptions(budget_tokens=400, min_score=0)  # so that it goes by meaning even if all would fit
 _MOST_BYTES = 2_800
 _MOST_STATES = 100
 _MOST_PEOPLE = 20

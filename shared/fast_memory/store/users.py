@@ -51,9 +51,11 @@ def read_spaces_unforgotten(user: User) -> Read[bool]:
     return together(secrets, lambda found: found == [space.secret for space in user.spaces])
 
 
-def read_is_unchanged(user: User) -> Read[bool | None]:
-    """Whether nothing that a model could be shown has changed since the user was read."""
-    return _sql("is_unchanged", user_id=user.user_id, revision=user.revision, secret=user.secret).reading(Rows.value)
+def read_is_unchanged(user_id: str, user: User | None) -> Read[bool | None]:
+    """Whether nothing that a model could be shown has changed since `user` was read."""
+    if user is None:
+        return _sql("secret", user_id=user_id).reading(lambda rows: not rows)
+    return _sql("is_unchanged", user_id=user_id, revision=user.revision, secret=user.secret).reading(Rows.value)
 
 
 def read_backlog(user_id: str, embedding_model: str | None) -> Read[Backlog]:
@@ -62,6 +64,11 @@ def read_backlog(user_id: str, embedding_model: str | None) -> Read[Backlog]:
 
 def save_user(user: User) -> Statement:
     return _sql("save", **vars(user))
+
+
+def end_embedding_lease(user_id: str) -> Statement:
+    """The worker then saves none of the vectors that it is making."""
+    return _sql("end_embedding_lease", user_id=user_id)
 
 
 def new_secret() -> str:

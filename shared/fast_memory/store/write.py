@@ -25,6 +25,7 @@ from fast_memory.store.tombstones import Tombstones, add_tombstones
 from fast_memory.store.users import (
     LEFT_FOR_RECALL,
     create_user,
+    end_embedding_lease,
     lock_user,
     new_secret,
     read_spaces_unforgotten,
@@ -124,7 +125,9 @@ class Write:
         user = self._user_afterwards()
         if self.service.embedder and _batches_waiting(user) > _batches_waiting(self.user):
             self.after_commit(self.service.queue.wake)
-        to_pack = self.index.changed.union(range(self.user.packed_through, user.packed_through, PACK_SIZE))
+        replaces_a_text = any(position < self.user.next_position for position in self.index.added)
+        in_step_through = self.user.packed_through if self.user.packed_revision == self.user.revision else 0
+        to_pack = self.index.changed.union(range(in_step_through, user.packed_through, PACK_SIZE))
         return [
             *self.memories.statements(self.user_id),
             *self.messages.statements(self.user_id),
@@ -132,6 +135,7 @@ class Write:
             *self.ties.statements(changes),
             *([add_tombstones(self.user_id, self.tombstones)] if self.tombstones else ()),
             *self.further,
+            *([end_embedding_lease(self.user_id)] if replaces_a_text else ()),
             save_user(user),
             *repack(self.user_id, (position for position in to_pack if position < user.packed_through)),
         ]
@@ -142,6 +146,7 @@ class Write:
         is_visible = is_visible or self.memories.are_visible or self.ties.are_visible
         return user.but(
             revision=user.revision + is_visible,
+            packed_revision=user.revision + is_visible,
             next_position=self.index.next_position,
             has_messages=user.has_messages or bool(messages.inserted),
             embedded_through=min([user.embedded_through, *self.index.added]),

@@ -20,12 +20,18 @@ STEP = 300  # memories, or positions
 _SECONDS_FOR_A_STEP = 3
 
 
+def upgrade_after_migrating(service: Service) -> None:
+    """Release 0.1.0 erases a user without their packs. No index finds those, so only a deploy looks for them."""
+    service.database.run(_across_users("delete_packs_of_the_erased"))
+    upgrade_users(service)
+
+
 def upgrade_users(service: Service) -> bool:
     """False if time ran out first."""
     while user_ids := service.database.get(_across_users("behind", format=FORMAT).reading(Rows.values)):
         if not all(upgrade_user(service, user_id) for user_id in user_ids):
             return False
-    return True
+    return _mend_packs(service)
 
 
 def upgrade_user(service: Service, user_id: str, to_format: int = FORMAT) -> bool:
@@ -41,6 +47,16 @@ def upgrade_user(service: Service, user_id: str, to_format: int = FORMAT) -> boo
                 write.commit()
         else:
             return False
+    return True
+
+
+def _mend_packs(service: Service) -> bool:
+    while user_ids := service.database.get(_across_users("with_stale_packs").reading(Rows.values)):
+        for user_id in user_ids:
+            if deadline.remaining() < _SECONDS_FOR_A_STEP:
+                return False
+            with suppress(NoSuchUser), changing(service, user_id) as write:
+                write.commit()  # any write mends them
     return True
 
 

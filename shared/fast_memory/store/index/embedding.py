@@ -1,6 +1,7 @@
 """Gives passages their vectors. No write waits for that: the worker does it, or else the next recall.
 
 Whoever saves vectors holds the user's lease on embedding, and saves nothing if a forget has come in between.
+A write that gives a passage another text ends the lease: see write.py.
 """
 
 from contextlib import suppress
@@ -50,17 +51,16 @@ def read_latest_unembedded(service: Service, user_id: str, limit: int) -> Read[T
     return _sql("latest_unembedded", user_id=user_id, model=service.embedding_model, limit=limit).reading(_as_texts)
 
 
-def save_unless_busy(
-    service: Service, user: User, texts: Texts, vectors: dict[str, bytes], *, are_all: bool
-) -> list[Statement]:
-    """For a recall, which waits for no lock. `vectors` are by text, and `are_all` that the user lacked.
+def save_unless_busy(service: Service, user: User, texts: Texts, vectors: dict[str, bytes]) -> list[Statement]:
+    """For a recall, which waits for no lock, and saves nothing if the user has changed. `vectors` are by text.
 
-    If they are all, the revision stays: any recall at that revision has embedded them for itself.
+    The revision stays: an answer is cached under it only if its own recall embedded all that waited.
     """
-    now = utc_now()  # a lease that ends at once, and so need not be released
+    now = utc_now()  # names a lease that lasts only for this transaction
     rows = {position: _as_row(_digest(service, text), vectors[text]) for position, text in texts.items()}
-    saves, _ = _saving(service, user, rows, now, changes=0 if are_all else len(rows))
-    return [_sql("lease_unless_locked", user_id=user.user_id, now=now), *saves]
+    saves, _ = _saving(service, user, rows, now, changes=0)
+    lease = _sql("lease_unless_busy", user_id=user.user_id, revision=user.revision, now=now)
+    return [lease, *saves, _sql("release", user_id=user.user_id, until=now)]
 
 
 def retry_refused_passages(user_id: str) -> Statement:
@@ -83,7 +83,7 @@ def embed_backlog(service: Service, user_id: str) -> bool:
             saves, has_more = _saving(service, user.result, rows, until, changes=len(rows))
             # Not waiting for the disk is safe: the vectors and the mark of how far they reach are lost together.
             database.run(hold_lock(user_id), *saves, durable=False)
-            more = bool(has_more.result)
+            more = has_more.result is not False  # None: the lease was lost, and nothing was saved
         finally:
             database.run(_sql("release", user_id=user_id, until=until), durable=False)
     return more

@@ -28,11 +28,12 @@ SELECT :user_id, position, digest, decode(vector, 'hex') FROM saved WHERE vector
 ON CONFLICT (user_id, position) DO UPDATE SET digest = excluded.digest, vector = excluded.vector;
 
 -- name: advance_embedded
-UPDATE users u SET revision = revision + :changes, embedded_with = :model, embedded_through = coalesce((
-    SELECT position FROM passages WHERE user_id = :user_id AND model IS DISTINCT FROM :model
-        AND position >= CASE WHEN u.embedded_with = :model THEN u.embedded_through ELSE 0 END
-    ORDER BY position LIMIT 1
-), next_position)
+UPDATE users u SET revision = revision + :changes, packed_revision = packed_revision + :changes, embedded_with = :model,
+    embedded_through = coalesce((
+        SELECT position FROM passages WHERE user_id = :user_id AND model IS DISTINCT FROM :model
+            AND position >= CASE WHEN u.embedded_with = :model THEN u.embedded_through ELSE 0 END
+        ORDER BY position LIMIT 1
+    ), next_position)
 WHERE user_id = :user_id AND embedding_until = :lease
 RETURNING CAST(embedded_through < next_position AS text);
 
@@ -42,9 +43,10 @@ WHERE user_id = :user_id AND (embedding_until IS NULL OR embedding_until <= :now
     AND (embedded_through < next_position OR embedded_with IS DISTINCT FROM :model)
 RETURNING CAST('true' AS text);
 
--- name: lease_unless_locked
+-- name: lease_unless_busy
 UPDATE users SET embedding_until = :now WHERE user_id = :user_id AND EXISTS (
-    SELECT FROM users WHERE user_id = :user_id AND (embedding_until IS NULL OR embedding_until < :now) FOR UPDATE SKIP LOCKED
+    SELECT FROM users WHERE user_id = :user_id AND revision = :revision AND (embedding_until IS NULL OR embedding_until < :now)
+    FOR UPDATE SKIP LOCKED
 );
 
 -- name: release
@@ -54,4 +56,6 @@ UPDATE users SET embedding_until = NULL WHERE user_id = :user_id AND embedding_u
 WITH refused AS (
     UPDATE passages SET model = NULL WHERE user_id = :user_id AND model IS NOT NULL AND signs IS NULL RETURNING position
 )
-UPDATE users SET embedded_through = least(embedded_through, (SELECT min(position) FROM refused)) WHERE user_id = :user_id;
+UPDATE users SET embedded_through = least(embedded_through, (SELECT min(position) FROM refused)),
+    revision = revision + 1, packed_revision = packed_revision + 1
+WHERE user_id = :user_id AND EXISTS (SELECT FROM refused);

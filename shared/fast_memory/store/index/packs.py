@@ -1,6 +1,8 @@
 """A large user's passages, copied many to a row, so that a recall reads a few rows and not thousands.
 
 Whatever changes a passage before the user's `packed_through` must pack its block again, in the same transaction.
+Whatever moves the revision moves `packed_revision` with it. Release 0.1.0 does neither, so where the two differ a
+recall does without the packs, and the next write or the schedule makes them anew.
 """
 
 from collections.abc import Iterable
