@@ -4,19 +4,25 @@ from collections.abc import Callable
 from itertools import count, islice
 
 from benchmarks.harness import text
+from benchmarks.harness.shapes import Source, made_up
 from fast_memory.client import Client
+from fast_memory.client.transport import in_batches
 
 
-def features(client: Client, user: str, size: int, seed: str) -> dict[str, Callable[[], object]]:
+def features(
+    client: Client, user: str, size: int, seed: str, source: Source | None = None
+) -> dict[str, Callable[[], object]]:
     """`user` holds `size` memories and as many messages. What stores in bulk does so for other users."""
-    questions, facts = text.questions(seed), text.facts(seed)
+    source = source or made_up(seed)
+    questions, facts = source.questions, source.facts
     strangers = (f"{seed}-{number}" for number in count())
     doomed = iter([memory["id"] for memory in islice(client.memories(user), 40)])
     edited = client.remember(user, {"content": "Lives in Oslo", "key": "home.city"})["results"][0]["memory"]
     assert edited
     batch = min(size, 1_000)
-    many_facts, many_messages = text.take(facts, batch), text.messages(batch, seed)
-    records = list(islice(client.export(user), batch))
+    many_facts = text.take(facts, batch)
+    many_messages = [{"role": role, "content": content} for role, content in source.said(batch)]
+    records = next(in_batches(client.export(user), batch, 2_000_000))
 
     def edit() -> None:
         edited["id"] = client.edit(user, edited["id"], content=next(facts))["id"]
@@ -28,6 +34,8 @@ def features(client: Client, user: str, size: int, seed: str) -> dict[str, Calla
         "Health": client.health,
         "Recall": lambda: client.recall(user, next(questions)),
         "Recall, 32,000 tokens": lambda: client.recall(user, next(questions), budget_tokens=32_000),
+        "Recall, deep": lambda: client.recall(user, next(questions), effort="deep"),
+        "Recall, explained": lambda: client.recall(user, next(questions), explain=True),
         "Answer, generated": lambda: client.answer(user, next(questions)),
         "Answer, cached": lambda: client.answer(user, "What should I cook?"),
         "Briefing, cached": lambda: client.answer(user),
@@ -36,6 +44,10 @@ def features(client: Client, user: str, size: int, seed: str) -> dict[str, Calla
         "Stats": lambda: client.stats(user),
         "List 100 memories": lambda: next(client.memories(user)),
         "List 100 messages": lambda: next(client.messages(user)),
+        "List 100 conversations": lambda: next(client.conversations(user)),
+        "Search memories": lambda: next(client.search_memories(user, next(facts)[:20]), None),
+        "Search messages": lambda: next(client.search_messages(user, next(facts)[:20]), None),
+        "Timeline": lambda: next(client.timeline(user), None),
         "List users": lambda: next(client.users()),
         "List flagged": lambda: list(client.flagged()),
         "Export the user": lambda: list(client.export(user)),

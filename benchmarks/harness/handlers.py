@@ -67,19 +67,32 @@ class Handlers(Client):
         start = time.perf_counter()
         reply = gateway.call(method, target.path, target.query, {**self._headers, **headers}, payload or b"")
         self.seconds += time.perf_counter() - start
-        body = json.loads(reply["body"])
-        # A failure or a degraded reply is often quicker than the real work, so neither may be timed.
-        if reply["statusCode"] != 200 or body.get("degraded"):
-            raise click.ClickException(f"{method} {target.path} gave {reply['statusCode']}: {reply['body'][-300:]}")
-        return body
+        return checked_body(reply, f"{method} {target.path}")
+
+
+def checked_body(reply: Mapping[str, Any], request: str) -> Any:
+    """A failure or a degraded reply is often quicker than the real work, so neither may be timed."""
+    body = json.loads(reply["body"])
+    if reply["statusCode"] != 200 or body.get("degraded"):
+        raise click.ClickException(f"{request} gave {reply['statusCode']}: {reply['body'][-300:]}")
+    return body
 
 
 @contextmanager
-def handlers() -> Iterator[Handlers]:
+def logs_discarded() -> Iterator[None]:
     """Logs and metrics are written, since that takes time, and thrown away."""
     with changed(AS_ON_LAMBDA), Path(os.devnull).open("w") as nowhere, redirect_stdout(nowhere):
         log = cast("StreamHandler[Any]", observability.logger.registered_handler)
         earlier = log.setStream(nowhere)
+        try:
+            yield
+        finally:
+            log.setStream(earlier)
+
+
+@contextmanager
+def handlers() -> Iterator[Handlers]:
+    with logs_discarded():
         service.cache_clear()
         migrate(service().database)
         service().queue = api = Handlers()
@@ -87,4 +100,3 @@ def handlers() -> Iterator[Handlers]:
             yield api
         finally:
             service().close()
-            log.setStream(earlier)

@@ -37,16 +37,20 @@ def _embedding(text: str, encoding: str | None) -> str | list[float]:
     return numbers
 
 
+def _schema_name(request: Json) -> str:
+    return str(request.get("response_format", {}).get("json_schema", {}).get("name"))
+
+
 def wants_extraction(request: Json) -> bool:
-    return bool(request.get("response_format", {}).get("json_schema", {}).get("name") == "extraction")
+    return _schema_name(request) == "extraction"
 
 
 def _plain_reply(request: Json) -> str:
-    return (
-        '{"facts": []}'
-        if wants_extraction(request)
-        else f"{FIRST_WORD} is a short answer that draws on what you told me."
-    )
+    if wants_extraction(request):
+        return '{"facts": []}'
+    if _schema_name(request) == "searches":  # for deep recall: the last lines that it was shown
+        return json.dumps({"searches": request["messages"][-1]["content"].splitlines()[-8:]})
+    return f"{FIRST_WORD} is a short answer that draws on what you told me."
 
 
 @contextmanager
