@@ -33,6 +33,7 @@ from fast_memory.text.terms import spans, terms
 _sql = SqlFile(__file__)
 _FEWEST_ECHOED_BYTES = 16  # a reply that holds a shorter message, such as "good morning", is not quoting it
 _PATTERN_LETTERS = 4
+_READ_AT_ONCE = 500  # of the messages that may be left, since only the newest are listed
 
 
 class _Summary(Record):
@@ -92,12 +93,13 @@ class _Redaction:
 
     def _left(self, messages: list[Message]) -> Iterator[Message]:
         """Those that may still tell it, newest first."""
-        candidates = defaultdict(list)
-        for wording, message in possible_mentions(list(self._wordings.values()), messages):
-            candidates[message.position].append(wording)
-        for message in reversed(messages):
-            if self._may_hint_at_it(message) or any(w.is_in(message.content) for w in candidates[message.position]):
-                yield message
+        for end in range(len(messages), 0, -_READ_AT_ONCE):
+            latest, candidates = messages[max(0, end - _READ_AT_ONCE) : end], defaultdict(list)
+            for wording, message in possible_mentions(list(self._wordings.values()), latest):
+                candidates[message.position].append(wording)
+            for message in reversed(latest):
+                if self._may_hint_at_it(message) or any(w.is_in(message.content) for w in candidates[message.position]):
+                    yield message
 
     def _may_hint_at_it(self, message: Message) -> bool:
         """It replies to a source or asks to forget something, and that was not found to be about the fact."""

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from fast_memory.mentions.reading import Clause, read_clauses
+from fast_memory.mentions.parsing import Parsed
+from fast_memory.mentions.reading import Clause, read_clauses, read_sentences
 from fast_memory.mentions.responses import FILLERS, responses
 from fast_memory.mentions.sources import source_spans
 from fast_memory.mentions.wording import Strength, Wording
@@ -79,12 +80,15 @@ class Finder:
         self._advance(message, [tie for tied, tie in found if tied is message])
         return found
 
-    def read_alone(self, message: Message) -> Iterator[tuple[Message, Tie]]:
+    def read_alone(self, parsed: Parsed) -> Iterator[tuple[Message, Tie]]:
         """For a message that was found by its words, whatever came before it."""
-        if not (self._everywhere and (self._fact.is_restricted or self._wording.has_enough_words(message.content))):
+        if not self._everywhere:
             return
+        message, telling = parsed.message, parsed.sentences
+        if not self._fact.is_restricted:  # only a sentence that surely tells it gets a tie
+            telling = [sentence for sentence in telling if self._wording.has_enough_words(sentence.terms)]
         sources = [tie.span for tie in message.ties if (tie.memory_id, tie.kind) == (self._fact.id, "source")]
-        for clause in read_clauses(self._wording, message, by_topic=False):
+        for clause in read_sentences(self._wording, message, telling, by_topic=False):
             named_at = (clause.mention.start, clause.mention.end) if clause.mention else clause.span
             is_the_source = any(overlaps(named_at, source) for source in sources)
             if not is_the_source and (tied := self._judge_elsewhere(clause, message)):

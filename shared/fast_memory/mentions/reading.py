@@ -1,16 +1,17 @@
 """What one sentence says about one fact, clause by clause."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from fast_memory.mentions.wording import Mention, Strength, Wording, cues_in
+from fast_memory.mentions.parsing import Parsed, Sentence
+from fast_memory.mentions.wording import Mention, Strength, Wording
 from fast_memory.records.rows import Message
 from fast_memory.text.persons import is_grammar, is_possessive, person_at
 from fast_memory.text.phrases import words_of
-from fast_memory.text.sentences import Span, clauses, overlaps, sentences
-from fast_memory.text.terms import spans, terms
+from fast_memory.text.sentences import Span, clauses, overlaps
+from fast_memory.text.terms import terms
 
 About = Literal["same", "other", "unknown"]
 
@@ -28,26 +29,32 @@ class Clause:
     has_enough_words: bool  # its sentence could tell the fact with no source nearby
 
 
-def read_clauses(wording: Wording, message: Message, *, by_topic: bool = True) -> Iterator[Clause]:
-    """Those that name the fact's value or repeat its words, and with `by_topic` those that name only its topic."""
-    content, cues = message.content, wording.cues
-    for start, end in sentences(content):
-        if not cues.isdisjoint(cues_in(content[start:end])):
-            yield from _Sentence(wording, message, start, end).clauses(by_topic)
+def read_clauses(wording: Wording, message: Message) -> Iterator[Clause]:
+    """Those that name the fact's value or its topic, or repeat its words."""
+    return read_sentences(wording, message, Parsed(message).sentences, by_topic=True)
 
 
-class _Sentence:
-    def __init__(self, wording: Wording, message: Message, start: int, end: int) -> None:
-        self._wording, self._message, self._offset = wording, message, start
-        self._text = message.content[start:end]
-        self._words = spans(self._text)
+def read_sentences(
+    wording: Wording, message: Message, sentences: Iterable[Sentence], *, by_topic: bool
+) -> Iterator[Clause]:
+    """The same in some of its sentences. Without `by_topic`, the topic alone is not enough."""
+    cues = wording.cues if by_topic else wording.naming_cues
+    for sentence in sentences:
+        if not cues.isdisjoint(sentence.cues):
+            yield from _Reading(wording, message, sentence).clauses(by_topic)
+
+
+class _Reading:
+    def __init__(self, wording: Wording, message: Message, sentence: Sentence) -> None:
+        self._wording, self._message, self._offset = wording, message, sentence.offset
+        self._text, self._words, self._terms = sentence.text, sentence.words, sentence.terms
 
     def clauses(self, by_topic: bool) -> Iterator[Clause]:
         text, wording, offset = self._text, self._wording, self._offset
         mentions, repeats = wording.mentions_in(text, self._words), wording.repeats_in(text, self._words)
         if not (mentions or repeats or by_topic):
             return
-        has_enough_words = wording.has_enough_words(text)
+        has_enough_words = wording.has_enough_words(self._terms)
         parts = clauses(text, (0, len(text)))
         for place, (start, end) in enumerate(parts):
             inside = [found for found in mentions if start <= found.start < end]

@@ -1,11 +1,12 @@
 """Finds the ties of many facts in many messages, reading only those that may have one."""
 
-from bisect import bisect_right
-from collections import defaultdict
+from bisect import bisect_left
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 
 from fast_memory.mentions.finding import NEXT_MESSAGES, Finder, as_tie
+from fast_memory.mentions.parsing import Parsed
 from fast_memory.mentions.reading import read_clauses
 from fast_memory.mentions.wording import Strength, Wording, cues_in
 from fast_memory.records.rows import Memory, Message, MessageName
@@ -81,26 +82,53 @@ def _place(message: Message) -> tuple[str, int]:
 
 
 def ties_elsewhere(wordings: Sequence[Wording], messages: list[Message]) -> Iterator[tuple[Message, Tie]]:
-    for wording, message in possible_mentions(wordings, messages):
-        yield from Finder(wording, everywhere=True).read_alone(message)
+    index = _Index(messages if wordings else [])
+    finders = defaultdict(list)
+    for wording in wordings:
+        finder, places = Finder(wording, everywhere=True), index.possible_mentions(wording)
+        for place in places if wording.fact.is_restricted else index.with_enough_words(wording, places):
+            finders[place].append(finder)
+    for place in sorted(finders):
+        parsed = Parsed(messages[place])
+        for finder in finders[place]:
+            yield from finder.read_alone(parsed)
 
 
 def possible_mentions(wordings: Sequence[Wording], messages: list[Message]) -> Iterator[tuple[Wording, Message]]:
-    """As the index would pair them."""
-    places = defaultdict(set)
-    for place, message in enumerate(messages if wordings else ()):
-        for term in terms(message.content):
-            places[term].add(place)
-    vocabulary = sorted(places)
-    for wording in wordings:
-        inflected = (
-            term
-            for stem in wording.stems
-            for term in vocabulary[bisect_right(vocabulary, stem) : bisect_right(vocabulary, stem + "\U0010ffff")]
-        )
-        rarest = (min(group, key=lambda term: len(places[term])) for group in wording.term_groups)
-        for place in sorted({place for term in (*rarest, *wording.stems, *inflected) for place in places[term]}):
-            yield wording, messages[place]
+    index = _Index(messages if wordings else [])
+    return ((wording, messages[place]) for wording in wordings for place in index.possible_mentions(wording))
+
+
+class _Index:
+    """Pairs facts and messages as the stored index would. A place is an index into the messages."""
+
+    def __init__(self, messages: list[Message]) -> None:
+        self._places: dict[str, list[int]] = defaultdict(list)
+        for place, message in enumerate(messages):
+            for term in set(terms(message.content)):
+                self._places[term].append(place)
+        self._vocabulary = sorted(self._places)
+
+    def possible_mentions(self, wording: Wording) -> set[int]:
+        rarest = (min(sorted(group), key=self._count) for group in wording.term_groups)
+        inflected = (term for stem in wording.stems for term in self._starting_with(stem))
+        return set().union(*(self._places[term] for term in {*rarest, *inflected}))
+
+    def with_enough_words(self, wording: Wording, places: set[int]) -> set[int]:
+        if not wording.words_needed:
+            return places
+        enough = set()
+        for words, fewest in wording.words_needed:
+            held = Counter(chain.from_iterable(places.intersection(self._places[word]) for word in words))
+            enough |= {place for place, count in held.items() if count >= fewest}
+        return enough
+
+    def _count(self, term: str) -> int:
+        return len(self._places[term])
+
+    def _starting_with(self, stem: str) -> list[str]:
+        known = self._vocabulary
+        return known[bisect_left(known, stem) : bisect_left(known, stem + "\U0010ffff")]
 
 
 def places_by_cue(messages: list[Message]) -> dict[str, list[int]]:

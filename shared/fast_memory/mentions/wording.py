@@ -50,7 +50,12 @@ class Mention(NamedTuple):
 
 def cues_in(text: str) -> set[str]:
     """A text that repeats a fact has that fact's `cue` among these."""
-    return {cue for term in set(terms(text)) for cue in (_cue(term), _cue(term)[:_SHORTEST_STEM])}
+    return cues_of(set(terms(text)))
+
+
+def cues_of(its_terms: set[str]) -> set[str]:
+    cues = set(map(_cue, its_terms))
+    return cues | {cue[:_SHORTEST_STEM] for cue in cues}
 
 
 class Wording:
@@ -93,15 +98,15 @@ class Wording:
         return {word[:2]: [other for other in self.topic if other[:2] == word[:2]] for word in self.topic}
 
     @cached_property
-    def _words_beside_a_guess(self) -> list[set[str]]:
-        """Of its content and its quote, if its value is only a guess at the main word of a long sentence."""
+    def words_needed(self) -> list[tuple[set[str], float]]:
+        """If its value is only a guess: the words of its content and of its quote, and how many of either tell it."""
         fact, words = self.fact, _telling(self.fact.content) - self.names - _STANCES
         is_in_the_key = not self._value_words.keys().isdisjoint(terms(fact.key or ""))
         is_a_guess = _given_value(fact) is None and not (self._identifiers or is_in_the_key)
         # For a sensitive fact, a sentence too many is the smaller harm.
         if not is_a_guess or fact.sensitive or len(words) <= _WORDS_OF_A_SHORT_FACT:
             return []
-        return [found for found in (words, _telling(fact.quote or "")) if found]
+        return [(found, _MOST_WORDS * len(found)) for found in (words, _telling(fact.quote or "")) if found]
 
     @cached_property
     def _is_in_german(self) -> bool:
@@ -127,6 +132,13 @@ class Wording:
     @cached_property
     def cues(self) -> set[str]:
         return {_cue(word)[:_SHORTEST_STEM] for word in (*self._value_words, *self.topic)} | self.value_cues
+
+    @cached_property
+    def naming_cues(self) -> set[str]:
+        """Those of a sentence that names the value or repeats the fact. In some scripts its forms start differently."""
+        if not (self._head and self._head.isascii() and all(map(terms, self._value_words))):
+            return self.cues
+        return {_cue(word)[:_SHORTEST_STEM] for word in self._value_words} | self.value_cues
 
     @cached_property
     def term_groups(self) -> set[frozenset[str]]:
@@ -173,12 +185,9 @@ class Wording:
                 found.append(Mention(strength if is_enough else min(strength, Strength.SPELLING), start, end, is_whole))
         return found
 
-    def has_enough_words(self, sentence: str) -> bool:
+    def has_enough_words(self, said: set[str]) -> bool:
         """One word does not stand for a long fact without a value: not every "Bergen" tells the trip to a festival."""
-        if not (wanted := self._words_beside_a_guess):
-            return True
-        said = set(terms(sentence))
-        return any(len(words & said) >= _MOST_WORDS * len(words) for words in wanted)
+        return not self.words_needed or any(len(words & said) >= fewest for words, fewest in self.words_needed)
 
     def is_like_a_value_word(self, term: str) -> bool:
         return any(term.startswith(word) or same_word(term, word) for word in self.value_words)
