@@ -16,7 +16,7 @@ from fast_memory.records.spaces import space_id_of, stored_id, whose
 from fast_memory.records.ties import TieKind
 from fast_memory.records.times import in_zone, utc_now
 from fast_memory.service import Service
-from fast_memory.store.memories import read_memories, read_versions
+from fast_memory.store.memories import read_memories
 from fast_memory.store.paging import fitting, paged, read_cursor, write_cursor
 from fast_memory.store.users import read_backlog, read_user
 
@@ -45,14 +45,13 @@ def get_memory(service: Service, user_id: str, memory_id: str) -> replies.Memory
 
 def history(service: Service, user_id: str, memory_id: str, query: UserQuery) -> replies.History:
     (skip,) = read_cursor(query.cursor, (0,))
-    now = utc_now()
-    stored = service.database.get(read_versions(user_id, [memory_id]))
-    versions = sorted((m for m in stored if not m.has_expired(now)), key=lambda m: m.age_order, reverse=True)
-    if all(memory.id != memory_id for memory in versions):
-        raise NotFound(NO_SUCH_MEMORY)
-    rest = versions[max(0, skip) :]
-    kept = fitting([to_json(memory.public()) for memory in rest[: query.limit]], query.limit)
-    cursor = write_cursor(skip + len(kept)) if len(kept) < len(rest) else None
+    get_memory(service, user_id, memory_id)
+    bounds = {"skip": max(0, skip), "limit": query.limit + 1}
+    page = service.database.get(
+        _sql("history", user_id=user_id, memory_id=memory_id, now=utc_now(), **bounds).all(Memory)
+    )
+    kept = fitting([to_json(memory.public()) for memory in page], query.limit)
+    cursor = write_cursor(skip + len(kept)) if len(kept) < len(page) else None
     return {"versions": kept.values(), "next_cursor": cursor}
 
 

@@ -39,3 +39,18 @@ SELECT json_build_object(
 
 -- name: ping
 SELECT FROM users WHERE user_id = :user_id;
+
+-- name: history
+-- Newest first, as `Memory.age_order` has it. Only the versions on the page are read whole.
+SELECT (SELECT to_json(m) FROM memories m WHERE user_id = :user_id AND id = page.id) FROM (
+    SELECT versions.id FROM memories named, LATERAL (
+        SELECT id, true AS is_current, last_observed_at, position, expires_at FROM memories
+        WHERE user_id = :user_id AND slot = named.slot AND status IN ('active', 'flagged')
+        UNION ALL
+        SELECT id, false, last_observed_at, position, expires_at FROM memories
+        WHERE user_id = :user_id AND slot = named.slot AND status IN ('superseded', 'retired')
+        OFFSET 0
+    ) versions
+    WHERE named.user_id = :user_id AND named.id = :memory_id AND (versions.expires_at IS NULL OR versions.expires_at > :now)
+    ORDER BY is_current DESC, versions.last_observed_at DESC, versions.position DESC OFFSET :skip LIMIT :limit
+) page;
