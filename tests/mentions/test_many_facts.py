@@ -2,7 +2,8 @@
 
 import pytest
 
-from fast_memory.mentions import parsing, reading
+from fast_memory.mentions import changes, parsing, reading, searching
+from fast_memory.records.rows import BLOCK_SIZE
 
 PETS = ["rabbit", "parrot", "hamster", "tortoise", "ferret", "canary", "lizard", "goldfish"]
 
@@ -33,3 +34,40 @@ def test_a_sentence_with_too_few_of_a_long_facts_words_is_not_read(api, monkeypa
     readings = count_calls(monkeypatch, reading, "_Reading")
     assert api.forget(keys=["trip"])["forgotten"]["messages"] == 1
     assert [sentence.text for *_, sentence in readings] == [told]
+
+
+@pytest.mark.parametrize(("is_edited", "read_again"), [(False, 1), (True, 2)])
+def test_expiry_reads_earlier_messages_again_only_for_a_fact_that_changed(
+    api, clock, monkeypatch, is_edited, read_again
+):
+    api.say("I am staying in Zephyria", *(f"Note {number}" for number in range(BLOCK_SIZE)), extract="never")
+    memory = api.remember("Is staying in Zephyria", key="stay", value="Zephyria", ttl_seconds=60)["memory"]
+    api.say("Send it to me in Zephyria", session_id="later", extract="never")
+    clock.shift(1)
+    if is_edited:
+        api.patch(memory["id"], importance=0.9)
+    clock.shift(60)
+    read = count_calls(monkeypatch, searching, "Parsed")
+    assert api.expire()["memories"] == 1
+    assert len(read) == read_again
+    assert api.forget(keys=["stay"])["forgotten"]["messages"] == 2
+
+
+@pytest.mark.parametrize(("agent_id", "facts_read"), [("travel", 0), ("bank", 1), (None, 1)])
+def test_an_agents_facts_are_not_looked_for_in_its_own_new_messages(api, monkeypatch, agent_id, facts_read):
+    api.remember("Is staying in Zephyria", key="stay", value="Zephyria", agent_id="travel")
+    finders = count_calls(monkeypatch, changes, "Finder")
+    api.say("I am staying in Zephyria", agent_id=agent_id, extract="never")
+    assert len(finders) == facts_read
+    assert "Zephyria" not in api.recall("Zephyria", agent_id="bank")["context"]
+    assert api.forget(keys=["stay"])["forgotten"]["messages"] == 1
+
+
+@pytest.mark.parametrize("change", [{"agent_id": "bank"}, {"sensitive": True}])
+def test_an_agents_own_message_is_withheld_once_the_fact_is(api, change):
+    memory = api.remember("Is staying in Zephyria", key="stay", value="Zephyria", agent_id="travel")["memory"]
+    api.say("I am staying in Zephyria", agent_id="travel", extract="never")
+    asked = {"agent_id": "travel", "include_sensitive": False}
+    assert "I am staying" in api.recall("I am staying in Zephyria", **asked)["context"]
+    api.patch(memory["id"], **change)
+    assert "Zephyria" not in api.recall("I am staying in Zephyria", **asked)["context"]

@@ -134,7 +134,7 @@ def _delete_memories(write: Write, memories: list[Memory]) -> None:
         if memory.status == "active":
             write.memories.close_slot(memory)
         if memory.has_expired(write.now):  # its ties are all that a later forget will have to go by
-            write.ties.find_afresh(memory)
+            write.ties.find_since_stored(memory)
 
 
 def _delete_messages(write: Write, messages: list[Message], too_old_before: datetime | None) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pydantic_core import to_json
 
 from fast_memory.adapters.postgres import Transaction
-from fast_memory.adapters.statements import SqlFile, Statement
+from fast_memory.adapters.statements import Read, SqlFile, Statement
 from fast_memory.mentions.finding import NEXT_MESSAGES, Finder, passed_on
 from fast_memory.mentions.reads import read_around, read_possible_mentions
 from fast_memory.mentions.searching import places_by_cue, ties_elsewhere, ties_near_sources
@@ -39,6 +39,7 @@ class TieChanges:
         self._conversations: list[NewMessages] = []
         self._came_with_messages: set[str] = set()
         self._afresh: dict[str, Memory] = {}
+        self._starts: dict[str, int] = {}  # by fact, the position before which its ties are known
         self._heirs: set[str] = set()
         self._earlier_steps: list[Statement] = []
         self._found: dict[tuple[int, str, str, int], Tie] = {}
@@ -53,6 +54,13 @@ class TieChanges:
     def find_afresh(self, fact: Memory) -> None:
         """Looks for all of its ties, although it has not changed or is not stored."""
         self._afresh[fact.id] = fact
+
+    def find_since_stored(self, fact: Memory) -> None:
+        """The same for a stored fact, but without the earlier messages if it has been looked for in those."""
+        self.find_afresh(fact)
+        is_as_first_stored = fact.updated_at == fact.created_at and fact.times_observed == 1
+        if fact.watch and is_as_first_stored:
+            self._starts[fact.id] = fact.position
 
     def add(self, message: Message, tie: Tie) -> None:
         self._found[message.position, tie.memory_id, tie.kind, tie.starts] = tie
@@ -81,14 +89,15 @@ class TieChanges:
         wordings = [Wording(fact) for fact in far_reaching if has_text and not fact.is_only_its_sentences]
         stored = names - {message.full_id for message in added}
         around = read_around(self._user.user_id, stored) if stored and self._user.has_messages else None
-        mentioning = read_possible_mentions(self._user, wordings) if wordings and self._user.has_messages else None
+        mentioning = self._read_mentions(wordings) if self._user.has_messages else []
         if around or mentioning:
-            self._transaction.run(around, mentioning)
+            self._transaction.run(around, *mentioning)
 
         nearby = [*(around.result if around else ()), *added]
         near_sources = list(ties_near_sources(sourced, nearby))
         self._keep(near_sources)
-        self._keep(ties_elsewhere(wordings, [*(mentioning.result if mentioning else ()), *added]))
+        elsewhere = {message.position: message for read in mentioning for message in read.result}
+        self._keep(ties_elsewhere(wordings, [*elsewhere.values(), *added]))
         for new in self._conversations:
             self._read_new_messages(new, current)
         tied = {(tie.memory_id, message.full_id) for message, tie in near_sources if tie.kind == "source"}
@@ -135,6 +144,12 @@ class TieChanges:
     def _keep(self, found: Iterable[tuple[Message, Tie]]) -> None:
         for message, tie in found:
             self.add(message, tie)
+
+    def _read_mentions(self, wordings: list[Wording]) -> list[Read[list[Message]]]:
+        everywhere = [wording for wording in wordings if wording.fact.id not in self._starts]
+        later = [wording for wording in wordings if wording.fact.id in self._starts]
+        searches = (everywhere, 0), (later, min(self._starts.values(), default=0))
+        return [read_possible_mentions(self._user, sought, start) for sought, start in searches if sought]
 
     def _read_new_messages(self, new: NewMessages, current: dict[str, Memory | None]) -> None:
         facts = {fact.id: current.get(fact.id, fact) for fact in new.facts}

@@ -85,7 +85,7 @@ class Finder:
         if not self._everywhere:
             return
         message, telling = parsed.message, parsed.sentences
-        if not self._fact.is_restricted:  # only a sentence that surely tells it gets a tie
+        if not self._fact.is_restricted_for(message.agent_id):  # only a sentence that surely tells it gets a tie
             telling = [sentence for sentence in telling if self._wording.has_enough_words(sentence.terms)]
         sources = [tie.span for tie in message.ties if (tie.memory_id, tie.kind) == (self._fact.id, "source")]
         for clause in read_sentences(self._wording, message, telling, by_topic=False):

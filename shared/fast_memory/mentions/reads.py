@@ -22,23 +22,26 @@ def read_around(user_id: str, names: Iterable[MessageName]) -> Read[list[Message
     return _sql("around", **Scope.everything(user_id).parameters, rows=rows, following=NEXT_MESSAGES).all(Message)
 
 
-def index_lookup(user: User, term_groups: Iterable[Set[str]], stems: Iterable[str]) -> dict[str, Any]:
-    """The parameters of the fragment `indexed_under_the_terms`."""
+def index_lookup(user: User, term_groups: Iterable[Set[str]], stems: Iterable[str], start: int = 0) -> dict[str, Any]:
+    """The parameters of the fragment `indexed_under_the_terms`. What lies before the position `start` is not needed."""
     groups = to_json(sorted(map(sorted, term_groups)))
-    return {"groups": groups, "stems": sorted(stems), "last_block": user.next_position // BLOCK_SIZE}
+    blocks = {"first_block": start // BLOCK_SIZE, "last_block": user.next_position // BLOCK_SIZE}
+    return {"groups": groups, "stems": sorted(stems), **blocks}
 
 
-def read_mentioning(user: User, term_groups: Iterable[Set[str]], stems: Iterable[str] = ()) -> Read[list[Message]]:
+def read_mentioning(
+    user: User, term_groups: Iterable[Set[str]], stems: Iterable[str] = (), start: int = 0
+) -> Read[list[Message]]:
     """Through the index, at least the messages that have all terms of a group, or a term that starts with a stem."""
-    wanted = index_lookup(user, term_groups, stems)
+    wanted = index_lookup(user, term_groups, stems, start)
     return _sql("mentioning", **Scope.everything(user.user_id).parameters, **wanted).all(Message)
 
 
-def read_possible_mentions(user: User, wordings: Sequence[Wording]) -> Read[list[Message]]:
+def read_possible_mentions(user: User, wordings: Sequence[Wording], start: int = 0) -> Read[list[Message]]:
     stems = tuple({stem for wording in wordings for stem in wording.stems})
     groups = {group for wording in wordings for group in wording.term_groups}
     # Each look-up visits every block, so one that a stem already covers is left out.
-    return read_mentioning(user, (g for g in groups if not any(term.startswith(stems) for term in g)), stems)
+    return read_mentioning(user, (g for g in groups if not any(term.startswith(stems) for term in g)), stems, start)
 
 
 def read_last_said(user_id: str) -> Read[list[Message]]:
@@ -52,8 +55,11 @@ def read_tied(user_id: str, memory_ids: Iterable[str], fact_keys: Iterable[str] 
 
 
 def read_facts_at_hand(
-    user_id: str, session_id: str, cues: Iterable[str], shown: Iterable[str], since: datetime
+    user_id: str, session_id: str, agent_id: str | None, cues: Iterable[str], shown: Iterable[str], since: datetime
 ) -> Read[list[Memory]]:
-    """Those that the last messages stated, those shown, and by the cues those that are restricted or end later."""
-    wanted = {"recent": NEXT_MESSAGES, "cues": list(cues), "ids": list(shown), "since": since}
+    """Those that the last messages stated, those shown, and by the cues those that are restricted or end later.
+
+    `agent_id` is that of all the new messages, if they share one. Its own facts are not restricted there.
+    """
+    wanted = {"recent": NEXT_MESSAGES, "cues": list(cues), "ids": list(shown), "since": since, "agent_id": agent_id}
     return _sql("facts_at_hand", user_id=user_id, session_id=session_id, **wanted).all(Memory)

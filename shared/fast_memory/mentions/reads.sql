@@ -49,6 +49,7 @@ SELECT to_json(m) FROM (
     ) t
     UNION SELECT watching.id FROM unnest(CAST(:cues AS text[])) AS cues (cue), LATERAL (
         SELECT id FROM memories WHERE user_id = :user_id AND watch = '!' || cue
+            AND (agent_id = :agent_id AND status = 'active' AND NOT sensitive AND erase_at IS NULL AND expires_at IS NULL) IS NOT TRUE
         UNION ALL
         (SELECT id FROM memories WHERE user_id = :user_id AND watch = cue AND least(ended_at, expires_at) >= :since LIMIT 5)
     ) watching

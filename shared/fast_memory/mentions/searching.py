@@ -83,10 +83,12 @@ def _place(message: Message) -> tuple[str, int]:
 
 def ties_elsewhere(wordings: Sequence[Wording], messages: list[Message]) -> Iterator[tuple[Message, Tie]]:
     index = _Index(messages if wordings else [])
-    finders = defaultdict(list)
+    agents, finders = {message.agent_id for message in messages}, defaultdict(list)
     for wording in wordings:
         finder, places = Finder(wording, everywhere=True), index.possible_mentions(wording)
-        for place in places if wording.fact.is_restricted else index.with_enough_words(wording, places):
+        hidden_from = {agent_id for agent_id in agents if wording.fact.is_restricted_for(agent_id)}
+        to_withhold = {place for place in places if messages[place].agent_id in hidden_from} if hidden_from else set()
+        for place in to_withhold | index.with_enough_words(wording, places - to_withhold):
             finders[place].append(finder)
     for place in sorted(finders):
         parsed = Parsed(messages[place])
@@ -115,7 +117,7 @@ class _Index:
         return set().union(*(self._places[term] for term in {*rarest, *inflected}))
 
     def with_enough_words(self, wording: Wording, places: set[int]) -> set[int]:
-        if not wording.words_needed:
+        if not (places and wording.words_needed):
             return places
         enough = set()
         for words, fewest in wording.words_needed:

@@ -29,7 +29,7 @@ position, id, session_id, role, name, content, created_at, agent_id, metadata, s
 -- name: indexed_under_the_terms
 -- The positions of the passages that have the rarest term of one of the :groups, or a term that starts with one of the
 -- :stems. The latest blocks tell which is rarest.
-SELECT DISTINCT found.position FROM generate_series(0, :last_block) AS blocks (block), LATERAL (
+SELECT DISTINCT found.position FROM generate_series(CAST(:first_block AS integer), :last_block) AS blocks (block), LATERAL (
     SELECT unnest(positions) AS position FROM postings WHERE user_id = :user_id AND block = blocks.block AND term = ANY(ARRAY(
         SELECT rarest.term FROM json_array_elements(:groups) AS groups (terms), LATERAL (
             SELECT choice.term FROM json_array_elements_text(groups.terms) AS choice (term) ORDER BY (

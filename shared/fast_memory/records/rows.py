@@ -132,7 +132,12 @@ class Memory(Record):
 
     @property
     def is_restricted(self) -> bool:
-        return bool(self.sensitive or self.agent_id or self.erase_at or self.status == "flagged")
+        return self.is_restricted_for(None)
+
+    def is_restricted_for(self, agent_id: str | None) -> bool:
+        """Whether a request that sees a message of this agent's may be kept from seeing it."""
+        is_theirs = self.agent_id in (None, agent_id)
+        return bool(self.sensitive or not is_theirs or self.erase_at or self.status == "flagged")
 
     @property
     def reaches_far(self) -> bool:
