@@ -160,6 +160,8 @@ def measure_requests(meter: Meter, source: Source, records: list[Record], size: 
     api = meter.api
     api.health()
     meter.once("Import the user", partial(load, api, records, USER))
+    if isinstance(meter.costs["Import the user"], str):
+        return
     load(api, records[:: len(records) // 1_000 + 1], None, SPACE)
     meter.once("Embed the user", api.drain)
     execute("VACUUM ANALYZE")
@@ -198,6 +200,8 @@ def measure_bulk(meter: Meter, source: Source, records: list[Record], size: int,
 def row(work: str, cost: Cost | str, at_a_tenth: Cost | str | None) -> Row:
     if isinstance(cost, str):
         return {"Work": work, "Failed": cost}
+    if not cost.peaks:
+        return {"Work": work, "Failed": "there was nothing to do"}
     function = max(cost.peaks, key=cost.peaks.__getitem__)
     return {
         "Work": work,
@@ -224,7 +228,8 @@ def main(size: int, shape: str, cases: Path | None, bulk: bool, only: str, json_
         with stack() as folder:
             with handlers():  # migrates
                 os.environ["FAST_MEMORY_ERASURE_LOG_DIR"] = str(folder / "erasures")
-            with changed({"FAST_MEMORY_KNOWLEDGE_DIR": str(ROOT / "knowledge/examples/shop")}), lambdas() as api:
+            knowledge = {} if bulk else {"FAST_MEMORY_KNOWLEDGE_DIR": str(ROOT / "knowledge/examples/shop")}
+            with changed(knowledge), lambdas() as api:
                 meter = Meter(api, only)
                 if bulk:
                     measure_bulk(meter, source, records, size, folder)

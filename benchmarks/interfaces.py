@@ -72,7 +72,7 @@ def expiry_ms(api: Handlers, size: int) -> float:
 
 def time_plain_http(timings: Timings, url: str, user: str, column: str) -> None:
     """Without our client. The chat endpoint should add less than two recalls to the model's own time."""
-    questions = text.questions(f"http-{user}")
+    questions, streamed = text.questions(f"http-{user}"), {"stream": True}
     with urllib3.PoolManager(headers={"Authorization": f"Bearer {os.environ['FAST_MEMORY_API_KEY']}"}) as pool:
 
         def send(target: str, body: object = None) -> bytes:
@@ -84,6 +84,12 @@ def time_plain_http(timings: Timings, url: str, user: str, column: str) -> None:
         actions: Actions = {
             "Recall": lambda: send(f"{url}/v1/recall", {"user_id": user, "query": next(questions)}),
             "Chat endpoint": lambda: send(f"{url}/v1/chat/completions", chat(user, next(questions))),
+            "Chat endpoint, streamed": lambda: send(
+                f"{url}/v1/chat/completions", chat(user, next(questions)) | streamed
+            ),
+            "Responses endpoint, streamed": lambda: send(
+                f"{url}/v1/responses", {"user": user, "input": next(questions)} | streamed
+            ),
             "The model alone": lambda: send(f"{os.environ[MODEL]}/chat/completions", chat(user, next(questions))),
             "The inspector's page, scripts and styles": lambda: [send(url + path) for path in ("/ui", *files)],
             "The OpenAPI file": lambda: send(f"{url}/openapi.json"),

@@ -89,6 +89,10 @@ def expiring(source: Source, size: int) -> list[Record]:
     return _messages(source.said(size)) + _memories(source, size, lambda n: {"ttl_seconds": 3_600 + n})
 
 
+def one_agent(source: Source, size: int) -> list[Record]:
+    return [record | {"agent_id": "agent-1"} for record in usual(source, size)]
+
+
 def many_agents(source: Source, size: int) -> list[Record]:
     records = usual(source, size)
     return [
@@ -104,5 +108,14 @@ def many_versions(source: Source, size: int) -> list[Record]:
 
 SHAPES = {
     shape.__name__.replace("_", "-"): shape
-    for shape in (usual, long_messages, one_conversation, tiny_conversations, expiring, many_agents, many_versions)
+    for shape in (
+        usual,
+        long_messages,
+        one_conversation,
+        tiny_conversations,
+        expiring,
+        one_agent,
+        many_agents,
+        many_versions,
+    )
 }
