@@ -1,6 +1,9 @@
 import json
 
+import pytest
+
 from fast_memory.conversations import waking
+from fast_memory.errors import DatabaseUnavailable, FastMemoryError
 from fast_memory.forget import expire
 from fast_memory_cli.local import gateway
 from tests.support.fake_model import facts
@@ -23,6 +26,29 @@ def test_expire_works_in_batches_and_resumes(api, clock, monkeypatch):
     report = api.expire()
     assert (report["memories"], report["complete"]) == (21, True)
     assert [row["content"] for row in api.dump()["memories"]] == ["Stays"] and len(api.dump()["passages"]) == 1
+
+
+def fail_above(monkeypatch, most):
+    delete = expire._delete_memories
+
+    def delete_or_fail(write, memories):
+        if len(memories) > most:
+            raise DatabaseUnavailable("the transaction took too long")
+        delete(write, memories)
+
+    monkeypatch.setattr(expire, "_delete_memories", delete_or_fail)
+
+
+@pytest.mark.parametrize("small_ones_work", [True, False])
+def test_a_batch_that_fails_is_tried_again_in_small_ones(api, clock, monkeypatch, small_ones_work):
+    api.post("remember", user_id="ana", memories=[{"content": f"Note {n}", "ttl_seconds": 5} for n in range(45)])
+    clock.shift(6)
+    fail_above(monkeypatch, 20 if small_ones_work else 0)
+    if small_ones_work:
+        assert api.expire()["memories"] == 45
+    else:
+        with pytest.raises(FastMemoryError):
+            api.expire()
 
 
 def test_by_default_nothing_is_dropped(api, clock):

@@ -13,7 +13,7 @@ from pydantic_core import to_json
 from fast_memory import deadline, observability
 from fast_memory.adapters.statements import Rows, SqlFile
 from fast_memory.conversations.waking import wake_due_users
-from fast_memory.errors import NoSuchUser
+from fast_memory.errors import DatabaseUnavailable, NoSuchUser
 from fast_memory.forget.cache import purge_stale
 from fast_memory.forget.forget import delete_empty_conversations, forget
 from fast_memory.forget.loans import blank_what_was_lent
@@ -31,6 +31,7 @@ from fast_memory.store.write import Write, changing
 from fast_memory.upgrade.users import upgrade_users
 
 BATCH = 500
+_SMALL_BATCH = 20
 _sql = SqlFile(__file__)
 _across_users = SqlFile(__file__, "across_users")
 _SECONDS_FOR_A_BATCH = 3
@@ -110,22 +111,35 @@ def _rules(retention: Retention, now: datetime) -> Iterator[_Rule]:
 
 def _apply(service: Service, rule: _Rule, report: Expired) -> bool:
     """False if time ran out first."""
+    sizes: dict[str, int] = {}  # of the batches of users for whom a whole one has failed
     while users := service.database.get(
         _across_users(rule.find_users, **rule.parameters, limit=BATCH).reading(Rows.values)
     ):
         for user_id in users:
             if deadline.remaining() < _SECONDS_FOR_A_BATCH:
                 return False
-            due = _sql(rule.find_rows, **rule.parameters, user_id=user_id, limit=BATCH).reading(Rows)
-            with suppress(NoSuchUser), changing(service, user_id, due) as write:
-                if rule.counts_as == "messages":
-                    _delete_messages(write, due.result.all(Message), rule.parameters["before"])
-                else:
-                    _delete_memories(write, due.result.all(Memory))
-                is_within_cap = rule.counts_as == "evicted" and len(due.result) < BATCH
-                write.commit(_sql("within_the_cap", **rule.parameters, user_id=user_id) if is_within_cap else None)
-                report[rule.counts_as] += len(due.result)
+            try:
+                report[rule.counts_as] += _delete_batch(service, rule, user_id, sizes.get(user_id, BATCH))
+            except DatabaseUnavailable:
+                # In a very long history, finding a whole batch's sentences can outlast the lock's time limit.
+                if user_id in sizes:
+                    raise
+                sizes[user_id] = _SMALL_BATCH
     return True
+
+
+def _delete_batch(service: Service, rule: _Rule, user_id: str, size: int) -> int:
+    """Returns how many rows went."""
+    due = _sql(rule.find_rows, **rule.parameters, user_id=user_id, limit=size).reading(Rows)
+    with suppress(NoSuchUser), changing(service, user_id, due) as write:
+        if rule.counts_as == "messages":
+            _delete_messages(write, due.result.all(Message), rule.parameters["before"])
+        else:
+            _delete_memories(write, due.result.all(Memory))
+        is_within_cap = rule.counts_as == "evicted" and len(due.result) < size
+        write.commit(_sql("within_the_cap", **rule.parameters, user_id=user_id) if is_within_cap else None)
+        return len(due.result)
+    return 0
 
 
 def _delete_memories(write: Write, memories: list[Memory]) -> None:
