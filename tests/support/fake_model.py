@@ -80,13 +80,15 @@ class FakeModel:
     get similar vectors.
     """
 
-    def __init__(self):
+    def __init__(self, tls=None):
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler, bind_and_activate=False)
         self._server.request_queue_size = 128
         self._server.server_bind()
         self._server.server_activate()
         self._server.model = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.url = f"{'https://localhost' if tls else 'http://127.0.0.1'}:{self._server.server_port}/v1"
         self.reset()
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
 

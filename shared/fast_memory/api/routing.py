@@ -43,14 +43,21 @@ class Route:
 
 def find_route(routes: Mapping[str, Route], event: Mapping[str, Any]) -> tuple[Route, dict[str, str]]:
     """With its path parameters, decoded. `routes` are by name."""
+    request = event["requestContext"]
+    method = request["http"]["method"].upper()
     if parameters := event.get("pathParameters"):  # API Gateway has matched and decoded them
-        if route := routes.get(event["routeKey"].replace("{", "<").replace("}", ">")):
+        path = event["routeKey"].partition(" ")[2].replace("{", "<").replace("}", ">")
+        if route := routes.get(f"{method} {path}"):
             return route, parameters
         raise NotFound("there is no such route")
-    asked = f"{event['requestContext']['http']['method'].upper()} {event['rawPath']}"
+    asked = f"{method} {_without_the_stage(event['rawPath'], request.get('stage', '$default'))}"
     if "<" not in asked and asked in routes:
         return routes[asked], {}
     for route in routes.values():
         if match := route.pattern.fullmatch(asked):
             return route, {name: unquote(value) for name, value in match.groupdict().items()}
     raise NotFound("there is no such route")
+
+
+def _without_the_stage(path: str, stage: str) -> str:
+    return path.removeprefix(f"/{stage}") if stage != "$default" and path.startswith(f"/{stage}/") else path
