@@ -11,28 +11,28 @@ from fast_memory.catalog.versions import Version, version_in_use
 from fast_memory.conversations.schedule import ask_for_summary
 from fast_memory.conversations.window import WINDOW_MESSAGES
 from fast_memory.knowledge.entries import Said
-from fast_memory.llm.calls import check_not_forgotten
 from fast_memory.recall.budget import choose
 from fast_memory.recall.candidates import Candidate, MemoryCandidate, MessageCandidate, facts_among, messages_among
 from fast_memory.recall.context import render
 from fast_memory.recall.conversation import Conversation
 from fast_memory.recall.core import within_the_core
 from fast_memory.recall.embedding import Embedding
-from fast_memory.recall.entries import Question, choose_entries, label_readings, looks_among_the_matches
+from fast_memory.recall.entries import Question, choose_entries, label_readings
 from fast_memory.recall.follow_up import with_what_it_follows
 from fast_memory.recall.merging import merge
 from fast_memory.recall.ranking.query import Query
 from fast_memory.recall.search import Found, Search, asked_at
 from fast_memory.recall.shared import side_by_side, with_shared, without_outranked
 from fast_memory.recall.tense import asks_about_the_past
+from fast_memory.recall.without_a_vector import a_vector_may_change, uses_the_scores, vector_for_the_catalog
 from fast_memory.recall.worth import worth_showing
-from fast_memory.records.requests import AnswerRequest, RecallOptions, RecallRequest
+from fast_memory.records.requests import RecallOptions
 from fast_memory.records.rows import LAST_POSITION, User, zone_of
 from fast_memory.records.scope import Scope
 from fast_memory.records.times import in_zone, utc_now
 from fast_memory.replies import Degraded, Entry, Usage
 from fast_memory.service import Service
-from fast_memory.store.users import read_user, with_spaces
+from fast_memory.store.users import read_user
 
 _SECOND_LOOK = 300  # further candidates of each kind, when the first were mostly duplicates or could not be shown
 _READ_FOR_TENSE = 1_000  # characters, at the end of a long query
@@ -97,7 +97,7 @@ def recollect(
     """
     started, now = time.perf_counter(), utc_now()
     asked, text = text, with_what_it_follows(service, scope, text, earlier, options.session_id, before)
-    is_required = matches_only or bool(searches) or _uses_the_scores(service, scope, options)
+    is_required = matches_only or bool(searches) or uses_the_scores(service, scope, options)
     embedding = Embedding(service, [text, *searches], is_required=is_required)
     query, *further = (Query(one, now, embedding.covers(one)) for one in (text, *searches))
     scope = at_the_time_asked(service, scope, options)
@@ -111,7 +111,7 @@ def recollect(
         return with_shared(service, scope, options, now, replace(search, query=query, spare=spare).within)
 
     spare = min(len(already_said), WINDOW_MESSAGES)
-    while True:
+    while True:  # at most three looks: without a vector, with one, and with a longer shortlist
         found = merge(look_for(query, spare=spare), [look_for(other, spare=0) for other in further])
         words = [term for one in (query, *further) for term in one.telling_terms]
         version = consult_catalog(service, found) if with_catalog else None
@@ -126,9 +126,7 @@ def recollect(
         not_shown = found.withheld + len(found.candidates) - len(worthwhile) + len(wanted) - len(candidates)
         passed_over = choice.duplicates + max(0, not_shown - spare)
         has_enough = found.is_complete or passed_over <= (0 if choice.has_room else len(choice.items))
-        if sum(not item.excerpt for item in choice.items) + len(wanted) - len(candidates) < found.must_show:
-            embedding.is_required = True  # something was left out after all, and a vector may change what
-        elif found.must_show and version and _entries_need_a_vector(version, asked, choice.items):
+        if a_vector_may_change(found, choice.items, len(wanted) - len(candidates), version, asked):
             embedding.is_required = True
         elif further or has_enough or spare == _SECOND_LOOK:
             break
@@ -139,7 +137,7 @@ def recollect(
         service.database.run(ask_for_summary(scope.user_id, options.session_id, now), durable=False)
         service.queue.wake(scope.user_id)
     items = without_outranked(choice.items, candidates) if scope.spaces else choice.items
-    vector = partial(_vector_for_the_catalog, service, embedding, text, found) if query.by_meaning else None
+    vector = partial(vector_for_the_catalog, service, embedding, text, found) if query.by_meaning else None
     question = Question(asked, vector, earlier or found.conversation.before(asked))
     recollection = assemble(service, options, found, items, now, version, question)
     recollection.degraded, recollection.lacks_vectors = embedding.degraded, found.lacks_vectors
@@ -180,26 +178,6 @@ def at_the_time_asked(service: Service, scope: Scope, options: RecallOptions) ->
         return scope
     user = None if options.as_of.tzinfo or options.timezone else service.database.get(read_user(scope.user_id))
     return replace(scope, as_of=min(utc_now(), in_zone(options.as_of, zone_of(user, options.timezone))))
-
-
-def _uses_the_scores(service: Service, scope: Scope, options: RecallOptions) -> bool:
-    quotes_the_matches = isinstance(options, AnswerRequest) and not service.model
-    lends_the_best = bool(scope.spaces) and not isinstance(options, RecallRequest)  # see lending.py
-    return options.explain or options.min_score is not None or quotes_the_matches or lends_the_best
-
-
-def _entries_need_a_vector(version: Version, asked: str, items: list[Candidate]) -> bool:
-    """The entries that a match names are shown, and a vector could make another item a match."""
-    return not all(item.relevant for item in items) and looks_among_the_matches(version.catalog, asked)
-
-
-def _vector_for_the_catalog(service: Service, embedding: Embedding, text: str, found: Found) -> bytes | None:
-    """If the search did without the embedder, this call comes after it, and a forget may land meanwhile."""
-    is_first_call = not embedding.was_called
-    vector = embedding.vector_of(text)
-    if is_first_call and found.owners and (owners := with_spaces([*found.owners])):
-        check_not_forgotten(service, owners)
-    return vector
 
 
 def _scores_enough(item: Candidate, options: RecallOptions) -> bool:
