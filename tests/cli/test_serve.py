@@ -160,7 +160,7 @@ def test_it_finishes_its_requests_and_leaves_no_process_and_its_data_survives(tm
     offline = {"FAST_MEMORY_EMBEDDING_MODEL": "", "HF_HOME": str(tmp_path / "hub"), "HF_HUB_OFFLINE": "1"}
     with serving(tmp_path, **offline) as second:
         assert second.api_key == first.api_key
-        recalled = second.client.recall("ana", "cello")
+        recalled = second.client.recall("ana", "cello", explain=True)  # or it needs no vector
         assert [item["content"] for item in recalled["items"]] == ["Plays the cello"]
         assert recalled["degraded"] == ["embeddings"]
         family = psutil.Process(second.process.pid).children(recursive=True)

@@ -111,12 +111,13 @@ class TestAfterARollback:
         assert_in_step(api)
 
     def test_the_next_deploy_deletes_those_of_an_erased_user(self, api, large):
-        migrate_and_upgrade()
+        migrate_and_upgrade(api)
         assert_in_step(api)
         api.sql("DELETE FROM users")
-        migrate_and_upgrade()
+        migrate_and_upgrade(api)
         assert api.dump()["packs"] == []
 
 
-def migrate_and_upgrade():
+def migrate_and_upgrade(api):
+    api.close()  # the command makes a service of its own
     assert CliRunner().invoke(main, ["migrate"]).exit_code == 0
