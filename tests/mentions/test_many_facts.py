@@ -71,3 +71,18 @@ def test_an_agents_own_message_is_withheld_once_the_fact_is(api, change):
     assert "I am staying" in api.recall("I am staying in Zephyria", **asked)["context"]
     api.patch(memory["id"], **change)
     assert "Zephyria" not in api.recall("I am staying in Zephyria", **asked)["context"]
+
+
+@pytest.mark.parametrize("fact_comes_first", [True, False])
+@pytest.mark.parametrize("restriction", [{"agent_id": "diary"}, {"sensitive": True}])
+def test_one_word_of_a_long_fact_hides_a_sentence_only_if_the_fact_is_sensitive(api, restriction, fact_comes_first):
+    told, unrelated = "I went to a wedding in Lisbon with my cousin.", "The weather in Lisbon is lovely."
+    steps = [
+        lambda: api.remember("Went to a wedding in Lisbon with a cousin", **restriction),
+        lambda: api.say(told, unrelated, extract="never"),
+    ]
+    for step in steps if fact_comes_first else reversed(steps):
+        step()
+    context = api.recall("Lisbon", include_sensitive=False)["context"]
+    assert told not in context
+    assert (unrelated in context) == ("agent_id" in restriction)

@@ -85,7 +85,7 @@ class Finder:
         if not self._everywhere:
             return
         message, telling = parsed.message, parsed.sentences
-        if not self._fact.is_restricted_for(message.agent_id):  # only a sentence that surely tells it gets a tie
+        if not self._fact.is_delicate:  # no other sentence could get a tie
             telling = [sentence for sentence in telling if self._wording.has_enough_words(sentence.terms)]
         sources = [tie.span for tie in message.ties if (tie.memory_id, tie.kind) == (self._fact.id, "source")]
         for clause in read_sentences(self._wording, message, telling, by_topic=False):
@@ -165,7 +165,8 @@ class Finder:
         least = Strength.WORD if self._fact.sensitive else Strength.NAME
         is_named = clause.mention is not None and clause.mention.strength >= least
         is_doubtful = clause.states or (is_named and gives_it_away)
-        return ("maybe", clause.span) if is_doubtful and self._fact.is_restricted else None
+        is_withheld = self._fact.is_delicate or (self._fact.is_restricted and clause.has_enough_words)
+        return ("maybe", clause.span) if is_doubtful and is_withheld else None
 
     def _surely_elsewhere(self, clause: Clause, message: Message) -> tuple[TieKind, Span] | None:
         mention = clause.mention

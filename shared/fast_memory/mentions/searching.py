@@ -83,12 +83,10 @@ def _place(message: Message) -> tuple[str, int]:
 
 def ties_elsewhere(wordings: Sequence[Wording], messages: list[Message]) -> Iterator[tuple[Message, Tie]]:
     index = _Index(messages if wordings else [])
-    agents, finders = {message.agent_id for message in messages}, defaultdict(list)
+    finders = defaultdict(list)
     for wording in wordings:
         finder, places = Finder(wording, everywhere=True), index.possible_mentions(wording)
-        hidden_from = {agent_id for agent_id in agents if wording.fact.is_restricted_for(agent_id)}
-        to_withhold = {place for place in places if messages[place].agent_id in hidden_from} if hidden_from else set()
-        for place in to_withhold | index.with_enough_words(wording, places - to_withhold):
+        for place in places if wording.fact.is_delicate else index.with_enough_words(wording, places):
             finders[place].append(finder)
     for place in sorted(finders):
         parsed = Parsed(messages[place])

@@ -13,7 +13,7 @@ from fast_memory.text.inflection import is_english, same_word
 from fast_memory.text.persons import is_german, is_grammar, person_at
 from fast_memory.text.phrases import FEWEST_DIGITS, Phrases, words_of
 from fast_memory.text.sentences import Span
-from fast_memory.text.terms import Word, spans, terms
+from fast_memory.text.terms import Word, is_unspaced, spans, terms
 
 _IDENTIFIER = re.compile(
     r"(?<![\w.+-])[\w.+-]{1,64}@[\w.-]{1,255}\w|(?!\d{4}-\d\d-\d\d)(?<![\d-])\d(?:[ .()-]{0,2}\d){6,18}"
@@ -336,4 +336,4 @@ def _is_unspaced(word: str) -> bool:
 def _cue(term: str) -> str:
     if term.isdecimal():
         return term[-2:]  # a number is grouped in many ways, and its last digits stay together
-    return term[0] if not term.isascii() and _is_unspaced(term[0]) else term[:_CUE_LETTERS]
+    return term[0] if not term.isascii() and is_unspaced(term) else term[:_CUE_LETTERS]

@@ -132,12 +132,12 @@ class Memory(Record):
 
     @property
     def is_restricted(self) -> bool:
-        return self.is_restricted_for(None)
+        return self.is_delicate or bool(self.agent_id)
 
-    def is_restricted_for(self, agent_id: str | None) -> bool:
-        """Whether a request that sees a message of this agent's may be kept from seeing it."""
-        is_theirs = self.agent_id in (None, agent_id)
-        return bool(self.sensitive or not is_theirs or self.erase_at or self.status == "flagged")
+    @property
+    def is_delicate(self) -> bool:
+        """Restricted for what it says, and not merely for being one agent's."""
+        return bool(self.sensitive or self.erase_at or self.status == "flagged")
 
     @property
     def reaches_far(self) -> bool:
