@@ -4,6 +4,8 @@ import pytest
 
 from fast_memory.mentions import changes, parsing, reading, searching
 from fast_memory.records.rows import BLOCK_SIZE
+from tests.support.fake_model import facts
+from tests.support.harness import assistant, user
 
 PETS = ["rabbit", "parrot", "hamster", "tortoise", "ferret", "canary", "lizard", "goldfish"]
 
@@ -86,3 +88,12 @@ def test_one_word_of_a_long_fact_hides_a_sentence_only_if_the_fact_is_sensitive(
     context = api.recall("Lisbon", include_sensitive=False)["context"]
     assert told not in context
     assert (unrelated in context) == ("agent_id" in restriction)
+
+
+def test_a_question_is_read_once_for_all_the_sentences_of_its_reply(api, model, monkeypatch):
+    model.script("extraction", facts({"quote": "I live in Ghent", "content": "Lives in Ghent", "value": "Ghent"}))
+    question = "I live in Ghent. " + " ".join(f"Does tram {number} run in Ghent?" for number in range(20))
+    reply = " ".join(f"Tram {number} runs in Ghent." for number in range(20))
+    readings = count_calls(monkeypatch, reading, "_Reading")
+    api.say(user(question), assistant(reply), extract="now")
+    assert 20 <= len(readings) < 150

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from fast_memory.mentions.parsing import Parsed
 from fast_memory.mentions.reading import Clause, read_clauses, read_sentences
@@ -21,6 +21,13 @@ _BEFORE_A_PLACE = re.compile(r"\b(?:in|to|from|at|near|en|à|a|nach|aus|в|из)
 _PAST = re.compile(r"(?<=\bi )\w+ed\b|(?<=\byou )\w+ed\b|\b(?:was|were|had|used to|once)\b")
 _TELLING_DIGITS = 3
 NEXT_MESSAGES = 6  # after a source, in which a sentence can be its echo
+
+
+class _Rest(NamedTuple):
+    """What the user's last message has of a fact's words outside its ties."""
+
+    has_the_value: bool
+    topic: set[str]
 
 
 def as_tie(fact: Memory, kind: TieKind, span: Span) -> Tie:
@@ -48,6 +55,7 @@ class Finder:
         self._since_source = NEXT_MESSAGES + 1
         self._question: Message | None = None  # the user's last message
         self._questions_ties: list[Tie] = []
+        self._questions_rest: _Rest | None = None  # read when it is first needed
         self._previous: Message | None = None
 
     def pass_over(self, message: Message) -> None:
@@ -103,7 +111,7 @@ class Finder:
         self._since_source = 1 if is_source else self._since_source + 1
         self._previous = message
         if message.role == "user":
-            self._question, self._questions_ties = message, ties
+            self._question, self._questions_ties, self._questions_rest = message, ties, None
 
     def _question_answered(self, answer: Message, sources: list[Span]) -> list[tuple[Message, Tie]]:
         """A bare "yes" has its meaning from the question, which is then a source too."""
@@ -144,16 +152,15 @@ class Finder:
     def _judge_reply(self, clause: Clause, was_shown: bool) -> TieKind | None:
         if clause.about == "other" and not self._answers_source:
             return None
-        question, mention = self._question, clause.mention
+        mention = clause.mention
         is_direct = any(tie.kind not in DOUBTFUL for tie in self._questions_ties)
         # If the user used the word for something else, that is what the reply is about.
-        besides = list(self._clauses_besides(question)) if question else []
+        rest = self._questions_rest = self._questions_rest or self._read_the_rest()
         if mention:
-            is_theirs = any(other.mention for other in besides) and not (is_direct and clause.about == "same")
+            is_theirs = rest.has_the_value and not (is_direct and clause.about == "same")
             is_clear = mention.strength >= Strength.WORD or (mention.strength and (is_direct or was_shown))
             return "aside" if is_clear and not is_theirs else None
-        theirs = {word for other in besides for word in other.topic}
-        named = {word for word in clause.topic - theirs if word in self._wording.own_words or not word.isascii()}
+        named = {word for word in clause.topic - rest.topic if word in self._wording.own_words or not word.isascii()}
         is_held = self._fact.status == "flagged"
         return "aside" if is_direct and named and (clause.about == "same" or is_held) else None
 
@@ -192,11 +199,11 @@ class Finder:
         may_be_a_place = _BEFORE_A_PLACE.search(message.content, 0, clause.mention.start) is not None
         return not (names_others or may_be_a_place)
 
-    def _clauses_besides(self, question: Message) -> Iterator[Clause]:
+    def _read_the_rest(self) -> _Rest:
         tied = [tie.span for tie in self._questions_ties]
-        for clause in read_clauses(self._wording, question):
-            if not any(overlaps(clause.span, span) for span in tied):
-                yield clause
+        clauses = read_clauses(self._wording, self._question) if self._question else ()
+        untied = [clause for clause in clauses if not any(overlaps(clause.span, span) for span in tied)]
+        return _Rest(any(clause.mention for clause in untied), {word for clause in untied for word in clause.topic})
 
     def _says_it_again(self, clause: Clause, message: Message) -> bool:
         """Far from any source, only a plain statement is sure to be the fact itself: "I live in Oslo"."""

@@ -21,13 +21,13 @@ def responses(wording: Wording, told: Message, ties: list[Tie], reply: Message, 
     source = [tie.span for tie in ties]
     facts_words = _words(told.content, source) | wording.names
     other_words = _words(told.content, without([(0, len(told.content))], source))
-    whole = sentences(reply.content)
+    whole, unrelated = sentences(reply.content), other_words - wording.names
     for span in whole:
         said = reply.content[slice(*span)]
         words = _words(reply.content, [span])
         if is_question(said):  # it may well turn to something new
             continue
-        if any(overlaps(span, known) for known in tied) or _shared(words, other_words - wording.names):
+        if any(overlaps(span, known) for known in tied) or words & unrelated or _shared(words, unrelated):
             continue
         taken_up = _shared(words, facts_words)
         names_it = any(map(wording.is_like_a_value_word, words)) or not wording.names.isdisjoint(taken_up - other_words)
