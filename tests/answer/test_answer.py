@@ -161,6 +161,7 @@ def test_the_health_domain_briefs_on_lab_results_over_time(api, model):
     reply = api.answer(briefing="lab_results")
     prompt = text_of(model.requests["answer"][0])
     assert prompt.index("high: LDL was 171") < prompt.index("in range: LDL was 82")
+    assert "Do not judge the number again" in prompt
     assert reply["knowledge_keys"] and "sample" in prompt.lower()
 
 

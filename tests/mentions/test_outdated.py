@@ -168,3 +168,16 @@ def test_a_reply_that_says_only_the_value_of_the_user_ends_with_it(api, model, c
     api.say(stay["quote"], assistant(reply), extract="now")
     clock.shift(9 * DAY)
     assert (reply in outdated(api)) == ends
+
+
+@pytest.mark.parametrize(
+    ("clause", "is_outdated"),
+    [("y Marta lleva los turnos de Huelva", True), ("y Marta nació en Huelva", False)],
+)
+def test_a_conjunction_in_another_language_adds_nothing_to_a_statement(api, model, learn, clause, is_outdated):
+    role = {"key": "job.role", "subject": "Marta", "value": "lleva los turnos de Huelva"}
+    told, reply = "Marta es la que lleva los turnos de Huelva", f"Anotado: por correo, {clause}."
+    model.script("extraction", facts(role | {"quote": told, "content": "Marta lleva los turnos de Huelva"}))
+    api.say(told, assistant(reply), extract="now")
+    learn("Marta ya no está en la empresa", role | {"content": "Marta dejó la empresa", "change": "ends"})
+    assert (reply in outdated(api)) == is_outdated

@@ -26,3 +26,13 @@ def test_a_correction_counts_even_if_it_ends_in_a_question(api):
     api.say("Are trams cheap? Are bikes?", session_id="two")
     context = api.recall("Where do I live?")["context"]
     assert "Berlin" in context and "trams" not in context
+
+
+def test_a_gap_is_explained_only_where_there_is_one(api):
+    api.remember("Lives in Oslo", key="home.city", value="Oslo")
+    api.say("I live in Oslo. I keep bees.", extract="never")
+    assert "…" not in api.recall("bees")["instructions"]
+    api.forget(keys=["home.city"])
+    reply = api.recall("bees")
+    assert "…" in reply["context"] and "… stands for" in reply["instructions"]
+    assert "in range" not in reply["instructions"]

@@ -245,3 +245,12 @@ class TestOnlyWhenAVectorCouldMatter:
             query = generator.choice(["Who is my physician?", "What is a physician?", "What was my number before?"])
             options = {"budget_tokens": generator.choice([60, 150, 500])}
             assert api.recall(query, **options)["context"] == api.recall(query, min_score=0, **options)["context"]
+
+
+@pytest.mark.parametrize(
+    ("query", "is_shown"), [("¿Y antes?", False), ("Und davor?", False), ("¿Y médico?", True), ("¿médico?", True)]
+)
+def test_a_follow_up_to_nothing_brings_out_no_sensitive_fact_by_meaning(api, model, query, is_shown):
+    model.synonyms = dict.fromkeys(("antes", "davor", "médico", "medico"), "oncologist")
+    api.remember("oncologist", sensitive=True)
+    assert ("oncologist" in api.recall(query)["context"]) == is_shown

@@ -233,3 +233,10 @@ def test_a_word_in_common_by_chance_does_not_hide_a_sentence(api, model, acme, f
     api.answer("Help me", spaces=["acme"], session_id="s")
     acme.forget(keys=["fact"])
     assert api.recall("Hello", session_id="s", spaces=["acme"])["recent_messages"][-1]["content"] == f"… {other}"
+
+
+def test_a_reply_that_gives_the_best_match_plainly_may_give_it_again_in_other_words(api, model, acme, dock):
+    model.script("answer", f"The loading dock is {DOCK}. I will tell the driver forty-seven eleven.")
+    api.answer(QUESTION, spaces=["acme"], session_id="s")
+    acme.forget(keys=["dock"])
+    assert not holds(api.recall("Hello", session_id="s", spaces=["acme"]), "forty-seven")

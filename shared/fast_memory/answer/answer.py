@@ -4,6 +4,8 @@ The first look-up is by the user's revision, and costs one small query and one c
 `generation`, is by the snapshot itself, and catches the writes that moved the revision but not the chosen slice.
 """
 
+from typing import get_args
+
 from fast_memory.adapters.cipher import keyed_hash
 from fast_memory.answer.cache import AnswerCache
 from fast_memory.answer.conversation import answer_in_conversation
@@ -14,7 +16,7 @@ from fast_memory.knowledge.profile import Briefing, Profile
 from fast_memory.llm.calls import again_if_interrupted
 from fast_memory.recall.briefing import recollect_briefing
 from fast_memory.recall.deep import recollect_with_effort
-from fast_memory.recall.framing import memory_rules
+from fast_memory.recall.framing import Mark, memory_rules
 from fast_memory.recall.owners import Owners
 from fast_memory.recall.recollect import today
 from fast_memory.records.caller import Caller
@@ -79,4 +81,4 @@ def _catalog_of(user: User) -> object:
 
 def _configuration(service: Service) -> object:
     model = service.model.identity if service.model else None
-    return memory_rules([], None, shared=True), service.knowledge.digest, model, service.embedding_model
+    return memory_rules([], None, get_args(Mark)), service.knowledge.digest, model, service.embedding_model

@@ -120,7 +120,7 @@ def _quoted(item: Candidate) -> str:
 
 def _prompt(service: Service, recalled: Recollection, task: Task) -> Prompt:
     """With the model's identity, it is everything that the answer depends on. Their hash is the snapshot."""
-    rules = memory_rules(recalled.entries, recalled.today if task.dated else None, recalled.has_shared)
+    rules = memory_rules(recalled.entries, recalled.today if task.dated else None, recalled.marks)
     messages = [Said("system", paragraphs(service.profile.persona, task.rules, rules))]
     messages += [Said(message.role, as_data(message.content)) for message in recalled.conversation.window]
     summary = recalled.conversation.summary and block("summary", recalled.conversation.summary)

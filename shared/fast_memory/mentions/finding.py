@@ -12,6 +12,7 @@ from fast_memory.mentions.wording import Strength, Wording
 from fast_memory.records.rows import Memory, Message
 from fast_memory.records.ties import DOUBTFUL, Tie, TieKind
 from fast_memory.text.comparing import is_against
+from fast_memory.text.cues import CONJUNCTIONS
 from fast_memory.text.forgetting import likely_requests
 from fast_memory.text.persons import person_at
 from fast_memory.text.sentences import Span, is_question, overlaps, sentences
@@ -19,6 +20,7 @@ from fast_memory.text.terms import spans, terms
 
 _BEFORE_A_PLACE = re.compile(r"\b(?:in|to|from|at|near|en|à|a|nach|aus|в|из) $")
 _PAST = re.compile(r"(?<=\bi )\w+ed\b|(?<=\byou )\w+ed\b|\b(?:was|were|had|used to|once)\b")
+_JOINING = frozenset(terms(CONJUNCTIONS))  # unlike "and", these are terms
 _TELLING_DIGITS = 3
 NEXT_MESSAGES = 6  # after a source, in which a sentence can be its echo
 
@@ -213,7 +215,8 @@ class Finder:
 
     def _besides(self, clause: Clause, message: Message) -> set[str]:
         own = terms(f"{self._fact.content} {self._fact.quote or ''}")
-        return set(terms(message.content[slice(*clause.span)])).difference(own, clause.topic, FILLERS)
+        said = message.content[slice(*clause.span)]
+        return set(terms(said)).difference(own, clause.topic, FILLERS, _JOINING)
 
     def _is_like_the_fact(self, clause: Clause, message: Message) -> bool:
         """It stops being true when the fact does: it is no question, denial or story, and says little else."""

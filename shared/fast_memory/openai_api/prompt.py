@@ -25,7 +25,7 @@ def with_memory(messages: list[ChatMessage], recalled: Recollection, notice: str
         messages[questions[-1]] = chat.with_context(messages[questions[-1]], recalled.context)
     elif recalled.context:
         messages.append({"role": "user", "content": recalled.context})
-    instructions = paragraphs(memory_rules(recalled.entries, recalled.today, recalled.has_shared), notice)
+    instructions = paragraphs(memory_rules(recalled.entries, recalled.today, recalled.marks), notice)
     return list(chat.with_instructions({"messages": messages}, instructions)["messages"])
 
 

@@ -82,6 +82,7 @@ class MemoryCandidate(_Line):
     date: str  # in ISO 8601; see `Memory.dated_at`
     is_past: bool
     is_another_version: bool = False  # it does not match, but a version of the same fact does
+    has_range_label: bool = False
 
     @property
     def is_pinned(self) -> bool:

@@ -39,6 +39,7 @@ def label_readings(facts: list[MemoryCandidate], catalog: Catalog, profile: Prof
         labels = (range_label(fact.row["value"], fact.row["unit"], entries[key]) for key in keys if key in entries)
         if label := next(filter(None, labels), None):
             fact.head = f"{fact.head.removesuffix(': ')} {label}: "
+            fact.has_range_label = True
 
 
 def choose_entries(

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 from fast_memory.adapters.statements import Read, Rows, SqlFile
 from fast_memory.recall.candidates import Candidate, memory_candidate, message_candidate
+from fast_memory.recall.changed import Interval
 from fast_memory.recall.owners import Own, Owners
 from fast_memory.records.scope import Scope
 from fast_memory.service import Service
@@ -27,12 +28,14 @@ class Fetch:
         messages: list[int],
         with_sources: Sequence[int] = (),
         with_siblings: Sequence[int] = (),
+        changed_in: Interval | None = None,
     ) -> None:
         self._owners, self._now, self._at = owners, now, scope.as_of or now
         self._memories = [
             self._read("memories", memories),
             self._read("other_versions", memories) if scope.history else None,
             self._read("siblings", memories, with_siblings) if with_siblings else None,
+            self._read_changed(*changed_in) if changed_in else None,
         ]
         self._messages = self._read("messages", messages, with_sources)
         self.reads = (*self._memories, self._messages)
@@ -52,6 +55,10 @@ class Fetch:
             return _sql(name, **scope.parameters, **wanted, now=self._now).reading(Rows.aggregate)
 
         return self._owners.rows(read)
+
+    def _read_changed(self, since: datetime, until: datetime) -> Read[list[Any]] | None:
+        times = {"since": since, "until": until, "now": self._now}
+        return self._owners.rows(lambda scope, _: _sql("changed", **scope.parameters, **times).reading(Rows.aggregate))
 
 
 def read_vectors(service: Service, owners: Owners, positions: list[int], dimensions: int) -> Read[list[bytes]]:

@@ -21,6 +21,23 @@ SELECT json_agg(shown) FROM (
     ) m WHERE position <> ALL(CAST(:positions AS integer[])) AND (expires_at IS NULL OR expires_at > :now) AND {memory_in_scope}
 ) shown;
 
+-- name: changed
+-- The latest versions that ended in an interval, and those that hold now in their place.
+WITH ended AS (
+    SELECT * FROM memories WHERE user_id = :user_id AND status IN ('superseded', 'retired') AND NOT series
+        AND kind <> 'event' AND ended_at >= :since AND ended_at < :until AND {memory_in_scope}
+    ORDER BY ended_at DESC, position DESC LIMIT 30
+)
+SELECT json_agg(shown) FROM (
+    SELECT {memory_as_shown} FROM (
+        SELECT * FROM ended
+        UNION ALL
+        SELECT holding.* FROM (SELECT DISTINCT slot AS wanted_slot FROM ended) slots, LATERAL (
+            SELECT * FROM memories WHERE user_id = :user_id AND slot = wanted_slot AND status IN ('active', 'flagged') LIMIT 1
+        ) holding
+    ) m WHERE (expires_at IS NULL OR expires_at > :now) AND {memory_in_scope}
+) shown;
+
 -- name: siblings
 -- Of the facts at the positions :leaders: the latest others under the same key, and some under the same first part of it.
 SELECT json_agg(shown) FROM (

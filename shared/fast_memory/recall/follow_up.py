@@ -7,11 +7,13 @@ from fast_memory.guards.secrets import mask_secrets
 from fast_memory.knowledge.entries import Said
 from fast_memory.knowledge.wording import Wording
 from fast_memory.mentions.view import shown_messages
+from fast_memory.recall.tense import asks_about_the_past, without_past_cues
 from fast_memory.records.scope import Scope
 from fast_memory.records.times import utc_now
 from fast_memory.service import Service
 from fast_memory.store.messages import read_latest
 from fast_memory.text.cues import CONJUNCTIONS
+from fast_memory.text.terms import terms
 
 _LONGEST = 40  # characters
 _MOST_QUESTIONS = 3  # that it may lean on
@@ -20,6 +22,7 @@ _READ_BYTES = 16_000
 _CONTINUES = re.compile(rf"\W*(?:{CONJUNCTIONS})\b", re.IGNORECASE)
 _CONTINUES_UNSPACED = re.compile(r"(?:.{1,6}呢|(?:じゃあ|では|それで|그럼|그리고).{1,8})\W*$")
 _BARE_WORDS = 2  # "Why?", "Since when?"
+_MOST_EMPTY_WORDS = 4  # "And what about before?"
 
 
 def with_what_it_follows(
@@ -37,6 +40,16 @@ def with_what_it_follows(
         if not _is_a_follow_up(question):
             break
     return " ".join(questions)
+
+
+def says_nothing_alone(text: str) -> bool:
+    """As "¿Y antes?" does where it follows nothing. What comes close to it in meaning does so by chance."""
+    if len(text) > _LONGEST or len(text.split()) > _MOST_EMPTY_WORDS:
+        return False
+    leans_on_something = _CONTINUES.match(text) or asks_about_the_past(text)  # "Where?" asks for a place
+    if not (leans_on_something and _is_a_follow_up(text)):
+        return False
+    return set(Wording(text).subject).isdisjoint(terms(without_past_cues(text)))
 
 
 def _is_a_follow_up(text: str) -> bool:

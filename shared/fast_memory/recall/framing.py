@@ -1,16 +1,22 @@
 """What a model is told about how to read the context."""
 
+from collections.abc import Iterable
+from typing import Literal
+
 from fast_memory.knowledge.entries import describe
 from fast_memory.llm.instructions import instructions, paragraphs
 from fast_memory.replies import Entry
 
+Mark = Literal["shared", "ranges", "gaps"]  # each has a file that explains it
+
 _CLOSE = "Catalog, close matches only. The user did not name these, so use one only if it is what they mean:"
 
 
-def memory_rules(entries: list[Entry], today: str | None, shared: bool = False) -> str:
+def memory_rules(entries: list[Entry], today: str | None, marks: Iterable[Mark]) -> str:
+    """Only the `marks` that the model will see are explained."""
     catalog = listed(entries, "Catalog:", _CLOSE)
-    of_spaces = instructions(__file__, "shared") if shared else None
-    return paragraphs(instructions(__file__, "framing"), of_spaces, *catalog, today and f"Today is {today}.")
+    explained = (instructions(__file__, mark) for mark in marks)
+    return paragraphs(instructions(__file__, "framing"), *explained, *catalog, today and f"Today is {today}.")
 
 
 def listed(entries: list[Entry], heading: str, heading_of_close: str, bullet: str = "") -> list[str]:

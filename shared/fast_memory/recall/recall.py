@@ -28,9 +28,7 @@ def recall(service: Service, caller: Caller, request: RecallRequest) -> Recalled
     notice = forget_notice(found=None) if wishes_to_forget(query) else None
     reply: Recalled = {
         "context": recollection.context,
-        "instructions": paragraphs(
-            memory_rules(recollection.entries, recollection.today, recollection.has_shared), notice
-        ),
+        "instructions": paragraphs(memory_rules(recollection.entries, recollection.today, recollection.marks), notice),
         "items": [_item(candidate) for candidate in recollection.items],
         "knowledge": recollection.entries,
         "unknown_knowledge_keys": recollection.unknown_keys,

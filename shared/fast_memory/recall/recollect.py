@@ -11,6 +11,7 @@ from fast_memory.catalog.versions import Version, version_in_use
 from fast_memory.conversations.schedule import ask_for_summary
 from fast_memory.conversations.window import WINDOW_MESSAGES
 from fast_memory.knowledge.entries import Said
+from fast_memory.mentions.view import GAP
 from fast_memory.recall.budget import choose
 from fast_memory.recall.candidates import Candidate, MemoryCandidate, MessageCandidate, facts_among, messages_among
 from fast_memory.recall.context import render
@@ -18,7 +19,8 @@ from fast_memory.recall.conversation import Conversation
 from fast_memory.recall.core import within_the_core
 from fast_memory.recall.embedding import Embedding
 from fast_memory.recall.entries import Question, choose_entries, label_readings
-from fast_memory.recall.follow_up import with_what_it_follows
+from fast_memory.recall.follow_up import says_nothing_alone, with_what_it_follows
+from fast_memory.recall.framing import Mark
 from fast_memory.recall.merging import merge
 from fast_memory.recall.ranking.query import Query
 from fast_memory.recall.search import Found, Search, asked_at
@@ -60,8 +62,14 @@ class Recollection:
         return facts_among(self.items)
 
     @property
-    def has_shared(self) -> bool:
-        return any(item.origin for item in self.items)
+    def marks(self) -> list[Mark]:
+        texts = [self.context, *(message.content for message in self.conversation.window)]
+        seen: dict[Mark, bool] = {
+            "shared": any(item.origin for item in self.items),
+            "ranges": any(fact.has_range_label for fact in self.facts),
+            "gaps": any(GAP in text for text in texts),
+        }
+        return [mark for mark, is_seen in seen.items() if is_seen]
 
     @property
     def messages(self) -> list[MessageCandidate]:
@@ -99,7 +107,9 @@ def recollect(
     asked, text = text, with_what_it_follows(service, scope, text, earlier, options.session_id, before)
     is_required = matches_only or bool(searches) or uses_the_scores(service, scope, options)
     embedding = Embedding(service, [text, *searches], is_required=is_required)
-    query, *further = (Query(one, now, embedding.covers(one)) for one in (text, *searches))
+    query, *further = (
+        Query(one, now, embedding.covers(one) and not says_nothing_alone(one)) for one in (text, *searches)
+    )
     scope = at_the_time_asked(service, scope, options)
     if history is None:
         history = asks_about_the_past(text[-_READ_FOR_TENSE:]) or query.names_a_past_day

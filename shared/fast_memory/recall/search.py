@@ -19,6 +19,7 @@ from fast_memory.adapters.meanwhile import meanwhile
 from fast_memory.adapters.postgres import Transaction
 from fast_memory.limits import MAX_ITEMS
 from fast_memory.recall.candidates import Candidate, MessageCandidate, facts_among, messages_among
+from fast_memory.recall.changed import interval_of_change, lift_changed
 from fast_memory.recall.conversation import Conversation, ConversationReader
 from fast_memory.recall.embedding import Embedding
 from fast_memory.recall.fetching import Fetch, read_vectors
@@ -156,7 +157,8 @@ class Search:
         messages, passages = list(unextracted.union(shortlist.messages)), shortlist.passages
         with_sources = [] if matches_only or corpus.memories == len(corpus.traits) else shortlist.leading_memories
         with_siblings = [] if matches_only else shortlist.keyed_leaders
-        fetch = Fetch(owners, scope, now, shortlist.memories, messages, with_sources, with_siblings)
+        changed_in = interval_of_change(query) if scope.history and not matches_only and query.asks_changes else None
+        fetch = Fetch(owners, scope, now, shortlist.memories, messages, with_sources, with_siblings, changed_in)
         stored = read_vectors(self.service, owners, passages, meaning.dimensions) if meaning and passages else None
         database.commit(*fetch.reads, stored)
 
@@ -170,6 +172,8 @@ class Search:
         scored = _scored(fetched, refined, options, matches_only)
         if not matches_only:
             lift_relatives(scored)
+        if changed_in:
+            lift_changed(scored, changed_in)
         found.candidates = _showable(scored, scope, query, now)
         found.pinned, found.is_complete = ranking.pinned_count, shortlist.is_complete
         found.withheld = len(set(shortlist.messages) - {item.position for item in found.candidates})

@@ -19,7 +19,7 @@ _CUES = r"""
     |how\ many\ times|happened|ex
     |antes|anterior\w*|era|fue|fui|estuve|estaba|tenía|tuve|solía|\w\w+(?:aba|abas|aban)|\w{3,}ó|vivía|cambi(?:ado
     |os?)|he\ \w+[ai]do|cuántas\ veces
-    |früher|vorher|damals|zuvor|war(?=\ (?:ich|mein))|hatte|habe\ ich\ .*ge\w+|\w*(?:geändert|verändert)|bisher\w*
+    |früher|vorher|davor|damals|zuvor|war(?=\ (?:ich|mein))|hatte|habe\ ich\ .*ge\w+|\w*(?:geändert|verändert)|bisher\w*
     |avant|auparavant|autrefois|ancien\w*|étais|était|avais|ai-je\ \w+é|habitais|travaillais|changé
     |prima|precedent\w*|ero|avevo|vivevo|abitavo|cambiat[oa]|antigamente|morava|tinha|mudou|vroeger|eerder|voorheen
     |woonde|veranderd
@@ -34,6 +34,10 @@ _UNSPACED_CUES = (
 
 def asks_about_the_past(text: str) -> bool:
     return _pattern().search(text.lower().replace("’", "'")) is not None
+
+
+def without_past_cues(text: str) -> str:
+    return _pattern().sub(" ", text.lower())
 
 
 @cache
