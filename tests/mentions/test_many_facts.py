@@ -2,6 +2,7 @@
 
 import pytest
 
+from fast_memory.forget import topic
 from fast_memory.mentions import changes, parsing, reading, searching
 from fast_memory.records.rows import BLOCK_SIZE
 from tests.support.fake_model import facts
@@ -97,3 +98,11 @@ def test_a_question_is_read_once_for_all_the_sentences_of_its_reply(api, model, 
     readings = count_calls(monkeypatch, reading, "_Reading")
     api.say(user(question), assistant(reply), extract="now")
     assert 20 <= len(readings) < 150
+
+
+def test_a_request_to_forget_compares_each_pair_of_words_once(api, monkeypatch):
+    api.say("I owe Tom money.", *["Tom is at the market."] * 20, extract="never")
+    compared = count_calls(monkeypatch, topic, "same_word")
+    api.say("Please forget that I owe Tom money", extract="never")
+    assert len(compared) == len(set(compared)) > 0
+    assert "I owe Tom" not in api.recall("Do I owe Tom money?")["context"]

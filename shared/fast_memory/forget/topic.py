@@ -34,6 +34,7 @@ class Topic:
         self._names = _capitalised(request, skip=1).intersection(self.words) if has_names else set()
         self._is_their_own = "speaker" in persons.values() and not (self._relations or self._names)
         self._verbs = {word[2] for before, word in pairwise(found) if before[2] == "i" and word[2] in self.words}
+        self._words_by_form: dict[str, str | None] = {}
 
     def among(self, candidates: Sequence[Said]) -> list[bool]:
         """For each, whether it is meant."""
@@ -60,13 +61,20 @@ class Topic:
         """The request's words in the text's order, or none if it is about someone or something else."""
         text, held = candidate.text, {}
         for before, (start, _, term) in pairwise([(0, 0, "i"), *spans(text)]):
-            word = next((word for word in self.words if same_word(word, term)), None)
+            if not (word := self._word_for(term)):
+                continue
             is_an_ordinary_word = word in self._names and text[start].islower() and not text.islower()
             is_a_noun = word in self._verbs and before[2] in ("to", "at", "from", "for", "the", "of")
-            if word and not (is_an_ordinary_word or is_a_noun):
+            if not (is_an_ordinary_word or is_a_noun):
                 held[word] = True
         is_theirs = not (self._is_their_own and candidate.is_about_others)
         return list(held) if is_theirs and held.keys() >= self._names | self._relations else []
+
+    def _word_for(self, term: str) -> str | None:
+        """The request's word of which it is a form. That is slow to tell, and a long history repeats its terms."""
+        if term not in self._words_by_form:
+            self._words_by_form[term] = next((word for word in self.words if same_word(word, term)), None)
+        return self._words_by_form[term]
 
 
 def names_others(text: str) -> bool:
