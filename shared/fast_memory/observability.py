@@ -30,7 +30,7 @@ _OF_ANY_RECORD = frozenset(vars(logging.makeLogRecord({})))
 
 
 class _Formatter(LambdaPowertoolsFormatter):
-    """Writes what Powertools would, in a third of the time: our lines have no templates and no exceptions."""
+    """Quicker than Powertools' own, since our lines have no templates, no exceptions and no location."""
 
     def format(self, record: logging.LogRecord) -> str:
         line = {

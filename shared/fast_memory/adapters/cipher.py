@@ -31,7 +31,7 @@ def hash_under(key: bytes, text: bytes) -> str:
 
 def secret_name(user: User) -> str:
     """Tells the user's own secret from their earlier ones, and gives nothing of it away."""
-    return hmac.digest(bytes.fromhex(user.secret), b"name", "sha256")[:8].hex()
+    return hash_under(bytes.fromhex(user.secret), b"name")[:16]
 
 
 def seal(user: User, name: str, entry: Any) -> bytes:

@@ -15,6 +15,7 @@ from fast_memory.knowledge.close_words import MOST_CLOSE
 from fast_memory.recall.ranking.corpus import Array
 from fast_memory.recall.ranking.meaning import SIGN_BIT_ERROR, Meaning
 from fast_memory.service import Service
+from fast_memory.store.index.vectors import sign_bytes
 
 _CLOSE = 0.35  # in a catalog of up to a hundred entries
 _FOR_TEN_TIMES_AS_MANY = 0.05  # the more entries, the nearer the nearest of them comes by chance
@@ -74,7 +75,7 @@ class _Held:
         self._whole = self._read(self.numbers) if len(numbers) <= _MOST_HELD_WHOLE else None
 
     def distances_to(self, vector: bytes) -> Array:
-        asked = _as_words(np.packbits(np.frombuffer(vector, "<f4") > 0)[np.newaxis])
+        asked = _as_words(np.frombuffer(sign_bytes(vector), np.uint8)[np.newaxis])
         distances = np.zeros(len(self.numbers), np.int16)
         for words, word in zip(self._signs, asked, strict=True):
             distances += np.bitwise_count(words ^ word)

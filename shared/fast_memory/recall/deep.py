@@ -57,7 +57,7 @@ def recollect_with_effort(
         return recollect(service, scope, options.model_copy(update=_FIRST_LOOK), text, before=before)
 
     first_look = look_first()
-    if first_look.user is None and first_look.marks and service.model:
+    if first_look.user is None and "shared" in first_look.marks and service.model:
         service.database.run(create_user(scope.user_id))  # a new member: their row counts the model call
         first_look = look_first()
     user = first_look.user

@@ -170,9 +170,14 @@ def _with_a_cue(text: str) -> list[Span]:
     return [(start, end) for start, end in sentences(text) if _CUES.search(text[start:end].lower())]
 
 
-def _asked_about(sentence: str) -> str | None:
+def _as_matched(sentence: str) -> str | None:
+    """The form that the patterns read. None if it is too long to be a request, or holds only for now."""
     said = " ".join(sentence.lower().split()).rstrip(".!?。！？")
-    if len(said) > _LONGEST_SENTENCE or _ONLY_FOR_NOW.search(said):
+    return None if len(said) > _LONGEST_SENTENCE or _ONLY_FOR_NOW.search(said) else said
+
+
+def _asked_about(sentence: str) -> str | None:
+    if (said := _as_matched(sentence)) is None:
         return None
     match = next(filter(None, (pattern.search(said) for pattern in _patterns())), None)
     if match and terms(about := _TRAILING.sub("", match["about"] or "")):
@@ -188,8 +193,7 @@ def _is_likely(text: str, sentence: Span) -> bool:
 
 
 def _orders_to_forget(sentence: str) -> bool:
-    said = " ".join(sentence.lower().split()).rstrip(".!?。！？")
-    if len(said) > _LONGEST_SENTENCE or _ONLY_FOR_NOW.search(said):
+    if (said := _as_matched(sentence)) is None:
         return False
     order = re.search(_ORDER_TO_ERASE, said)
     if order is None or _TAKEN_BACK.search(order["what"]):

@@ -8,11 +8,7 @@ def pack(vector: bytes) -> tuple[str, bytes]:
     values = np.frombuffer(vector, "<f4")
     # Only the direction is ever used, so each vector is stretched over the whole range and its scale is not kept.
     largest = np.abs(values).max() or 1
-    return signs_of(vector), np.rint(values / largest * 127).astype(np.int8).tobytes()
-
-
-def signs_of(vector: bytes) -> str:
-    return "x" + sign_bytes(vector).hex()
+    return "x" + sign_bytes(vector).hex(), np.rint(values / largest * 127).astype(np.int8).tobytes()
 
 
 def sign_bytes(vector: bytes) -> bytes:
