@@ -198,8 +198,19 @@ def test_a_question_that_is_only_a_recalled_block_is_refused(api):
 
 
 def test_a_long_conversation_is_not_read_through_for_each_new_message(api):
-    for _ in range(3):
-        api.say(*["note"] * 1000, extract="never")
+    api.say(*["note"] * 1000, extract="never")
+    api.sql("DELETE FROM messages")
+    api.sql("ANALYZE messages")  # the planner now takes the table for empty, however it grows
+    api.say(*["another note"] * 1000, extract="never")
     statement = read_seen("ana", "default", [("id", "tombstone")])
     plan = api.sql(f"EXPLAIN (FORMAT JSON) {statement.text}", **statement.parameters)
     assert "messages_pkey" in str(plan)
+
+
+def test_only_a_primary_key_can_serve_a_statement_that_names_just_the_user(api):
+    """Any other such index may be chosen in place of the key, and then all of the user's rows are read."""
+    unconditional = api.sql(
+        "SELECT to_json(indexname) FROM pg_indexes"
+        " WHERE schemaname = 'public' AND indexdef LIKE '%btree (user_id%' AND indexdef NOT LIKE '% WHERE %'"
+    )
+    assert sorted(unconditional) == sorted(f"{table}_pkey" for table in api.users_tables())
