@@ -1,11 +1,13 @@
 """When the embedder is called, and with what."""
 
 import random
+import threading
 
 import pytest
 
+from fast_memory.adapters import embeddings
 from fast_memory.bundled import bundled
-from fast_memory.recall import search
+from fast_memory.recall import embedding, search
 from fast_memory.service import service
 from fast_memory.store.users import LEFT_FOR_RECALL, hold_lock
 from tests.support.fake_model import Raw, text_of
@@ -149,6 +151,36 @@ def test_a_text_that_the_embedder_refuses_blocks_nothing_and_can_be_retried(api,
     api.post("retry")
     api.work()
     assert api.get("stats")["failed"] == 0
+
+
+@pytest.fixture
+def stall(monkeypatch):
+    """A reply that does not come while the test runs."""
+    monkeypatch.setattr(embedding, "_MOST_SECONDS", 0.5)
+    over = threading.Event()
+    yield lambda _: over.wait() and None
+    over.set()
+
+
+def test_an_embedder_that_is_too_slow_for_the_waiting_texts_still_embeds_the_query(api, model, stall):
+    api.say("my doctor", extract="never")
+    api.tick()
+    api.say("a long letter", extract="never")
+    model.always["embedding"] = lambda request: stall(request) if len(request["input"]) > 1 else None
+    reply = api.recall("physician")
+    assert (contents(reply), reply["degraded"]) == (["my doctor"], [])
+    api.work()
+    assert calls(model)[-1] == ["a long letter"]
+
+
+def test_an_embedder_that_is_too_slow_even_for_a_query_is_left_alone_for_a_while(api, model, stall, monkeypatch):
+    monkeypatch.setattr(embedding, "_SECONDS_FOR_THE_QUERY", 0.5)
+    monkeypatch.setattr(embeddings, "_REST_SECONDS", 600)
+    api.say("my doctor", extract="never")
+    model.always["embedding"] = stall
+    assert api.recall("physician")["degraded"] == ["embeddings"]
+    model.always.clear()
+    assert api.recall("physician")["degraded"] == ["embeddings"]
 
 
 def test_a_recall_does_not_wait_for_a_write_that_holds_the_lock(api):

@@ -40,6 +40,10 @@ class Embedder(Protocol):
         """A vector of little-endian float32 for each text."""
 
 
+class _TimedOut(Exception):
+    pass
+
+
 class RemoteEmbedder(ABC):
     def __init__(self) -> None:
         self._pools: dict[str, tuple[urllib3.HTTPConnectionPool, str]] = {}  # with the path, by URL
@@ -53,6 +57,10 @@ class RemoteEmbedder(ABC):
             (size,) = set(map(len, vectors))
             if len(vectors) == len(texts) and 0 < size <= 4 * _MOST_DIMENSIONS and size % 4 == 0:
                 return vectors
+        except _TimedOut:
+            if len(texts) == 1:  # an embedder that is too slow for a batch may be quick enough for a query
+                self._rest(_REST_SECONDS, "the embedder timed out a moment ago")
+            raise EmbeddingsUnavailable("the embedder timed out") from None
         except Refusal as refusal:
             cause = refusal.describe("embedder")
             if refusal.needs_the_owner or refusal.wait:
@@ -94,7 +102,7 @@ class RemoteEmbedder(ABC):
             return attempt()
         except urllib3.exceptions.HTTPError as error:
             if type(error) in (urllib3.exceptions.ReadTimeoutError, urllib3.exceptions.ConnectTimeoutError):
-                self._rest(_REST_SECONDS, "the embedder timed out a moment ago")
+                raise _TimedOut from None
             raise EmbeddingsUnavailable("the embedder cannot be reached") from None
 
     def _rest(self, seconds: float, reason: str) -> None:

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable
 
 from fast_memory import deadline, observability
-from fast_memory.errors import EmbeddingsRefused, Unavailable
+from fast_memory.errors import Unavailable
 from fast_memory.limits import clip
 from fast_memory.replies import Degraded
 from fast_memory.service import Service
 from fast_memory.store.users import LEFT_FOR_RECALL
 
 _MOST_SECONDS = 3
+_SECONDS_FOR_THE_QUERY = 2  # alone, after that
 _QUERY_BYTES = 4_000
 _MOST_CHARACTERS = 16_000  # of waiting texts, where those are more than LEFT_FOR_RECALL
 _LATIN = re.compile("[A-Za-z]")
@@ -24,7 +25,7 @@ class Embedding:
         self._queries = {text: clip(text.strip(), _QUERY_BYTES) for text in queries if _can_be_embedded(service, text)}
         self.vectors: dict[str, bytes] = {}  # by the text that was sent
         self.was_called = False
-        self.refused_a_stored_text = False
+        self.left_texts_waiting = False
         self.degraded: list[Degraded] = []
 
     @property
@@ -51,22 +52,23 @@ class Embedding:
 
     def _embed(self, waiting: list[str]) -> None:
         try:
-            with deadline.within(_MOST_SECONDS):
-                try:
-                    self._send(waiting)
-                except EmbeddingsRefused:
-                    if not waiting:
-                        raise
-                    self._send([])
-                    self.refused_a_stored_text = True
+            try:
+                self._send(waiting, _MOST_SECONDS)
+            except Unavailable:
+                if not waiting:
+                    raise
+                # One of them may have been refused, or all together took too long. The stored vectors still serve.
+                self._send([], _SECONDS_FOR_THE_QUERY)
+                self.left_texts_waiting = True
         except Unavailable as error:
             observability.note_error(error)
             self.degraded = ["embeddings"]
 
-    def _send(self, waiting: list[str]) -> None:
+    def _send(self, waiting: list[str], seconds: float) -> None:
         assert self._service.embedder
         texts = list(dict.fromkeys([*self._queries.values(), *waiting]))
-        self.vectors = dict(zip(texts, self._service.embedder.embed(texts), strict=True))
+        with deadline.within(seconds):
+            self.vectors = dict(zip(texts, self._service.embedder.embed(texts), strict=True))
 
 
 def _as_many_as_fit(texts: list[str]) -> list[str]:

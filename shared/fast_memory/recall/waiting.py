@@ -20,7 +20,7 @@ class Waiting:
 
     def embed(self) -> None:
         self._embedding.call([*texts.values()][: self._most] for texts in self.read.result)
-        if self._embedding.refused_a_stored_text:  # the worker finds out which
+        if self._embedding.left_texts_waiting:  # the worker has more time, and finds any that is refused
             owners = self._owners.existing()
             self._service.queue.wake(*(user.user_id for owner, user, _ in owners if self.read.result[owner]))
 
