@@ -1,6 +1,5 @@
 """A provider's failure is named, and is tried again only when that can help."""
 
-import threading
 from email.utils import formatdate
 
 import openai
@@ -9,6 +8,7 @@ import pytest
 from fast_memory import Client, ServiceError, observability
 from fast_memory.adapters import openai_model
 from tests.adapters.imitation import SAID, refuses
+from tests.cli.running import wait_until
 from tests.support.harness import KEY, USER, user
 
 NO_QUOTA = refuses("You exceeded your quota", 429, code="insufficient_quota")
@@ -49,14 +49,12 @@ def test_what_needs_the_owner_is_named_and_not_retried(provider, ask_through_the
     assert len(provider.calls) == 2
 
 
-def test_a_slow_model_is_called_once(provider, ask_through_the_sdk, monkeypatch):
+def test_a_slow_model_is_called_once(provider, ask_through_the_sdk, monkeypatch, silence):
     monkeypatch.setattr(openai_model, "_MOST_SECONDS", 0.3)
-    over = threading.Event()
-    provider.habit = lambda request: over.wait() and None
+    provider.habit = silence
     with pytest.raises(openai.InternalServerError, match="did not answer in time"):
         ask_through_the_sdk()
-    over.set()
-    assert len(provider.calls) == 1
+    assert len(wait_until(lambda: provider.calls)) == 1
 
 
 @pytest.mark.parametrize(

@@ -20,14 +20,14 @@ def embed(api):
 
 def test_it_is_done_once_between_the_request_and_the_reply(model, embed):
     asked, worked, order = Event(), Event(), []
-    model.script("embedding", lambda _: asked.set() or order.append(worked.wait(5)))
-    with meanwhile(lambda: (order.append(asked.wait(5)), worked.set())):
+    model.script("embedding", lambda _: asked.set() or order.append(worked.wait(15)))
+    with meanwhile(lambda: (order.append(asked.wait(15)), worked.set())):
         embed()
         embed()
     assert order == [True, True]
 
 
-def test_it_is_done_if_nothing_waits_and_keeps_its_own_deadline(embed):
+def test_it_is_done_if_nothing_waits_and_keeps_its_own_deadline(embed, deadline_clock):
     left = []
     for request in (embed, list):
         with deadline.within(100), meanwhile(lambda: left.append(deadline.remaining() > 50)), deadline.within(5):

@@ -59,11 +59,11 @@ def test_a_changed_fact_makes_one_call(api, calls_made):
 
 
 def test_an_expiry_makes_one_call_before_the_schedule_has_run(api, calls_made, clock, model):
-    api.remember("Lives in a hotel for now", ttl_seconds=60)
+    api.remember("Lives in a hotel for now", ttl_seconds=3_600)
     assert calls_made("And now?") == 1
-    clock.shift(59)
+    clock.shift(3_540)
     assert calls_made("And now?") == 0
-    clock.shift(2)
+    clock.shift(61)
     assert calls_made("And now?") == 1 and "hotel" not in text_of(model.requests["answer"][-1])
     api.expire()
     assert calls_made("And now?") == 0

@@ -115,7 +115,7 @@ def test_32_requests_are_served_at_once_each_from_its_own_user(with_model, model
 def test_the_queue_turns_a_conversation_into_memory(with_model, model):
     model.script("extraction", facts({"content": "Keeps bees", "quote": "I keep bees"}))
     with_model.client.remember("queued", messages=[{"role": "user", "content": "I keep bees"}], end_session=True)
-    assert wait_until(lambda: contents(with_model.client, "queued"), seconds=10) == ["Keeps bees"]
+    assert wait_until(lambda: contents(with_model.client, "queued")) == ["Keeps bees"]
 
 
 def test_chat_shows_what_was_recalled_and_learned(with_model, model):

@@ -3,6 +3,7 @@ import time
 import pytest
 
 from fast_memory.conversations.turn import read_seen
+from tests.promises.residue import holds
 from tests.support.fake_model import Raw, calls, facts, text_of
 from tests.support.harness import assistant, at_once, user
 
@@ -160,7 +161,7 @@ class TestTools:
         assert reply["answer"] == "Shall I?\n\n- Phone is 555-0142" and len(api.contents()) == 2
         reply = self.turn(api, model, "Yes", confirm)
         assert reply["tool_calls"][0]["result"]["forgotten"]["memories"] == 1 and api.contents() == ["Plays cello"]
-        assert "0142" not in reply["answer"] + str(model.requests["answer"][-1]) + str(api.messages())
+        assert not holds([reply["answer"], model.requests["answer"][-1], api.messages()], "0142")
 
     def test_a_preview_lapses_and_covers_only_what_it_showed(self, api, model):
         api.remember("Phone is 555-0142")

@@ -5,7 +5,7 @@ import socket
 import subprocess
 import threading
 import time
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from uuid import uuid4
@@ -18,6 +18,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from moto.server import DomainDispatcherApplication, create_backend_app
 from werkzeug.test import Client
 
+from fast_memory_cli.local.ports import reserved_port
 from tests.cli.running import wait_until
 from tests.deploy import adapter_stand_in
 
@@ -118,9 +119,8 @@ class CloudFormation(Server):
         return 200, {}, {}
 
 
-def _unused_addresses(count):
-    with ExitStack() as held:
-        return [held.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname() for _ in range(count)]
+def _unused_address():
+    return "127.0.0.1", reserved_port()
 
 
 def _wait_for_port(process, address):
@@ -135,7 +135,7 @@ def _wait_for_port(process, address):
 @contextmanager
 def _emulating(emulator, runtime, code, environment, timeout):
     """Runs a runtime under Lambda's runtime interface emulator. Gives what invokes it and returns bytes."""
-    addresses = _unused_addresses(2)
+    addresses = _unused_address(), _unused_address()
     front, runtime_api = (f"{host}:{port}" for host, port in addresses)
     # Both are always given: its own defaults listen on every interface.
     options = ["--runtime-interface-emulator-address", front, "--runtime-api-address", runtime_api]
@@ -173,7 +173,7 @@ def under_emulator(emulator, python, code, environment, timeout):
 @contextmanager
 def streaming_under_emulator(emulator, python, handler, environment, timeout):
     """Runs a start script behind the adapter's stand-in. Gives what invokes it and returns a head and a body."""
-    ((_, port),) = _unused_addresses(1)
+    port = reserved_port()
     environment = environment | {
         "PATH": str(python.parent),
         "AWS_LWA_PORT": str(port),
@@ -192,7 +192,7 @@ def streaming_under_emulator(emulator, python, handler, environment, timeout):
 @contextmanager
 def behind_web_adapter(handler, python, environment):
     """Starts a handler as Lambda Web Adapter would. Gives its URL, and the headers that the adapter adds."""
-    (address,) = _unused_addresses(1)
+    address = _unused_address()
     environment = environment | {"PATH": str(Path(python).parent), "AWS_LWA_PORT": str(address[1])}
     with subprocess.Popen([handler], cwd=handler.parent, env=environment) as process:
         try:

@@ -9,6 +9,7 @@ from fast_memory import deadline
 from fast_memory.adapters import credentials
 from fast_memory.adapters.queue import SqsQueue
 from fast_memory.errors import Unavailable
+from tests.support.timing import shipped_limits
 
 CALLS = {
     "sqs": lambda: SqsQueue("http://127.0.0.1:9/queue").wake("ana"),
@@ -28,6 +29,6 @@ def test_a_call_gets_no_more_time_than_is_left(aws, monkeypatch, service, second
     monkeypatch.setattr("botocore.httpsession.URLLib3Session.send", send)
     monkeypatch.setattr("botocore.retries.standard.ExponentialBackoff.delay_amount", lambda *_: 0)
     monkeypatch.setattr(deadline, "remaining", lambda: seconds)
-    with suppress(Unavailable):
+    with shipped_limits(), suppress(Unavailable):
         CALLS[service]()
     assert timeouts == [min(seconds, 1)] * tries

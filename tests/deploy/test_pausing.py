@@ -99,9 +99,9 @@ def test_requests_share_a_note(api, aws, link):
     assert [action for action, _ in aws.calls] == ["dynamodb:PutItem"]
 
 
-def test_the_server_closes_an_idle_connection_and_the_next_request_makes_another(api, link, database_url, monkeypatch):
-    monkeypatch.setattr(postgres, "_PAUSING_IDLE_SECONDS", 0.2)
-    (pid,) = api.sql("SELECT to_json(pg_backend_pid())")
+def test_the_server_closes_an_idle_connection_and_the_next_request_makes_another(api, link, database_url):
+    assert api.sql("SELECT to_json(current_setting('idle_session_timeout'))") == ["1min"]
+    (pid,) = api.sql("SELECT to_json(pg_backend_pid()) FROM set_config('idle_session_timeout', '1ms', false)")
     observer = postgres.Database(lambda _: database_url)
     is_open = postgres.Statement("SELECT FROM pg_stat_activity WHERE pid = :pid", {"pid": pid})
     wait_until(lambda: not observer.get(is_open.reading(bool)))
@@ -123,6 +123,7 @@ def test_the_schedule_leaves_no_connection_open(api, link, monkeypatch):
 def test_a_request_waits_for_a_database_that_is_waking(api, link, monkeypatch, state, pauses, status):
     def is_awake_by_now(_):
         link.state = "up"
+        monkeypatch.setattr(postgres, "_HELD_SECONDS", 20)
 
     if not pauses:
         api.configure(FAST_MEMORY_SCHEDULE_TABLE=None)

@@ -112,9 +112,9 @@ def test_known_keys_serve_for_an_hour_while_the_issuer_is_down(api, clock, issue
 def test_the_issuers_failure_is_kept_without_the_request_that_met_it(api, issuer):
     issuer.is_up = False
     for _ in range(2):
-        assert memories(api, issuer.token(), key="zephyrine").status == 503
+        assert memories(api, issuer.token(), key="marzipanery").status == 503
     assert memories(api, "wrong").status == 401  # takes the place of the last event
-    assert not process_holds("zephyrine")
+    assert not process_holds("marzipanery")
 
 
 def test_without_an_issuer_no_token_is_accepted(api, issuer):

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from contextlib import closing
 from urllib.parse import urlencode
 
 import pytest
@@ -9,8 +10,16 @@ from playwright.sync_api import expect, sync_playwright
 
 from fast_memory.bundled import bundled
 from tests.cli.running import serving
+from tests.support.fake_model import FakeModel
 
 OFFLINE = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+
+
+@pytest.fixture(scope="session")
+def model_server():
+    """One of its own: the service outlives these tests, and its background work must not take another test's reply."""
+    with closing(FakeModel()) as server:
+        yield server
 
 
 @pytest.fixture(scope="session")

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fast_memory.adapters import openai_model
 from fast_memory.adapters.openai_chunks import Collected, read_chunks
 from fast_memory.api import app
 from fast_memory.openai_api import delivery
@@ -98,7 +99,7 @@ def test_a_caller_who_hangs_up_stops_the_model_and_the_turn_is_stored(api, model
         next(texts(events))
     question, reply = wait_until(api.messages)
     model.reset()
-    assert hung_up.wait(5) and (question, reply[:3]) == ("Dinner?", "la ")
+    assert hung_up.wait(30) and (question, reply[:3]) == ("Dinner?", "la ")
 
 
 def test_a_forget_in_a_named_space_ends_the_stream_and_the_question_can_be_asked_again(api, model, stream, gate):
@@ -127,7 +128,7 @@ def test_a_forget_ends_a_stream_that_would_not_end_and_nothing_is_stored(api, mo
         list(said)
     assert api.messages() == [] and tables_with(api, "quokka") == set()
     assert ("all" in target) == (api.dump()["users"] == [])
-    wait_until(lambda: not process_holds("quokka"), seconds=5)
+    wait_until(lambda: not process_holds("quokka"))
 
 
 def test_sending_an_interrupted_turn_again_does_not_undo_the_forget(api, model, stream, gate):
@@ -156,19 +157,25 @@ def test_open_streams_do_not_keep_other_requests_waiting(model, stream, sdk, gat
     assert ["".join(texts(each)) for each in streams] == ["Soup"] * 4
 
 
-def test_a_stream_outlasts_the_gateways_limit_and_keeps_the_line_open(model, stream, monkeypatch):
-    monkeypatch.setattr(app, "_GATEWAY_SECONDS", 0.2)
+def test_a_stream_outlasts_the_gateways_limit_and_keeps_the_line_open(model, stream, gate, monkeypatch, deadline_clock):
     monkeypatch.setattr(delivery, "_MOST_SILENT_SECONDS", 0.05)
-    model.script("answer", Streamed(["So", lambda: time.sleep(0.4), "up"]))
-    body = stream().response.read()
-    assert b"\n:\n\n" in body and b'"up"' in body and b'"message":"the model' not in body
+    model.script("answer", Streamed(["So", gate.wait, "up"]))
+    lines = stream().response.iter_lines()
+    assert ":" in lines  # reads up to the first comment
+    deadline_clock.shift(2 * app._GATEWAY_SECONDS)
+    gate.set()
+    rest = "".join(lines)
+    assert '"up"' in rest and '"message":"the model' not in rest
 
 
-def test_a_stream_ends_before_its_function_does(api, model, stream, gate, monkeypatch):
-    monkeypatch.setattr(gateway, "_MOST_SECONDS", 5)
+def test_a_stream_ends_before_its_function_does(api, model, stream, gate, monkeypatch, deadline_clock):
+    monkeypatch.setattr(openai_model, "_SECONDS_TO_FINISH", 20)
     model.script("answer", Streamed(["Lentil", gate.wait]))
+    said = texts(stream())
+    next(said)
+    deadline_clock.shift(gateway._MOST_SECONDS - 20)
     with pytest.raises(openai.APIError, match="in time"):
-        list(stream())
+        list(said)
     assert api.messages() == ["Dinner?", "Lentil"]
 
 

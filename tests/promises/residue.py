@@ -27,6 +27,8 @@ def stem_of(word):
 def holds(thing, value):
     """Whether the value, or its stem, is anywhere in something that JSON can write."""
     text = json.dumps(thing, ensure_ascii=False).lower()
+    if value.isdecimal():  # a few digits also turn up by chance, inside an id, a hash, a score or a time
+        return re.search(rf"(?<![0-9a-f.]){value}(?![0-9a-f]|-[0-9a-f]{{4}})", text) is not None
     return value.lower() in text or stem_of(value) in text
 
 

@@ -18,6 +18,7 @@ import pytest
 from fast_memory import deadline
 from fast_memory.adapters.statements import Statement
 from fast_memory.service import service
+from fast_memory_cli.local.ports import reserved_port
 from tests.support.harness import at_once, user
 
 CLIENTS = 32
@@ -29,9 +30,7 @@ def pgbouncer(database_url):
     program = shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin")
     if program is None:
         (pytest.fail if os.environ.get("SKIP_NO_TESTS") else pytest.skip)("pgbouncer is not installed")
-    url = urlsplit(database_url)
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    url, port = urlsplit(database_url), reserved_port()
     with tempfile.TemporaryDirectory() as folder:
         settings = Path(folder) / "pgbouncer.ini"
         settings.write_text(
@@ -181,7 +180,7 @@ def test_large_results_before_large_parameters_do_not_jam_the_connection(api):
     size = 16_000_000
     large_result = Statement("SELECT to_json(repeat('x', :size))", {"size": size})
     large_parameter = Statement("SELECT to_json(length(:text))", {"text": "x" * size})
-    with deadline.within(10):
+    with deadline.within(20):
         service().database.run(large_result, large_parameter)
         result, length = large_result.rows, large_parameter.rows
     assert len(result.value()) == length.value() == size

@@ -1,7 +1,6 @@
 """What happens when a part is down or silent. A silent part never answers, so only a deadline can end these tests."""
 
 import json
-import threading
 from types import SimpleNamespace
 
 import pytest
@@ -12,6 +11,7 @@ from fast_memory_cli.local import gateway
 from tests.promises.residue import extract_my_facts
 from tests.support.fake_model import Raw
 from tests.support.harness import KEY, USER, Reply, user
+from tests.support.timing import shipped_limits
 
 QUESTION = "Where do I live?"
 FAILURES = [Raw(429), Raw(500), Raw(200, b"<html>garbage")]
@@ -20,13 +20,6 @@ FAILURES = [Raw(429), Raw(500), Raw(200, b"<html>garbage")]
 @pytest.fixture(autouse=True)
 def known(api):
     api.remember("I live in Oslo", key="town")
-
-
-@pytest.fixture
-def silence():
-    over = threading.Event()
-    yield lambda _: over.wait() and None
-    over.set()
 
 
 def post_with(seconds, route, **body):
@@ -47,7 +40,8 @@ def assert_unavailable(reply, part):
 def test_without_the_cache_answers_are_generated(api, cache_link, state):
     api.answer(QUESTION)
     cache_link.state = state
-    reply = api.answer(QUESTION)
+    with shipped_limits():
+        reply = api.answer(QUESTION)
     assert (reply["cached"], reply["degraded"], "Oslo" in reply["answer"]) == (False, ["cache"], True)
     cache_link.state = "up"
     assert api.answer(QUESTION)["cached"]
@@ -60,9 +54,10 @@ def test_without_embeddings_keywords_serve_and_vectors_come_later(api, model, fa
     written = api.post("remember", memories=[{"content": "I play the cello"}]).body
     assert (written["results"][0]["outcome"], written["degraded"], written["pending"]) == ("created", [], 0)
     api.say("Nice weather", extract="never")  # only a vector can tell whether to show it
-    recalled = api.recall("cello")
+    with shipped_limits():
+        recalled, answered = api.recall("cello"), api.answer(QUESTION)
     assert (recalled["items"][0]["content"], recalled["degraded"]) == ("I play the cello", ["embeddings"])
-    assert api.answer(QUESTION)["degraded"] == ["embeddings"]
+    assert answered["degraded"] == ["embeddings"]
 
     del model.always["embedding"]
     api.configure()
@@ -86,7 +81,7 @@ def test_without_the_model_cached_answers_are_served_and_messages_wait(api, mode
     assert (api.get("stats")["pending"], api.contents(key="dog")) == (0, ["Their dog is Rex"])
 
 
-def test_a_silent_model_is_given_up_on_and_its_lease_is_freed(api, model, silence):
+def test_a_silent_model_is_given_up_on_and_its_lease_is_freed(api, model, silence, deadline_clock):
     api.answer("Warm up")
     model.script("answer", silence)
     assert_unavailable(post_with(4.5, "answer", question=QUESTION), "model")

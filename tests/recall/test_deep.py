@@ -1,10 +1,10 @@
 import json
-import time
 
 import pytest
 
 from fast_memory import deadline
 from fast_memory.recall.deep import MOST_SEARCHES
+from tests.cli.running import wait_until
 from tests.support.fake_model import Raw, text_of
 
 QUESTION = "Which sports have I tried?"
@@ -62,10 +62,11 @@ def test_so_does_a_service_without_a_model(api):
     assert api.recall(QUESTION, effort="deep") == api.recall(QUESTION) | {"degraded": ["model"]}
 
 
-def test_a_slow_model_leaves_time_for_the_fast_result(api, model):
-    model.always["searches"] = lambda _: time.sleep(2)
-    with deadline.within(3):
+def test_a_slow_model_leaves_time_for_the_fast_result(api, model, silence, deadline_clock):
+    model.always["searches"] = silence
+    with deadline.within(6):
         reply = api.recall(QUESTION, effort="deep")
+    assert wait_until(lambda: model.requests["searches"])
     assert reply["degraded"] == ["model"]
     assert "television" in reply["context"]
 

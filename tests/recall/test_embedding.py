@@ -1,7 +1,6 @@
 """When the embedder is called, and with what."""
 
 import random
-import threading
 
 import pytest
 
@@ -154,12 +153,10 @@ def test_a_text_that_the_embedder_refuses_blocks_nothing_and_can_be_retried(api,
 
 
 @pytest.fixture
-def stall(monkeypatch):
+def stall(monkeypatch, silence):
     """A reply that does not come while the test runs."""
     monkeypatch.setattr(embedding, "_MOST_SECONDS", 0.5)
-    over = threading.Event()
-    yield lambda _: over.wait() and None
-    over.set()
+    return silence
 
 
 def test_an_embedder_that_is_too_slow_for_the_waiting_texts_still_embeds_the_query(api, model, stall):

@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.promises.residue import holds
+
 ASKED_AT = {"at": "2025-01-10T12:00:00Z", "budget_tokens": 200}
 
 
@@ -63,4 +65,4 @@ def test_a_spaces_changes_count_only_where_it_is_named(api):
         ticket = {"content": f"Ticket 4417 is {state}", "key": "ticket", "observed_at": day}
         assert api.post("remember", user_id=None, space_id="acme", memories=[ticket]).status == 200
     assert "is closed" in api.recall("What changed since October?", spaces=["acme"], **ASKED_AT)["context"]
-    assert "4417" not in api.recall("What changed since October?", **ASKED_AT)["context"]
+    assert not holds(api.recall("What changed since October?", **ASKED_AT)["context"], "4417")

@@ -3,6 +3,7 @@
 import pytest
 
 from fast_memory.recall.core import CORE_TOKENS
+from tests.promises.residue import holds
 from tests.support.harness import assistant, user
 
 UNRELATED = "What is the capital of Australia?"
@@ -46,7 +47,7 @@ def a_life(api):
 def test_an_unrelated_question_gets_pins_instructions_and_a_small_core(api):
     reply = api.recall(UNRELATED)
     assert all(text in reply["context"] for text in ("Is called Ana", "Answer briefly", "Lives in Leiden"))
-    assert "1234" not in reply["context"]
+    assert not holds(reply["context"], "1234")
     assert reply["tokens"] <= CORE_TOKENS + 30
 
 

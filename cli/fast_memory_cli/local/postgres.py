@@ -10,7 +10,6 @@ import os
 import secrets
 import shutil
 import signal
-import socket
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -22,6 +21,7 @@ import psutil
 
 from fast_memory.errors import ConfigurationError
 from fast_memory_cli.local.locks import open_private, try_lock
+from fast_memory_cli.local.ports import reserved_port
 from fast_memory_cli.local.postgres_launcher import Launcher, installation
 
 _USER = "fast_memory"
@@ -93,7 +93,7 @@ class EmbeddedPostgres:
             launcher = stack.enter_context(Launcher(self._cluster, self._log))
             if not self._data.exists():
                 self._initialise(launcher)
-            self._port = self._port or _free_port()
+            self._port = self._port or reserved_port()
             server = stack.enter_context(launcher.run("postgres", "-D", launcher.path("data"), *self._options()))
             self._wait_until_ready(server)
             self._running = stack.pop_all()
@@ -161,8 +161,3 @@ def _flush(path: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
-
-
-def _free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return int(probe.getsockname()[1])
