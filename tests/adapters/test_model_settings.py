@@ -1,9 +1,11 @@
 import pytest
 
+from fast_memory.adapters import openai_model
 from fast_memory.adapters.chat_model import Prompt, Said
 from fast_memory.errors import ConfigurationError
 from fast_memory.service import service
 from tests.adapters.imitation import SAID, is_extraction
+from tests.support.harness import at_once
 
 
 def test_background_work_has_its_own_model(api, provider):
@@ -14,6 +16,14 @@ def test_background_work_has_its_own_model(api, provider):
     api.configure(FAST_MEMORY_BACKGROUND_MODEL=None)
     service().model.complete(prompt, background=True)
     assert [request["model"] for request in provider.requests] == ["small", "large", "large"]
+
+
+def test_simultaneous_first_requests_leave_no_client_open(api, monkeypatch):
+    made, new_client = [], openai_model._new_client
+    monkeypatch.setattr(openai_model, "_new_client", lambda *given: made.append(new_client(*given)) or made[-1])
+    at_once(6, lambda _: service().model.complete(Prompt([Said("user", SAID)])))
+    api.close()
+    assert [client.is_closed() for client in made] == [True]
 
 
 def test_options_go_with_each_request_unless_the_caller_has_its_own(api, provider, chat):

@@ -4,6 +4,7 @@ import json
 import logging
 import os
 import socket
+import threading
 from collections import deque
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -42,6 +43,7 @@ class OpenAIModel:
         self._settings = settings
         self._adaptations = Adaptations(FOR_CHAT)
         self._clients: dict[bool, OpenAI] = {}
+        self._creating = threading.Lock()  # or simultaneous first requests each make a client, and only one is closed
 
     @property
     def identity(self) -> object:
@@ -122,9 +124,10 @@ class OpenAIModel:
         return (model if model == settings.background_model else settings.model).startswith(BEDROCK)
 
     def _client(self, on_bedrock: bool) -> "OpenAI":
-        if on_bedrock not in self._clients:
-            self._clients[on_bedrock] = _new_client(self._settings, on_bedrock)
-        return self._clients[on_bedrock]
+        with self._creating:
+            if on_bedrock not in self._clients:
+                self._clients[on_bedrock] = _new_client(self._settings, on_bedrock)
+            return self._clients[on_bedrock]
 
 
 def _chunks_of(response: "APIResponse[Any]") -> Iterator[Chunk]:
