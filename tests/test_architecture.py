@@ -1,6 +1,7 @@
 """Imports go one way, and each outside library is known to its own adapter alone."""
 
 import ast
+import re
 from pathlib import Path
 
 import pytest
@@ -56,6 +57,7 @@ def test_who_may_import(module, allowed):
     assert importers and [file for file in importers if not file.startswith(tuple(allowed))] == []
 
 
-def test_only_three_adapters_speak_to_dynamodb():
-    speakers = [file.name for file in (ROOT / PACKAGE).rglob("*.py") if '"dynamodb"' in file.read_text("utf-8")]
-    assert sorted(speakers) == ["cache.py", "erasure_log.py", "schedule_table.py"]
+def test_only_these_adapters_speak_to_dynamodb():
+    speaks = re.compile(r'"dynamodb"|\.dynamodb import')
+    speakers = [file.name for file in (ROOT / PACKAGE).rglob("*.py") if speaks.search(file.read_text("utf-8"))]
+    assert sorted(speakers) == ["cache.py", "dynamodb.py", "erasure_log.py", "schedule_table.py"]

@@ -299,7 +299,8 @@ def test_many_users_are_queued_ten_to_a_call(stack, aws):
 
 
 def aws_calls_in_the_code():
-    sources = [text for file in (ROOT / "shared").rglob("*.py") if "aws_client(" in (text := file.read_text())]
+    texts = (file.read_text() for file in (ROOT / "shared").rglob("*.py"))
+    sources = [text for text in texts if "aws_client(" in text or "dynamodb(" in text]
     names = re.findall(r'(?:\bclient|aws_client\("\w+"\))\.(?:get_paginator\(")?(\w+)[("]', "".join(sources))
     calls = set(names) - {"generate_db_auth_token"}  # that one only signs
     return {name.removesuffix("_batch").replace("_", "") for name in calls}

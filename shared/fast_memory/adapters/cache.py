@@ -2,18 +2,18 @@
 
 import hashlib
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from fast_memory import deadline
-from fast_memory.adapters.aws import aws_client
 from fast_memory.adapters.cipher import seal, secret_name, unseal
+from fast_memory.adapters.dynamodb import dynamodb
 from fast_memory.errors import CacheUnavailable
 from fast_memory.records.rows import User
 
 _MOST_ENTRY_BYTES = 390_000  # an item holds 400 KB
 _BATCH = 25
+_dynamodb = partial(dynamodb, "the cache", CacheUnavailable)
 
 
 class Cache:
@@ -93,16 +93,6 @@ class Cache:
                 client.delete_item(TableName=self._table, Key=_key(user_id, key), **condition)
             except client.exceptions.ConditionalCheckFailedException:
                 return
-
-
-@contextmanager
-def _dynamodb() -> Iterator[Any]:
-    from botocore.exceptions import BotoCoreError, ClientError
-
-    try:
-        yield aws_client("dynamodb")
-    except (BotoCoreError, ClientError) as error:
-        raise CacheUnavailable(f"the cache failed with {type(error).__name__}") from None
 
 
 def _key(user_id: str, key: str) -> dict[str, Any]:

@@ -6,18 +6,20 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 from pydantic_core import from_json
 
-from fast_memory.adapters.aws import aws_client
+from fast_memory.adapters.dynamodb import dynamodb
 from fast_memory.errors import ErasureLogUnavailable
 from fast_memory.records.erasures import Erasure
 from fast_memory.settings import Settings
 
 _DAY_SECONDS = 86_400
 _PART_BYTES = 300_000  # an item holds 400 KB
+_dynamodb = partial(dynamodb, "the erasure log", ErasureLogUnavailable)
 
 
 class ErasureLog(Protocol):
@@ -121,13 +123,3 @@ def _files() -> Iterator[None]:
         yield
     except OSError as error:
         raise ErasureLogUnavailable(f"the erasure log's folder cannot be used: {error.strerror}") from None
-
-
-@contextmanager
-def _dynamodb() -> Iterator[Any]:
-    from botocore.exceptions import BotoCoreError, ClientError
-
-    try:
-        yield aws_client("dynamodb")
-    except (BotoCoreError, ClientError) as error:
-        raise ErasureLogUnavailable(f"the erasure log failed with {type(error).__name__}") from None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 
 from fast_memory.catalog.vectors import needs_vectors
@@ -23,12 +24,16 @@ _READ_CHARACTERS = 500  # of each
 _MOST_LEADING = 3  # so that products with long descriptions can be compared
 
 
-@dataclass(frozen=True)
+@dataclass
 class Question:
     text: str = ""
     vector: Callable[[], bytes | None] | None = None  # it may have to call the embedder
     earlier: Sequence[Said] = ()
     keys: Sequence[str] = ()  # those of a briefing
+
+    @cached_property
+    def wording(self) -> Wording:
+        return Wording(self.text)
 
 
 def label_readings(facts: list[MemoryCandidate], catalog: Catalog, profile: Profile) -> None:
@@ -53,18 +58,18 @@ def choose_entries(
     found = _found_by(service, version, question, may_guess=not asked_for)
     wanted = [*asked_for, *found, *(keyed[key] for key in of_facts if key in keyed)]
     if service.profile.budgets.knowledge and all("close" in entry for entry in (*asked_for, *found)):
-        wanted += _named_by_the_matches(version.catalog, question.text, items)
+        wanted += _named_by_the_matches(version.catalog, question, items)
     wanted.sort(key=lambda entry: "close" in entry)
     leading = min(_MOST_LEADING, sum("close" not in entry for entry in found) or len(found))
     entries = fitting(wanted, service.profile.budgets.knowledge, 1 if asked_for else max(1, leading))
     return entries, [key for key in every_key if key not in keyed][:_MOST_UNKNOWN]
 
 
-def looks_among_the_matches(catalog: Catalog, question: str) -> bool:
+def looks_among_the_matches(catalog: Catalog, question: Question) -> bool:
     """Whether the entries that matching items name go with this question."""
-    if not (len(catalog) and question):
+    if not (len(catalog) and question.text):
         return False
-    wording = Wording(question)
+    wording = question.wording
     return wording.is_shopping if wording.is_english else wording.is_question
 
 
@@ -77,7 +82,7 @@ def _found_by(service: Service, version: Version, question: Question, *, may_gue
     from fast_memory.knowledge.follow_ups import kept_entries
     from fast_memory.recall.close_meaning import close_by_meaning
 
-    wording = Wording(question.text)
+    wording = question.wording
     named, likely, doubted, ruled_out = named_in(catalog, question.text, wording)
     kept = kept_entries(catalog, wording, question.earlier, names_one=bool(named))
     if named or not (may_guess and wording.subject) or (kept and _answers_it(kept, wording)):
@@ -88,7 +93,7 @@ def _found_by(service: Service, version: Version, question: Question, *, may_gue
     return kept + [as_close(entry) for entry in catalog.numbered(close).values()]
 
 
-def _named_by_the_matches(catalog: Catalog, question: str, items: list[Candidate]) -> list[Entry]:
+def _named_by_the_matches(catalog: Catalog, question: Question, items: list[Candidate]) -> list[Entry]:
     """ "How much is the one you suggested?" needs today's price, where the recalled reply has that of its day."""
     if not looks_among_the_matches(catalog, question):
         return []

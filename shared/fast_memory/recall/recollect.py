@@ -104,7 +104,8 @@ def recollect(
     or a forget lands while it is searched.
     """
     started, now = time.perf_counter(), utc_now()
-    asked, text = text, with_what_it_follows(service, scope, text, earlier, options.session_id, before)
+    question = Question(text)
+    text = with_what_it_follows(service, scope, text, earlier, options.session_id, before)
     is_required = matches_only or bool(searches) or uses_the_scores(service, scope, options)
     embedding = Embedding(service, [text, *searches], is_required=is_required)
     query, *further = (
@@ -136,7 +137,7 @@ def recollect(
         not_shown = found.withheld + len(found.candidates) - len(worthwhile) + len(wanted) - len(candidates)
         passed_over = choice.duplicates + max(0, not_shown - spare)
         has_enough = found.is_complete or passed_over <= (0 if choice.has_room else len(choice.items))
-        if a_vector_may_change(found, choice.items, len(wanted) - len(candidates), version, asked):
+        if a_vector_may_change(found, choice.items, len(wanted) - len(candidates), version, question):
             embedding.is_required = True
         elif further or has_enough or spare == _SECOND_LOOK:
             break
@@ -147,8 +148,8 @@ def recollect(
         service.database.run(ask_for_summary(scope.user_id, options.session_id, now), durable=False)
         service.queue.wake(scope.user_id)
     items = without_outranked(choice.items, candidates) if scope.spaces else choice.items
-    vector = partial(vector_for_the_catalog, service, embedding, text, found) if query.by_meaning else None
-    question = Question(asked, vector, earlier or found.conversation.before(asked))
+    question.vector = partial(vector_for_the_catalog, service, embedding, text, found) if query.by_meaning else None
+    question.earlier = earlier or found.conversation.before(question.text)
     recollection = assemble(service, options, found, items, now, version, question)
     recollection.degraded, recollection.lacks_vectors = embedding.degraded, found.lacks_vectors
     recollection.searched = scope, search

@@ -1,11 +1,10 @@
 """Takes out of the candidates what must not be shown, and what would read as true and is not."""
 
-from collections import defaultdict
 from datetime import datetime
 
 from fast_memory.mentions.view import OUTDATED, View
 from fast_memory.recall.candidates import MemoryCandidate, MessageCandidate
-from fast_memory.records.rows import fact_key
+from fast_memory.recall.versions import versions_by_fact
 from fast_memory.text.blocks import as_line
 from fast_memory.text.comparing import usual_key
 from fast_memory.text.sentences import without
@@ -53,13 +52,7 @@ def true_facts(facts: list[MemoryCandidate]) -> list[MemoryCandidate]:
     if not any(fact.row["ended_at"] or fact.row["source"] == "system" for fact in facts):
         return facts
     held = {usual_key(fact.row["key"] or "") for fact in facts if fact.row["source"] == "system"} - {""}
-    by_key = defaultdict(list)
-    for fact in facts:
-        row = fact.row
-        name = usual if held and (usual := usual_key(row["key"] or "")) in held else row["key"]
-        key = name and not row["series"] and fact_key(name, row["subject"])
-        by_key[row.get("space_id"), key or row["id"]].append(fact)
-    return [fact for versions in by_key.values() for fact in _true_versions(versions)]
+    return [fact for versions in versions_by_fact(facts, held) for fact in _true_versions(versions)]
 
 
 def _true_versions(versions: list[MemoryCandidate]) -> list[MemoryCandidate]:

@@ -4,7 +4,7 @@ from fast_memory.catalog.versions import Version
 from fast_memory.llm.calls import check_not_forgotten
 from fast_memory.recall.candidates import Candidate
 from fast_memory.recall.embedding import Embedding
-from fast_memory.recall.entries import looks_among_the_matches
+from fast_memory.recall.entries import Question, looks_among_the_matches
 from fast_memory.recall.search import Found
 from fast_memory.records.requests import AnswerRequest, RecallOptions, RecallRequest
 from fast_memory.records.scope import Scope
@@ -20,7 +20,7 @@ def uses_the_scores(service: Service, scope: Scope, options: RecallOptions) -> b
 
 
 def a_vector_may_change(
-    found: Found, chosen: list[Candidate], in_the_prompt: int, version: Version | None, question: str
+    found: Found, chosen: list[Candidate], in_the_prompt: int, version: Version | None, question: Question
 ) -> bool:
     """It may change what is left out, if anything is, or make a match of an item that names an entry of the catalog."""
     if not found.must_show:

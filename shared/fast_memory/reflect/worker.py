@@ -30,8 +30,9 @@ def reflect(service: Service, user_id: str) -> None:
             more = True
             break
         with deadline.within(_MOST_STEP_SECONDS):
-            _step(service, user_id, session_id)
-        more = more or _embed(service, user_id)  # the new facts
+            may_have_new_facts = _step(service, user_id, session_id)
+        if may_have_new_facts:
+            more = more or _embed(service, user_id)
     if more:
         service.queue.wake(user_id)
 
@@ -50,13 +51,16 @@ def _read_next_due(user_id: str) -> Read[str | None]:
     return _sql("due", user_id=user_id, now=utc_now()).reading(Rows.value)
 
 
-def _step(service: Service, user_id: str, session_id: str) -> None:
+def _step(service: Service, user_id: str, session_id: str) -> bool:
+    """True if it was an extraction."""
     with leased(service, user_id, session_id) as ours:
         progress = service.database.get(read_progress(user_id, session_id))
         if ours and progress.extract_at and progress.extract_at <= utc_now():
             extract_batch(service, user_id, session_id)
-        elif ours and progress.summarise_at and progress.summarise_at <= utc_now():
+            return True
+        if ours and progress.summarise_at and progress.summarise_at <= utc_now():
             summarise(service, user_id, session_id)
+    return False
 
 
 def retry_failed(service: Service, user_id: str) -> None:

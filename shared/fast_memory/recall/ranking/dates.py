@@ -33,6 +33,7 @@ _COUNT = r"(?P<count>\d{1,3}|" + "|".join(_NUMBERS) + ")(?: of)?"
 _UNIT = "(?P<unit>day|week|month|year)s?"
 _SEASON = "(?P<season>spring|summer|autumn|fall|winter)"
 _LEAD = "(?:in|during|of|last|this|since|from|early|late|mid|between|and)[ -]"  # "may" and "march" are verbs too
+_SINCE = re.compile(r"\b(?:desde|seit|depuis|sinds)\b", re.IGNORECASE)  # the translations read these as "in"
 
 
 def periods(text: str, today: date, zone: str = "UTC") -> list[Period]:
@@ -44,6 +45,11 @@ def periods(text: str, today: date, zone: str = "UTC") -> list[Period]:
         # A language that knows only some words of a phrase reads too much into them: "去年" of "去年の夏".
         found = [period for period in found if not any(_is_within(other, period) for other in found)]
     return found[:MAX_PERIODS]
+
+
+def names_only_a_start(text: str) -> bool:
+    """Whether it asks on from its periods, as "desde octubre" does. An English "since" is in the period already."""
+    return _SINCE.search(text) is not None
 
 
 def _is_within(inner: Period, outer: Period) -> bool:
