@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.deploy.servers import Server
+from tests.support.fake_model import DIMENSIONS
 
 
 class HangsUp(Server):
@@ -15,15 +16,17 @@ class HangsUp(Server):
 
     def respond(self, method, path, headers, body):
         self._times -= 1
-        vectors = [{"embedding": [1.0] * 8} for _ in json.loads(body)["input"]]
+        vectors = [{"embedding": [1.0] * DIMENSIONS} for _ in json.loads(body)["input"]]
         return None if self._times >= 0 else (200, {}, {"data": vectors})
 
 
 @pytest.mark.parametrize(("times", "degraded"), [(1, []), (2, ["embeddings"])])
 def test_a_dropped_connection_to_the_embedder_is_replaced_once(api, times, degraded):
+    api.configure(FAST_MEMORY_EMBEDDING_MODEL="any", FAST_MEMORY_KNOWLEDGE_DIR=None)
     api.remember("Plays the cello")
+    api.tick()  # with a text waiting, a recall would make a second call for the query alone
     with HangsUp(times) as embedder:
-        api.configure(FAST_MEMORY_EMBEDDING_MODEL="any", FAST_MEMORY_EMBEDDING_URL=embedder.url)
+        api.configure(FAST_MEMORY_EMBEDDING_URL=embedder.url)
         assert api.recall("cello", min_score=0)["degraded"] == degraded
 
 
