@@ -22,6 +22,8 @@ from fast_memory_cli.local.ports import reserved_port
 from tests.support.harness import at_once, user
 
 CLIENTS = 32
+# Python keeps up to 4,096 attribute names alive, more or fewer by what ran before. Python 3.13 renamed the function.
+clear_type_cache = getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache
 
 
 @pytest.fixture
@@ -186,7 +188,7 @@ def test_large_results_before_large_parameters_do_not_jam_the_connection(api):
     assert len(result.value()) == length.value() == size
 
 
-def test_warm_calls_leak_nothing(api, tmp_path, monkeypatch):
+def test_warm_calls_leak_nothing(api, model, tmp_path, monkeypatch):
     """mem0 3762"""
     (home := tmp_path / "home").mkdir(mode=0o500)
     monkeypatch.setenv("HOME", str(home))
@@ -201,6 +203,8 @@ def test_warm_calls_leak_nothing(api, tmp_path, monkeypatch):
             api.forget(user_id=f"user{n}", all=True)
             if n % 20 == 0:
                 api.answer("Hello?")
+        model.reset()
+        clear_type_cache()
         gc.collect()
         return threading.active_count(), psutil.Process().num_fds(), sys.getallocatedblocks()
 
