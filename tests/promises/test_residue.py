@@ -1,7 +1,10 @@
 """Forgotten means gone: plant a value, let it spread, forget it, and look for it everywhere."""
 
+import json
+
 import pytest
 
+from fast_memory.records.rows import Message
 from tests.promises.residue import cached_items, extract_my_facts, holds, process_holds, readable_entries, tables_with
 from tests.support.fake_model import calls
 from tests.support.harness import USER, assistant, user
@@ -107,6 +110,13 @@ def test_the_process_keeps_no_copy(api, target):
     assert process_holds(NEW)
     api.forget(**target)
     assert not process_holds(NEW)
+
+
+def test_reading_a_row_leaves_no_copy_in_pydantics_cache_of_strings():
+    """`process_holds` cannot see into that cache. A text that is in it comes back as the same object."""
+    row = json.dumps(user(f"I live in {NEW}", session_id="s", created_at="2020-01-01T00:00:00Z"))
+    first, second = (Message.model_validate_json(row) for _ in range(2))
+    assert first.content is not second.content
 
 
 @pytest.mark.parametrize("state", ["down", "throttling"])
