@@ -16,7 +16,7 @@ from fast_memory.facts.admission import is_harmless
 from fast_memory.facts.resolution import Decision, Observation
 from fast_memory.facts.slots import NewFacts, Proposed, store_facts
 from fast_memory.facts.subjects import Subjects, rename
-from fast_memory.limits import MAX_MESSAGE_BYTES, clip
+from fast_memory.limits import clip
 from fast_memory.llm.calls import ask_model
 from fast_memory.mentions.view import shown_messages
 from fast_memory.records.rows import Memory, Message, Progress, User, zone_of
@@ -31,7 +31,6 @@ from fast_memory.reflect.proposals import Checker
 from fast_memory.reflect.reply import read_reply
 from fast_memory.reflect.requests_to_forget import RequestsToForget
 from fast_memory.reflect.sources import tidy_sources
-from fast_memory.reflect.work_in_hand import RECENT_MESSAGES
 from fast_memory.service import Service
 from fast_memory.store.messages import read_latest
 from fast_memory.store.users import read_user
@@ -138,13 +137,8 @@ class _Batch:
         earlier = reversed(self._service.database.get(latest))
         return [message for message in earlier if message.role == "assistant" or points_back]
 
-    def _before(self, message: Message) -> list[Message]:
-        """Restricted ones too, since no model is shown them."""
-        bounds = {"limit": RECENT_MESSAGES, "most_bytes": MAX_MESSAGE_BYTES, "before": message.position}
-        return self._service.database.get(read_latest(Scope.everything(self._user.user_id), self._session_id, **bounds))
-
     def _store(self, proposed: Proposed, done: list[Message]) -> Extracted:
-        requests = RequestsToForget(self._messages, self._echoes, proposed, self._before)
+        requests = RequestsToForget(self._messages, self._echoes, proposed)
         checked = requests.allowed
         subjects, forgotten = self._known.subjects, ForgottenKeys(self._user.user_id, checked)
         facts = NewFacts(self._user.user_id, checked)

@@ -4,7 +4,7 @@ The model says which fact a sentence is about, be it as an echo or as an ending.
 asks to forget that fact, so the user's own words have to sound like it too.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
@@ -14,10 +14,9 @@ from fast_memory.forget.in_conversation import honour_found_request
 from fast_memory.mentions.sources import find_quote
 from fast_memory.records.rows import Memory, Message
 from fast_memory.reflect.echoes import Echoes
-from fast_memory.reflect.work_in_hand import may_be_an_edit
 from fast_memory.store.write import Write
-from fast_memory.text.forgetting import only_orders_a_detail_deleted, possible_requests
-from fast_memory.text.sentences import Span, overlaps, sentences
+from fast_memory.text.forgetting import possible_requests
+from fast_memory.text.sentences import Span, overlaps
 
 _PART_OF_A_REQUEST = "it comes from a request to forget"
 
@@ -37,15 +36,12 @@ class _Request(NamedTuple):
 class RequestsToForget:
     """Store only what is `allowed`, and then `honour` them."""
 
-    def __init__(
-        self, messages: list[Message], echoes: Echoes, proposed: Proposed, before: Callable[[Message], list[Message]]
-    ) -> None:
-        """`before` reads the recent messages that came before one."""
-        self._echoes, self._proposed, self._before = echoes, proposed, before
+    def __init__(self, messages: list[Message], echoes: Echoes, proposed: Proposed) -> None:
+        self._echoes, self._proposed = echoes, proposed
         self._observations = [item for item in proposed if isinstance(item, Observation)]
         asking = (message for message in messages if message.role == "user" and not message.flagged)
-        possible = (found for message in asking for found in self._requests_in(message))
-        self._found = [(request, {fact.id for fact in facts}) for request, facts in possible if facts]
+        possible = (_Request(message, span) for message in asking for span in possible_requests(message.content))
+        self._found = [(request, ids) for request in possible if (ids := set(self._meant_by(request)))]
 
     @property
     def allowed(self) -> Proposed:
@@ -68,22 +64,13 @@ class RequestsToForget:
             write = honour_found_request(write, request.message, request.span, {stored_as.get(id, id) for id in ids})
         return write
 
-    def _requests_in(self, message: Message) -> Iterator[tuple[_Request, list[Memory]]]:
-        for span in possible_requests(message.content):
-            request = _Request(message, span)
-            yield request, list(self._meant_by(request))
-        if only_orders_a_detail_deleted(message.content):
-            request, recent = _Request(message, sentences(message.content)[0]), self._before(message)
-            own = (fact for fact in self._meant_by(request) if fact.by_subject or not fact.subject)
-            yield request, [fact for fact in own if not may_be_an_edit(fact, recent)]
-
-    def _meant_by(self, request: _Request) -> Iterator[Memory]:
-        """Known and proposed facts."""
+    def _meant_by(self, request: _Request) -> Iterator[str]:
+        """The ids of known and of proposed facts."""
         echoes = self._echoes
         stated = [item.memory for item in self._observations if not request.is_quoted_by(item.memory)]
         pointed_out = [*echoes.of_known(), *((fact, echo) for fact in stated for echo in echoes.of_new(fact))]
-        yield from (fact for fact, (message, _, span) in pointed_out if request.covers(message, span))
+        yield from (fact.id for fact, (message, _, span) in pointed_out if request.covers(message, span))
         endings = (item.memory for item in self._observations if item.ends and request.is_quoted_by(item.memory))
         for ending, fact in product(endings, [*echoes.known.facts, *stated]):
             if fact.slot == ending.slot or (ending.key and fact.fact_key == ending.fact_key):
-                yield fact
+                yield fact.id

@@ -9,7 +9,6 @@ from functools import cache
 from typing import NamedTuple
 
 from fast_memory.text.cues import CONJUNCTIONS
-from fast_memory.text.personal_details import OWN_DETAIL
 from fast_memory.text.persons import person_at
 from fast_memory.text.sentences import Span, clauses, sentences
 from fast_memory.text.terms import spans, terms
@@ -127,10 +126,6 @@ _KEPT_BY_US = re.compile(
 )
 _ORDER_TO_ERASE = rf"{_POLITE}(?:(?P<forget>{_FORGET}|{_DO_NOT} remember)|{_DELETE})\b(?P<what>.*)"
 _POLITENESS = re.compile(r"\b(?:please|thanks|por favor|porfa|bitte|s['’]il (?:te|vous) pla[iî]t|пожалуйста)\b")
-_ORDER_TO_DELETE_A_DETAIL = (  # to clear one's name, or to drop one's weight, deletes nothing
-    rf"{_POLITE}(?!clear|drop){_DELETE}(?: bitte)? (?:{OWN_DETAIL})(?:,? (?:and|{CONJUNCTIONS}) (?:{OWN_DETAIL}))*"
-    rf"(?:[,.]? {_POLITENESS.pattern})? ?"
-)
 _TAKEN_BACK = re.compile(r"\b(?:nicht|nie|niemals|pas|jamais|niet|nooit)\b")
 _NEWS = re.compile(r"(?i)(?:(?:but|because|actually) )?(?:i|we|my|it['’]s|ich|je|j['’]|yo|я|我)(?![a-zа-я])")
 _LONGEST_SENTENCE = 500
@@ -152,13 +147,6 @@ def possible_requests(text: str) -> list[Span]:
     """The sentences that are not sure, but are a request to forget if they have to do with a stored fact."""
     unsure = (sentence for sentence in _with_a_cue(text) if _asked_about(text[slice(*sentence)]) is None)
     return [request_span(text, sentence) for sentence in unsure if _orders_to_forget(text[slice(*sentence)])]
-
-
-def only_orders_a_detail_deleted(text: str) -> bool:
-    """As "Delete my phone number" does. Any more words could say from what, as in "from the order"."""
-    if len(text) > _LONGEST_SENTENCE or not _CUES.search(text.lower()):
-        return False
-    return _asked_about(text) is None and re.fullmatch(_ORDER_TO_DELETE_A_DETAIL, _as_matched(text) or "") is not None
 
 
 def is_about_memory(sentence: str) -> bool:
