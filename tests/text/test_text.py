@@ -143,3 +143,8 @@ def test_an_excerpt_is_where_most_of_the_query_is():
 def test_an_excerpt_is_a_part_of_the_text_that_fits(text, query, most_bytes):
     part = excerpt(text, terms(query), most_bytes)
     assert part in text and len(part.encode()) <= most_bytes
+
+
+@given(st.text(st.sampled_from("aTt'’sIİßé0195 .,-_*\n你的\u0301\u200d\ud800")))
+def test_marks_and_capitals_are_dropped_early_without_changing_a_term(text):
+    assert terms(text) == [term for chunk in text.split() for term in terms_module._chunk_terms(chunk)]

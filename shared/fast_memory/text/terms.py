@@ -6,6 +6,7 @@ Stored terms come from this module, so a change to what it returns needs a migra
 """
 
 import re
+import string
 import threading
 import unicodedata
 from collections.abc import Callable
@@ -33,6 +34,12 @@ _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ"
 _WORD = re.compile(r"[at][atm]*(?:'t(?![atm]))?|0+|um*")
 _RUN = re.compile(_WORD.pattern + "[um]*")  # the same, with unspaced characters taken together
 
+# No term depends on these marks or on these capitals. Without them, far fewer chunks are new to the cache.
+_MARKS = string.punctuation.replace("'", "")
+_SIMPLER = bytes.maketrans(
+    (string.ascii_uppercase + _MARKS).encode(), (string.ascii_lowercase + " " * len(_MARKS)).encode()
+)
+
 Word = tuple[int, int, str]  # its start, its end and its term
 
 _Key = TypeVar("_Key", str, int)
@@ -59,7 +66,8 @@ class _Cache(dict[_Key, _Value]):
 
 def terms(text: str) -> list[str]:
     """The terms to index or look up, in order and with repeats."""
-    return list(chain.from_iterable(map(_chunks.__getitem__, text.split())))
+    simpler = text.encode("utf-8", "surrogatepass").translate(_SIMPLER).decode("utf-8", "surrogatepass")
+    return list(chain.from_iterable(map(_chunks.__getitem__, simpler.split())))
 
 
 def spans(text: str) -> list[Word]:
