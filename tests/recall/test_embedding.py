@@ -283,3 +283,11 @@ def test_a_follow_up_to_nothing_brings_out_no_sensitive_fact_by_meaning(api, mod
     model.synonyms = dict.fromkeys(("antes", "davor", "médico", "medico"), "oncologist")
     api.remember("oncologist", sensitive=True)
     assert ("oncologist" in api.recall(query)["context"]) == is_shown
+
+
+def test_a_write_of_facts_alone_reports_what_a_new_model_has_yet_to_embed(api):
+    api.post("remember", memories=[{"content": note} for note in notes(2 * LEFT_FOR_RECALL)])
+    api.work()
+    assert api.post("remember", memories=[{"content": "One more"}]).body["pending"] == 0
+    api.configure(FAST_MEMORY_EMBEDDING_MODEL="two")
+    assert api.post("remember", memories=[{"content": "And another"}]).body["pending"] == 2 * LEFT_FOR_RECALL + 2

@@ -24,7 +24,7 @@ from fast_memory.remember.outcome import EXTRACT_NOW, Outcome
 from fast_memory.replies import Remembered
 from fast_memory.service import Service
 from fast_memory.store.idempotency import IdempotencyKey
-from fast_memory.store.users import LEFT_FOR_RECALL, read_backlog, read_user
+from fast_memory.store.users import read_backlog, read_user
 from fast_memory.store.write import Write, changing, writing
 
 _MOST_IDS_LOGGED = 50
@@ -58,11 +58,9 @@ def remember(service: Service, caller: Caller, request: RememberRequest, idempot
             write, outcome = _store(write, request, facts, turn)
             if key:
                 write.add(key.save(write.user, outcome.to_store()))
-        backlog = (
-            read_backlog(user_id, service.embedding_model) if _may_have_a_backlog(write, len(proposed), turn) else None
-        )
+        backlog = read_backlog(user_id, service.embedding_model)
         write.commit(backlog)
-    pending, degraded = backlog.result.pending if backlog else 0, [*write.degraded]
+    pending, degraded = backlog.result.pending, [*write.degraded]
 
     if outcome.extract_now:
         extracted = extract_now(service, user_id, session_id, work_is_due=outcome.work_is_due)
@@ -91,11 +89,6 @@ def _store(write: Write, request: RememberRequest, facts: NewFacts, turn: Turn |
     write.ties.came_with_messages(decision.memory for decision in decisions if decision.memory)
     write, notice = honour_requests(write, stored.added)
     return write, Outcome(decisions + stored.flagged, len(stored.added), stored.extract_now, stored.work_is_due, notice)
-
-
-def _may_have_a_backlog(write: Write, new_facts: int, turn: Turn | None) -> bool:
-    user = write.user
-    return bool(turn or user.has_messages) or user.next_position + new_facts - user.embedded_through > LEFT_FOR_RECALL
 
 
 def _zone(service: Service, user_id: str, request: RememberRequest) -> ZoneInfo:
