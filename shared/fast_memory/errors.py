@@ -93,6 +93,10 @@ class Unavailable(FastMemoryError):
     retry_after = 2
 
 
+class Unfinished(Unavailable):
+    """The work is more than one request has time for. The same request carries it on."""
+
+
 class DatabaseUnavailable(Unavailable):
     code = "database_unavailable"
 

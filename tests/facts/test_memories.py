@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fast_memory.records.ids import new_id
+from fast_memory.store import write
 from tests.support.harness import USER, at_once
 
 
@@ -216,6 +217,17 @@ def test_no_user_sees_anothers(api, other):
     assert api.forget(user_id=other, ids=[memory["id"]])["forgotten"]["memories"] == 0
     api.forget(user_id=other, all=True)
     assert api.contents() == ["Lives in Oslo"]
+
+
+def test_a_user_with_a_long_history_is_counted_only_when_they_may_be_at_the_limit(api, monkeypatch):
+    monkeypatch.setattr(write, "MAX_MEMORIES", 5)
+    counts, count = [], write.count_memories
+    monkeypatch.setattr(write, "count_memories", lambda *arguments: counts.append(arguments) or count(*arguments))
+    api.say(*(f"Note {number}" for number in range(6)), extract="never")
+    for number in range(5):
+        api.remember(f"Fact {number}")
+    assert len(counts) == 1
+    assert api.post("remember", memories=[{"content": "One too many"}]).status == 413
 
 
 def test_a_user_cannot_pass_the_limit_on_memories(api, monkeypatch):

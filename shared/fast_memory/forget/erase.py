@@ -5,7 +5,7 @@ from typing import cast
 
 from fast_memory import deadline
 from fast_memory.adapters.statements import Rows, SqlFile, Statement
-from fast_memory.errors import NoSuchUser, Unavailable
+from fast_memory.errors import NoSuchUser, Unfinished
 from fast_memory.forget.cache import purge_erased
 from fast_memory.forget.loans import call_in_loans
 from fast_memory.manage.browse import list_memories
@@ -33,7 +33,7 @@ def erase(service: Service, caller: Caller, dry_run: bool, *, is_replay: bool = 
     had_cache, below = False, None
     while below != 0:
         if deadline.remaining() < _SECONDS_FOR_A_STEP and below is not None:
-            raise Unavailable("the user is partly erased; send the request again to finish")
+            raise Unfinished("the user is partly erased; send the request again to finish")
         system = None if caller.is_owner else _sql("system_memories", user_id=user_id).all(Memory)
         try:
             with changing(service, user_id, system) as write:

@@ -13,7 +13,7 @@ from pydantic_core import to_json
 from fast_memory import deadline, observability
 from fast_memory.adapters.statements import Rows, SqlFile
 from fast_memory.conversations.waking import wake_due_users
-from fast_memory.errors import DatabaseUnavailable, NoSuchUser
+from fast_memory.errors import DatabaseUnavailable, NoSuchUser, Unfinished
 from fast_memory.forget.cache import purge_stale
 from fast_memory.forget.forget import delete_empty_conversations, forget
 from fast_memory.forget.loans import blank_what_was_lent
@@ -76,9 +76,10 @@ def _erase_what_was_asked(service: Service, report: Expired) -> bool:
         for user_id, ids in due:
             if deadline.remaining() < _SECONDS_FOR_A_BATCH:
                 return False
-            receipt = forget(service, Caller(user_id, "service"), ForgetRequest(ids=ids))["forgotten"]
-            report["memories"] += receipt["memories"]
-            report["versions"] += receipt["versions"]
+            with suppress(Unfinished):
+                receipt = forget(service, Caller(user_id, "service"), ForgetRequest(ids=ids))["forgotten"]
+                report["memories"] += receipt["memories"]
+                report["versions"] += receipt["versions"]
     return True
 
 
@@ -120,6 +121,8 @@ def _apply(service: Service, rule: _Rule, report: Expired) -> bool:
                 return False
             try:
                 report[rule.counts_as] += _delete_batch(service, rule, user_id, sizes.get(user_id, BATCH))
+            except Unfinished:
+                return False
             except DatabaseUnavailable:
                 # In a very long history, finding a whole batch's sentences can outlast the lock's time limit.
                 if user_id in sizes:

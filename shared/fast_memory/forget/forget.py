@@ -11,7 +11,7 @@ from pydantic_core import to_json
 from fast_memory import observability, replies
 from fast_memory.adapters.statements import SqlFile, Statement
 from fast_memory.conversations.forgotten_keys import bar_from_pending
-from fast_memory.errors import NoSuchUser, Unavailable
+from fast_memory.errors import NoSuchUser, Unavailable, Unfinished
 from fast_memory.facts.admission import is_harmless
 from fast_memory.facts.review import release_sources
 from fast_memory.forget.erase import erase
@@ -83,14 +83,22 @@ def _plan_and_carry_out(
                 if write.user.has_messages or has_loose_text.result:
                     plan_redaction(write, plan, asked_in)
                 if not request.dry_run:
-                    log_forget(write, plan)
-                    carry_out(write, plan)
+                    _carry_out_a_step(write, plan)
                 return plan, write.degraded
     except NoSuchUser:
         return Plan(), []
     if not upgrade_user(service, caller.user_id, FORMAT_WITH_TIES):
         raise Unavailable("the user's data is still being upgraded; send the request again")
     return _plan_and_carry_out(service, caller, request, asked_in)
+
+
+def _carry_out_a_step(write: Write, plan: Plan) -> None:
+    """Nearly always, that is the whole plan."""
+    step = plan.first_step()
+    log_forget(write, step or plan)
+    carry_out(write, step or plan)
+    if step:
+        raise Unfinished("some of the messages are done; send the same request again to finish")
 
 
 def _check_are_left(write: Write, caller: Caller, targets: Targets) -> None:

@@ -9,13 +9,15 @@ from itertools import compress, product
 from typing import NamedTuple
 
 from fast_memory.adapters.statements import SqlFile
+from fast_memory.errors import TooLarge
 from fast_memory.facts.comparison import tells_the_same
 from fast_memory.forget.log import log_hidden
 from fast_memory.forget.targets import with_earlier_versions
 from fast_memory.forget.topic import Said, Topic, names_others
-from fast_memory.limits import MAX_CONTENT_CHARS, MAX_MESSAGE_BYTES, clip
+from fast_memory.limits import MAX_CONTENT_CHARS, MAX_ITEMS, MAX_MESSAGE_BYTES, clip
+from fast_memory.mentions.candidates import Candidates
 from fast_memory.mentions.finding import as_tie
-from fast_memory.mentions.reads import index_lookup, read_around, read_mentioning, read_tied
+from fast_memory.mentions.reads import index_lookup, read_around, read_tied
 from fast_memory.mentions.searching import ties_near_sources
 from fast_memory.recall.framing import forget_notice
 from fast_memory.records.ids import digest, new_id
@@ -71,6 +73,11 @@ class _Request:
     def hide(self) -> bool:
         """Whether anything matched."""
         facts, sentences_said = self._matching() if self._topic.words else self._just_said()
+        if len({fact.slot for fact in facts}) + len(sentences_said) > MAX_ITEMS:
+            raise TooLarge(
+                f"a message asks to forget something that over {MAX_ITEMS:,} facts and sentences match; "
+                "name it more closely, or use /v1/forget"
+            )
         self._hide(facts, sentences_said)
         return bool(facts or sentences_said)
 
@@ -93,7 +100,8 @@ class _Request:
         holder = next(filter(None, current), None) or stand_in(write, request, self._wish.span, self._erase_at)
         stated = [_as_if_stated(holder, *said) for said in [*sentences_said, (request, self._wish.span)]]
         around = read_around(write.user_id, {fact.sources[0].message_name for fact in stated})
-        for message, tie in ties_near_sources(stated, write.transaction.get(around)):
+        found = ties_near_sources(stated, write.transaction.get(around))
+        for message, tie in sorted(found, key=lambda tied: tied[1].ends):  # of two that start alike, the last stays
             write.ties.add(message, as_tie(holder, "reply" if tie.kind in DOUBTFUL else "request", tie.span))
 
     def _matching(self) -> tuple[list[Memory], list[tuple[Message, Span]]]:
@@ -102,13 +110,21 @@ class _Request:
         groups = [{word} for word in words]
         index = index_lookup(write.user, groups, stems)
         memories = _sql("memories", **self._scope.parameters, **index, now=write.now).all(Memory)
-        messages = read_mentioning(write.user, groups, stems)
-        write.transaction.run(memories, messages)
-        facts = [memory for memory in memories.result if self._is_theirs_to_ask_for(memory)]
-        earlier = [(m, span) for m in messages.result if self._came_before(m) for span in sentences(m.content)]
+        candidates = Candidates(write.user, groups, stems)
+        write.transaction.run(memories, candidates.read)
+        theirs = filter(self._is_theirs_to_ask_for, memories.result)
+        facts = [memory for memory in theirs if self._topic.may_be_in(_fact_as_said(memory).text)]
+        messages = (m for page in candidates.pages(write.transaction, self._topic.sieve) for m in page.messages)
+        earlier = [(message, span) for message in messages for span in self._possible_sentences(message)]
         meant = self._topic.among([*map(_fact_as_said, facts), *(_sentence_as_said(*said) for said in earlier)])
         said = [(m, part) for m, span in compress(earlier, meant[len(facts) :]) for part in self._parts(m, span)]
         return self._with_their_facts({fact.id for fact in compress(facts, meant)}, said)
+
+    def _possible_sentences(self, message: Message) -> list[Span]:
+        content, may_be_in = message.content, self._topic.may_be_in
+        if not (self._came_before(message) and may_be_in(content)):
+            return []
+        return [(start, end) for start, end in sentences(content) if may_be_in(content[start:end])]
 
     def _is_theirs_to_ask_for(self, fact: Memory) -> bool:
         speaker = self._message.name

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from fast_memory.adapters.statements import Rows, SqlFile
 from fast_memory.conversations.forgotten_keys import bars_of
 from fast_memory.forget.targets import with_earlier_versions
+from fast_memory.mentions.reads import read_at
 from fast_memory.records.erasures import Erasure, Hashes, Piece
 from fast_memory.records.rows import Memory, Message
-from fast_memory.records.scope import Scope
 from fast_memory.service import Service
 from fast_memory.store.memories import read_versions
 from fast_memory.store.write import Write
@@ -57,8 +57,7 @@ class Lookup:
         for piece in entry.pieces:
             for position in self._messages.get(piece.message, ()):
                 pieces[position].append(piece)
-        wanted = _sql("with_ties", **Scope.everything(write.user_id).parameters, positions=list(whole.union(pieces)))
-        stored = write.transaction.get(wanted.all(Message))
+        stored = write.transaction.get(read_at(write.user_id, whole.union(pieces)))
         messages = [message for message in stored if message.created_at <= entry.at]
         located = ((m, self._locate(m, pieces[m.position])) for m in messages if m.position not in whole)
         cuts = [(message, spans) for message, spans in located if spans]

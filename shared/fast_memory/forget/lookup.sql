@@ -9,9 +9,3 @@ SELECT to_json(m) FROM (
 
 -- name: sessions
 SELECT to_json(session_id) FROM conversations WHERE user_id = :user_id;
-
--- name: with_ties
-SELECT to_json(found) FROM (
-    SELECT m.*, {all_ties} FROM unnest(CAST(:positions AS integer[])) AS wanted (position),
-        LATERAL (SELECT * FROM messages WHERE user_id = :user_id AND position = wanted.position LIMIT 1) m
-) found;

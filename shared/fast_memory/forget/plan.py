@@ -1,12 +1,15 @@
 """All that one forget will change. A dry run stops here."""
 
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from fast_memory import replies
 from fast_memory.records.rows import Memory, Message, MessageName
+from fast_memory.text.forgetting import wishes_to_forget
 from fast_memory.text.sentences import Span
 
 MOST_LISTED = 100  # in each list of a receipt
+STEP = 8_000  # passages, the most that one transaction blanks
 
 
 @dataclass
@@ -42,6 +45,16 @@ class Plan:
         """The conversations that lose messages, or go whole."""
         return list({message.session_id for message in self.messages}.union(filter(None, [self.session_id])))
 
+    def first_step(self) -> "Plan | None":
+        """If it has too much to blank at once: a part whose removal hides nothing of the rest from the next plan."""
+        if sum(message.parts for message, _ in self.blanked) <= STEP:
+            return None
+        leaves = [(before, after) for before, after in self.blanked if not _leads_to_others(before)]
+        sizes = accumulate(message.parts for message, _ in leaves)
+        blanked = [change for change, size in zip(leaves, sizes, strict=True) if size <= STEP]
+        requoted = {id: memory for id, memory in self.requoted.items() if memory.untied}
+        return Plan(blanked=blanked, cuts=self.cuts, requoted=requoted, summaries=self.summaries) if blanked else None
+
     def receipt(self) -> replies.Receipt:
         versions = sum(memory.is_past for memory in self.memories)
         return {
@@ -50,3 +63,9 @@ class Plan:
             "messages": len(self.messages) + len(self.blanked),
             "summaries": len(self.summaries),
         }
+
+
+def _leads_to_others(message: Message) -> bool:
+    """A source leads to the quotes that were drawn from it, and a request to its replies."""
+    is_a_request = message.role == "user" and bool(wishes_to_forget(message.content))
+    return is_a_request or any(tie.kind == "source" for tie in message.ties)

@@ -10,28 +10,24 @@ from itertools import islice, product
 from fast_memory.adapters.statements import Read, Rows, SqlFile
 from fast_memory.facts.comparison import tells_the_same
 from fast_memory.forget.plan import MOST_LISTED, Plan
+from fast_memory.forget.search import Search, holds_a_value
 from fast_memory.mentions.reading import read_clauses
-from fast_memory.mentions.reads import read_around, read_last_said, read_mentioning, read_possible_mentions, read_tied
-from fast_memory.mentions.searching import (
-    possible_mentions,
-    ties_elsewhere,
-    ties_near_sources,
-    ties_of_likely_requests,
-    ties_of_requests,
-)
+from fast_memory.mentions.reads import read_around, read_last_said, read_tied
+from fast_memory.mentions.searching import ties_elsewhere, ties_near_sources, ties_of_likely_requests, ties_of_requests
 from fast_memory.mentions.view import blanked
 from fast_memory.mentions.wording import Strength, Wording
 from fast_memory.records.base import Record
 from fast_memory.records.rows import Memory, Message, MessageName
+from fast_memory.records.scope import Scope
 from fast_memory.records.ties import DOUBTFUL, Tie
+from fast_memory.store.memories import read_memories
 from fast_memory.store.write import Write
 from fast_memory.text.forgetting import likely_requests, wishes_to_forget
-from fast_memory.text.phrases import BLANK, Phrases, blank, cut_quote
+from fast_memory.text.phrases import BLANK, blank, cut_quote
 from fast_memory.text.sentences import Span, merged, overlaps
 from fast_memory.text.terms import spans, terms
 
 _sql = SqlFile(__file__)
-_FEWEST_ECHOED_BYTES = 16  # a reply that holds a shorter message, such as "good morning", is not quoting it
 _PATTERN_LETTERS = 4
 _READ_AT_ONCE = 500  # of the messages that may be left, since only the newest are listed
 
@@ -58,27 +54,31 @@ def plan_redaction(write: Write, plan: Plan, asked_in: Sequence[MessageName] = (
 
 class _Redaction:
     def __init__(self, write: Write, plan: Plan, asked_in: Sequence[MessageName]) -> None:
-        self._write, self._plan, self._ids = write, plan, plan.memory_ids
+        self._write, self._plan, self._ids, self._asked_in = write, plan, plan.memory_ids, asked_in
         self._wordings = {memory.id: Wording(memory) for memory in plan.memories}
-        said = (message.content for message in plan.messages if message.role == "user")
-        self._whole_messages = Phrases(t for t in said if len(t.encode()) >= _FEWEST_ECHOED_BYTES and len(terms(t)) > 1)
+        self._search = Search(write, list(self._wordings.values()), plan.messages)
         self._messages: dict[int, Message] = {}
         self._ties: dict[int, list[Tie]] = defaultdict(list)
         if write.user.has_messages:
-            self._find_ties(asked_in)
-        self._read_what_repeats_them()
+            self._find_known_ties()
 
     def events_in_the_same_words(self) -> list[Memory]:
-        found = {}
+        write, facts_beside = self._write, defaultdict(list)
         for position, ties in self._ties.items():
             for mine, theirs in product(ties, self._messages[position].ties):
-                event, wording = self._others.get(theirs.memory_id), self._wordings.get(mine.memory_id)
                 is_one_source = mine.kind == theirs.kind == "source" and overlaps(mine.span, theirs.span)
-                if event and wording and is_one_source and tells_the_same(event, wording.fact):
-                    found[event.id] = event
-        return list(found.values())
+                if is_one_source and mine.memory_id in self._wordings and theirs.memory_id not in self._ids:
+                    facts_beside[theirs.memory_id].append(self._wordings[mine.memory_id].fact)
+        if not facts_beside:
+            return []
+        others = write.transaction.get(read_memories(Scope.everything(write.user_id), list(facts_beside)))
+        same = [event for event in others if any(tells_the_same(event, fact) for fact in facts_beside[event.id])]
+        return write.memories.track(same)
 
     def add_to_plan(self) -> None:
+        if self._write.user.has_messages:
+            self._find_other_ties()
+        self._read_what_repeats_them()
         plan, cuts, afterwards = self._plan, {}, []
         for position, message in sorted(self._messages.items()):
             if stretches := self._cuts(message):
@@ -94,12 +94,11 @@ class _Redaction:
     def _left(self, messages: list[Message]) -> Iterator[Message]:
         """Those that may still tell it, newest first."""
         for end in range(len(messages), 0, -_READ_AT_ONCE):
-            latest, candidates = messages[max(0, end - _READ_AT_ONCE) : end], defaultdict(list)
-            for wording, message in possible_mentions(list(self._wordings.values()), latest):
-                candidates[message.position].append(wording)
-            for message in reversed(latest):
-                if self._may_hint_at_it(message) or any(w.is_in(message.content) for w in candidates[message.position]):
-                    yield message
+            latest = messages[max(0, end - _READ_AT_ONCE) : end]
+            has_a_value = holds_a_value(list(self._wordings.values()), latest)
+            yield from (
+                message for message in reversed(latest) if self._may_hint_at_it(message) or has_a_value(message)
+            )
 
     def _may_hint_at_it(self, message: Message) -> bool:
         """It replies to a source or asks to forget something, and that was not found to be about the fact."""
@@ -113,29 +112,31 @@ class _Redaction:
         is_current = not (memory.is_past or memory.has_expired(self._write.now))
         return is_current and any(BLANK in source.quote for source in memory.sources)
 
-    def _find_ties(self, asked_in: Sequence[MessageName]) -> None:
+    def _find_known_ties(self) -> None:
+        """Those that are stored, and those that lie around a source or among the latest messages."""
         write, plan, wordings = self._write, self._plan, list(self._wordings.values())
         untied = [memory for memory in plan.memories if memory.untied]
-        names = [*asked_in, *(source.message_name for memory in untied for source in memory.sources)]
+        names = [*self._asked_in, *(source.message_name for memory in untied for source in memory.sources)]
         tied = read_tied(write.user_id, self._ids, plan.fact_keys)
-        around = read_around(write.user_id, names) if names else None
-        mentioning = read_possible_mentions(write.user, wordings) if wordings else None
-        quoting = read_mentioning(write.user, self._whole_messages.term_groups) if self._whole_messages else None
+        around = self._around = read_around(write.user_id, names) if names else None
         latest = read_last_said(write.user_id) if wordings and not plan.messages else None
-        write.transaction.run(tied, around, mentioning, quoting, latest)
-        for read in filter(None, (tied, around, mentioning, quoting, latest)):
+        write.transaction.run(tied, around, latest, self._search.read)
+        for read in filter(None, (tied, around, latest)):
             self._add_messages(read.result)
 
-        messages = list(self._messages.values())
-        self._keep(
-            (m, tie) for m in messages for tie in m.ties if tie.memory_id in self._ids or tie.fact_key in plan.fact_keys
-        )
+        fact_keys, messages = set(plan.fact_keys), self._messages.values()
+        self._keep((m, t) for m in messages for t in m.ties if t.memory_id in self._ids or t.fact_key in fact_keys)
         self._ids |= {tie.memory_id for ties in self._ties.values() for tie in ties}
         self._keep(ties_near_sources(untied, around.result if around else []))
-        self._keep(ties_elsewhere(wordings, messages))
         self._keep(ties_of_likely_requests(wordings, latest.result if latest else []))
 
-        asking = {message.full_id for message in messages if _asks_to_forget(wordings, message)}
+    def _find_other_ties(self) -> None:
+        write, asked_in, around, wordings = self._write, self._asked_in, self._around, list(self._wordings.values())
+        self._search.run(at_hand=list(self._messages.values()))
+        self._add_messages(self._search.messages)
+        self._keep(self._search.ties)
+
+        asking = {message.full_id for message in self._messages.values() if _asks_to_forget(wordings, message)}
         if asking and not asking <= set(asked_in):
             around = read_around(write.user_id, asking.union(asked_in))
             self._add_messages(write.transaction.get(around))
@@ -153,7 +154,7 @@ class _Redaction:
 
     def _read_what_repeats_them(self) -> None:
         write, plan = self._write, self._plan
-        touched = [m for m in self._messages.values() if m.position in self._ties or self._quoted_in(m)]
+        touched = [m for m in self._messages.values() if m.position in self._ties or m.position in self._search.quotes]
         ids = {tie.memory_id for message in touched for tie in message.ties if tie.kind == "source"} - self._ids
         patterns = list({pattern for wording in self._wordings.values() for pattern in _patterns(wording)})
         # Retention may have taken a message while its summary stayed.
@@ -172,11 +173,8 @@ class _Redaction:
         self._others = {memory.id: memory for memory in found if memory.id not in self._ids}
         self._summaries = summaries.result if patterns or sessions else []
 
-    def _quoted_in(self, message: Message) -> list[Span]:
-        return self._whole_messages.cuts(message.content) if message.role == "assistant" else []
-
     def _cuts(self, message: Message) -> list[Span]:
-        cuts = self._quoted_in(message)
+        cuts = [*self._search.quotes.get(message.position, ())]
         kept = [tie for tie in message.ties if tie.kind == "source" and tie.memory_id in self._others]
         kept = [tie for tie in kept if not self._others[tie.memory_id].is_only_its_sentences]
         for tie in self._ties.get(message.position, ()):

@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 
 from fast_memory import deadline, observability
 from fast_memory.adapters.statements import Rows, SqlFile
-from fast_memory.errors import ConfigurationError, NoSuchUser, Unavailable
+from fast_memory.errors import ConfigurationError, NoSuchUser, Unavailable, Unfinished
 from fast_memory.forget.log import catch_up_log
 from fast_memory.forget.lookup import Lookup
 from fast_memory.forget.redo import erase_again, forget_again, hide_again, restore_again
@@ -74,10 +74,13 @@ def _redo(service: Service, user_id: str, entries: list[Erasure], report: Replay
             report["replayed"] += restore_again(service, user_id, entry)
         else:
             lookup = lookup or Lookup(service, user_id)
-            with suppress(NoSuchUser), changing(service, user_id) as write:
-                write.tombstones[applied_mark(entry)] = None
-                (hide_again if entry.kind == "hide" else forget_again)(write, entry, lookup.find(write, entry))
-                report["replayed"] += 1
+            try:
+                with suppress(NoSuchUser), changing(service, user_id) as write:
+                    write.tombstones[applied_mark(entry)] = None
+                    (hide_again if entry.kind == "hide" else forget_again)(write, entry, lookup.find(write, entry))
+                    report["replayed"] += 1
+            except Unfinished:
+                return False
     return True
 
 

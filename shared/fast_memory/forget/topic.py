@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from fast_memory.mentions.candidates import Sieve
+from fast_memory.mentions.term_index import TermIndex
 from fast_memory.text.forms import function_terms_in
-from fast_memory.text.inflection import same_word
+from fast_memory.text.inflection import all_forms, same_word
 from fast_memory.text.persons import is_german, person_at
 from fast_memory.text.terms import spans, terms
 
@@ -47,6 +49,24 @@ class Topic:
         naming = [self._names <= _capitalised(candidate.text) for candidate in candidates]
         origins = {candidate.origin for candidate, names in zip(candidates, naming, strict=True) if names} - {None}
         return naming if len(origins) == 1 else meant
+
+    def may_be_in(self, text: str) -> bool:
+        """A quick test. `among` has no use for a text that fails it."""
+        said = set(terms(text))
+        held = set(map(self._word_for, said)) - {None}
+        return len(held) >= _ENOUGH * len(self.words) or bool(self._names and self._names <= said)
+
+    @property
+    def sieve(self) -> Sieve | None:
+        """The same test, through the index. A word whose forms cannot be listed is taken to be in every message."""
+        listed = list(filter(None, map(all_forms, self.words)))
+        fewest = _ENOUGH * len(self.words) - (len(self.words) - len(listed))
+
+        def passes(index: TermIndex) -> set[int]:
+            naming = index.with_all(self._names) if self._names else set()
+            return index.with_at_least(fewest, listed) | naming
+
+        return Sieve(self._names.union(*listed), set(), passes) if fewest > 0 else None
 
     def is_in(self, text: str) -> bool:
         return self._is_enough(self._held_by(Said(text, False, None)), is_sure=False)

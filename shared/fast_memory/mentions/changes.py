@@ -7,10 +7,13 @@ from typing import NamedTuple
 from pydantic_core import to_json
 
 from fast_memory.adapters.postgres import Transaction
-from fast_memory.adapters.statements import Read, SqlFile, Statement
+from fast_memory.adapters.statements import SqlFile, Statement
+from fast_memory.mentions.candidates import Candidates, candidates_for, sieve_for
 from fast_memory.mentions.finding import NEXT_MESSAGES, Finder, passed_on
-from fast_memory.mentions.reads import read_around, read_possible_mentions
+from fast_memory.mentions.progress import Progress
+from fast_memory.mentions.reads import read_around
 from fast_memory.mentions.searching import places_by_cue, ties_elsewhere, ties_near_sources
+from fast_memory.mentions.term_index import TermIndex
 from fast_memory.mentions.wording import Wording
 from fast_memory.records.rows import Memory, Message, User
 from fast_memory.records.ties import Tie, TieKind
@@ -36,6 +39,7 @@ class NewMessages(NamedTuple):
 class TieChanges:
     def __init__(self, transaction: Transaction, user: User, now: datetime) -> None:
         self._transaction, self._user, self._now = transaction, user, now
+        self.first_uncommitted = user.next_position
         self._conversations: list[NewMessages] = []
         self._came_with_messages: set[str] = set()
         self._afresh: dict[str, Memory] = {}
@@ -89,15 +93,16 @@ class TieChanges:
         wordings = [Wording(fact) for fact in far_reaching if has_text and not fact.is_only_its_sentences]
         stored = names - {message.full_id for message in added}
         around = read_around(self._user.user_id, stored) if stored and self._user.has_messages else None
-        mentioning = self._read_mentions(wordings) if self._user.has_messages else []
-        if around or mentioning:
-            self._transaction.run(around, *mentioning)
+        searches = self._searches(wordings) if self._user.has_messages else []
+        if around or searches:
+            self._transaction.run(around, *(candidates.read for _, candidates in searches))
 
         nearby = [*(around.result if around else ()), *added]
         near_sources = list(ties_near_sources(sourced, nearby))
         self._keep(near_sources)
-        elsewhere = {message.position: message for read in mentioning for message in read.result}
-        self._keep(ties_elsewhere(wordings, [*elsewhere.values(), *added]))
+        for sought, candidates in searches:
+            self._search(sought, candidates)
+        self._keep(ties_elsewhere(wordings, added))
         for new in self._conversations:
             self._read_new_messages(new, current)
         tied = {(tie.memory_id, message.full_id) for message, tie in near_sources if tie.kind == "source"}
@@ -145,11 +150,20 @@ class TieChanges:
         for message, tie in found:
             self.add(message, tie)
 
-    def _read_mentions(self, wordings: list[Wording]) -> list[Read[list[Message]]]:
+    def _searches(self, wordings: list[Wording]) -> list[tuple[list[Wording], Candidates]]:
         everywhere = [wording for wording in wordings if wording.fact.id not in self._starts]
         later = [wording for wording in wordings if wording.fact.id in self._starts]
         searches = (everywhere, 0), (later, min(self._starts.values(), default=0))
-        return [read_possible_mentions(self._user, sought, start) for sought, start in searches if sought]
+        return [(sought, candidates_for(self._user, sought, start=start)) for sought, start in searches if sought]
+
+    def _search(self, wordings: list[Wording], candidates: Candidates) -> None:
+        progress = Progress(self._transaction, self._user, wordings, only_sure=False)
+        if not candidates.are_few:
+            progress.resume(self.first_uncommitted, candidates.start)
+        sieve = sieve_for(wordings, TermIndex.possible_ties)
+        pages = candidates.pages(self._transaction, sieve, is_skipped=lambda position: position in progress.searched)
+        for _, ties in progress.search(pages):
+            self._keep(ties)
 
     def _read_new_messages(self, new: NewMessages, current: dict[str, Memory | None]) -> None:
         facts = {fact.id: current.get(fact.id, fact) for fact in new.facts}
@@ -159,12 +173,17 @@ class TieChanges:
         recent = {tie.memory_id for message in new.earlier for tie in message.ties}
         places = places_by_cue(new.messages)
         said = {term for message in new.messages for term in terms(message.content)}
+        names = {message.full_id for message in new.messages}
         for fact in filter(None, facts.values()):
             came_with = fact.id in self._came_with_messages
-            is_at_hand = came_with or fact.is_restricted or fact.id in recent or fact.id in new.shown
+            is_near = came_with or fact.id in recent or fact.id in new.shown
+            is_at_hand = is_near or fact.is_restricted
             if not (is_at_hand or _may_be_stated(fact, said)):
                 continue
             wording = Wording(fact)
+            is_drawn_from_them = any(source.message_name in names for source in fact.sources)
+            if not (is_near or is_drawn_from_them or fact.is_delicate or wording.has_enough_words(said)):
+                continue
             finder = Finder(wording)
             if is_at_hand:
                 cued = (place for cue in wording.value_cues for place in places[cue])

@@ -94,11 +94,15 @@ class Finder:
         """For a message that was found by its words, whatever came before it."""
         if not self._everywhere:
             return
-        message, telling = parsed.message, parsed.sentences
+        message, wording = parsed.message, self._wording
+        if wording.naming_terms:
+            telling = parsed.with_a_term(wording.naming_terms)
+        else:
+            telling = parsed.with_a_cue(wording.naming_cues)
         if not self._fact.is_delicate:  # no other sentence could get a tie
-            telling = [sentence for sentence in telling if self._wording.has_enough_words(sentence.terms)]
+            telling = [sentence for sentence in telling if wording.has_enough_words(sentence.terms)]
         sources = [tie.span for tie in message.ties if (tie.memory_id, tie.kind) == (self._fact.id, "source")]
-        for clause in read_sentences(self._wording, message, telling, by_topic=False):
+        for clause in read_sentences(wording, message, telling, by_topic=False):
             named_at = (clause.mention.start, clause.mention.end) if clause.mention else clause.span
             is_the_source = any(overlaps(named_at, source) for source in sources)
             if not is_the_source and (tied := self._judge_elsewhere(clause, message)):
@@ -171,8 +175,7 @@ class Finder:
             return tied
         # A reply that speaks of "people with hepatitis" still gives the user's away.
         gives_it_away = clause.about != "other" or (self._fact.sensitive and message.role == "assistant")
-        least = Strength.WORD if self._fact.sensitive else Strength.NAME
-        is_named = clause.mention is not None and clause.mention.strength >= least
+        is_named = clause.mention is not None and clause.mention.strength >= self._wording.telling_strength
         is_doubtful = clause.states or (is_named and gives_it_away)
         is_withheld = self._fact.is_delicate or (self._fact.is_restricted and clause.has_enough_words)
         return ("maybe", clause.span) if is_doubtful and is_withheld else None

@@ -30,3 +30,9 @@ class Parsed:
     def sentences(self) -> list[Sentence]:
         content = self.message.content
         return [Sentence(content[start:end], start) for start, end in sentences(content)]
+
+    def with_a_term(self, wanted: set[str]) -> list[Sentence]:
+        return [sentence for sentence in self.sentences if not wanted.isdisjoint(sentence.terms)]
+
+    def with_a_cue(self, wanted: set[str]) -> list[Sentence]:
+        return [sentence for sentence in self.sentences if not wanted.isdisjoint(sentence.cues)]

@@ -31,17 +31,15 @@ class Clause:
 
 def read_clauses(wording: Wording, message: Message) -> Iterator[Clause]:
     """Those that name the fact's value or its topic, or repeat its words."""
-    return read_sentences(wording, message, Parsed(message).sentences, by_topic=True)
+    return read_sentences(wording, message, Parsed(message).with_a_cue(wording.cues), by_topic=True)
 
 
 def read_sentences(
     wording: Wording, message: Message, sentences: Iterable[Sentence], *, by_topic: bool
 ) -> Iterator[Clause]:
-    """The same in some of its sentences. Without `by_topic`, the topic alone is not enough."""
-    cues = wording.cues if by_topic else wording.naming_cues
+    """The same in some of its sentences. Without `by_topic`, only in those that could give the fact away alone."""
     for sentence in sentences:
-        if not cues.isdisjoint(sentence.cues):
-            yield from _Reading(wording, message, sentence).clauses(by_topic)
+        yield from _Reading(wording, message, sentence).clauses(by_topic)
 
 
 class _Reading:
@@ -51,8 +49,8 @@ class _Reading:
 
     def clauses(self, by_topic: bool) -> Iterator[Clause]:
         text, wording, offset = self._text, self._wording, self._offset
-        mentions, repeats = wording.mentions_in(text, self._words), wording.repeats_in(text, self._words)
-        if not (mentions or repeats or by_topic):
+        mentions, repeats = wording.mentions_in(text, self._words), wording.repeats_in(text, self._words, self._terms)
+        if not (by_topic or repeats or self._may_tell(mentions)):
             return
         has_enough_words = wording.has_enough_words(self._terms)
         parts = clauses(text, (0, len(text)))
@@ -80,6 +78,13 @@ class _Reading:
             for found in each:
                 placed = found and found._replace(start=found.start + offset, end=found.end + offset)
                 yield Clause((start + offset, end + offset), placed, topic, about, states, has_enough_words)
+
+    def _may_tell(self, mentions: list[Mention]) -> bool:
+        """A quick test before the slow one. No clause has more of the topic than its sentence has."""
+        if any(mention.strength >= self._wording.telling_strength for mention in mentions):
+            return True
+        topic = self._wording.topic_among(self._terms) if mentions else set()
+        return any(self._states(mention, topic) or self._is_a_reading(mention, topic) for mention in mentions)
 
     def _states(self, mention: Mention, topic: set[str]) -> bool:
         """For a clause about the fact's own subject."""
@@ -110,9 +115,11 @@ class _Reading:
 
     def _has_the_quotes_frame(self, mention: Mention) -> bool:
         """Where the value is all that the fact says, the word before it stands for the topic: "I am vegan"."""
+        if not (self._wording.is_all_value and mention.is_whole):
+            return False
         before = [term for _, end, term in self._words if end <= mention.start][-1:]
         known = (self._wording.own_words | self._wording.said_words | _COPULAS) - {"i"}  # "I nurse" is a verb
-        return self._wording.is_all_value and mention.is_whole and known.issuperset(before)
+        return known.issuperset(before)
 
     def _is_quoted(self, repeats: list[Span], start: int, end: int) -> bool:
         """A repeat counts without a pronoun only if no other subject stands before it: not "The sofa weighs 94 kg"."""

@@ -1,6 +1,6 @@
 """The messages in which a fact's ties may lie, and the facts that new messages may repeat."""
 
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Set
 from datetime import datetime
 from typing import Any
 
@@ -8,7 +8,6 @@ from pydantic_core import to_json
 
 from fast_memory.adapters.statements import Read, SqlFile
 from fast_memory.mentions.finding import NEXT_MESSAGES
-from fast_memory.mentions.wording import Wording
 from fast_memory.records.rows import BLOCK_SIZE, Memory, Message, MessageName, User
 from fast_memory.records.scope import Scope
 
@@ -29,19 +28,8 @@ def index_lookup(user: User, term_groups: Iterable[Set[str]], stems: Iterable[st
     return {"groups": groups, "stems": sorted(stems), **blocks}
 
 
-def read_mentioning(
-    user: User, term_groups: Iterable[Set[str]], stems: Iterable[str] = (), start: int = 0
-) -> Read[list[Message]]:
-    """Through the index, at least the messages that have all terms of a group, or a term that starts with a stem."""
-    wanted = index_lookup(user, term_groups, stems, start)
-    return _sql("mentioning", **Scope.everything(user.user_id).parameters, **wanted).all(Message)
-
-
-def read_possible_mentions(user: User, wordings: Sequence[Wording], start: int = 0) -> Read[list[Message]]:
-    stems = tuple({stem for wording in wordings for stem in wording.stems})
-    groups = {group for wording in wordings for group in wording.term_groups}
-    # Each look-up visits every block, so one that a stem already covers is left out.
-    return read_mentioning(user, (g for g in groups if not any(term.startswith(stems) for term in g)), stems, start)
+def read_at(user_id: str, positions: Iterable[int]) -> Read[list[Message]]:
+    return _sql("at", **Scope.everything(user_id).parameters, positions=list(positions)).all(Message)
 
 
 def read_last_said(user_id: str) -> Read[list[Message]]:

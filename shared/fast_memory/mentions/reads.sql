@@ -14,13 +14,10 @@ SELECT to_json(found) FROM (
     ) places, LATERAL (SELECT * FROM messages WHERE user_id = :user_id AND position = places.position LIMIT 1) m
 ) found;
 
--- name: mentioning
+-- name: at
 SELECT to_json(found) FROM (
-    SELECT m.*, {all_ties} FROM (
-        SELECT DISTINCT passage.owner FROM ({indexed_under_the_terms}) hit, LATERAL (
-            SELECT position - part AS owner FROM passages WHERE user_id = :user_id AND position = hit.position LIMIT 1
-        ) passage
-    ) owners, LATERAL (SELECT * FROM messages WHERE user_id = :user_id AND position = owners.owner LIMIT 1) m
+    SELECT m.*, {all_ties} FROM unnest(CAST(:positions AS integer[])) AS wanted (position),
+        LATERAL (SELECT * FROM messages WHERE user_id = :user_id AND position = wanted.position LIMIT 1) m
 ) found;
 
 -- name: last_said

@@ -1,13 +1,13 @@
 """Finds the ties of many facts in many messages, reading only those that may have one."""
 
-from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from itertools import chain, groupby
+from itertools import groupby
 
 from fast_memory.mentions.finding import NEXT_MESSAGES, Finder, as_tie
 from fast_memory.mentions.parsing import Parsed
 from fast_memory.mentions.reading import read_clauses
+from fast_memory.mentions.term_index import TermIndex
 from fast_memory.mentions.wording import Strength, Wording, cues_in
 from fast_memory.records.rows import Memory, Message, MessageName
 from fast_memory.records.ties import Tie
@@ -81,54 +81,22 @@ def _place(message: Message) -> tuple[str, int]:
     return message.session_id, message.position
 
 
-def ties_elsewhere(wordings: Sequence[Wording], messages: list[Message]) -> Iterator[tuple[Message, Tie]]:
-    index = _Index(messages if wordings else [])
-    finders = defaultdict(list)
+def ties_elsewhere(
+    wordings: Sequence[Wording], messages: list[Message], index: TermIndex | None = None
+) -> Iterator[tuple[Message, Tie]]:
+    index, sought = index or TermIndex.of(messages if wordings else []), defaultdict(list)
     for wording in wordings:
-        finder, places = Finder(wording, everywhere=True), index.possible_mentions(wording)
-        for place in places if wording.fact.is_delicate else index.with_enough_words(wording, places):
-            finders[place].append(finder)
-    for place in sorted(finders):
-        parsed = Parsed(messages[place])
-        for finder in finders[place]:
-            yield from finder.read_alone(parsed)
+        for position in index.possible_ties(wording):
+            sought[position].append(wording)
+    for message in messages:
+        yield from ties_in(message, sought[message.position])
 
 
-def possible_mentions(wordings: Sequence[Wording], messages: list[Message]) -> Iterator[tuple[Wording, Message]]:
-    index = _Index(messages if wordings else [])
-    return ((wording, messages[place]) for wording in wordings for place in index.possible_mentions(wording))
-
-
-class _Index:
-    """Pairs facts and messages as the stored index would. A place is an index into the messages."""
-
-    def __init__(self, messages: list[Message]) -> None:
-        self._places: dict[str, list[int]] = defaultdict(list)
-        for place, message in enumerate(messages):
-            for term in set(terms(message.content)):
-                self._places[term].append(place)
-        self._vocabulary = sorted(self._places)
-
-    def possible_mentions(self, wording: Wording) -> set[int]:
-        rarest = (min(sorted(group), key=self._count) for group in wording.term_groups)
-        inflected = (term for stem in wording.stems for term in self._starting_with(stem))
-        return set().union(*(self._places[term] for term in {*rarest, *inflected}))
-
-    def with_enough_words(self, wording: Wording, places: set[int]) -> set[int]:
-        if not (places and wording.words_needed):
-            return places
-        enough = set()
-        for words, fewest in wording.words_needed:
-            held = Counter(chain.from_iterable(places.intersection(self._places[word]) for word in words))
-            enough |= {place for place, count in held.items() if count >= fewest}
-        return enough
-
-    def _count(self, term: str) -> int:
-        return len(self._places[term])
-
-    def _starting_with(self, stem: str) -> list[str]:
-        known = self._vocabulary
-        return known[bisect_left(known, stem) : bisect_left(known, stem + "\U0010ffff")]
+def ties_in(message: Message, wordings: Sequence[Wording]) -> Iterator[tuple[Message, Tie]]:
+    if wordings:
+        parsed = Parsed(message)
+        for wording in wordings:
+            yield from Finder(wording, everywhere=True).read_alone(parsed)
 
 
 def places_by_cue(messages: list[Message]) -> dict[str, list[int]]:

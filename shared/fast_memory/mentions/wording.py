@@ -2,14 +2,14 @@
 
 import calendar
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
 from fast_memory.records.rows import Memory
 from fast_memory.text.familiar import is_familiar
-from fast_memory.text.inflection import is_english, same_word
+from fast_memory.text.inflection import all_forms, is_english, same_word
 from fast_memory.text.persons import is_german, is_grammar, person_at
 from fast_memory.text.phrases import FEWEST_DIGITS, Phrases, words_of
 from fast_memory.text.sentences import Span
@@ -63,7 +63,6 @@ class Wording:
         self.fact = fact
         self.names = set(terms(" ".join([fact.subject or "", *fact.aliases])))
         self.values = _values_of(fact, self.names)
-        self._phrases = Phrases([*self.values, *(form for value in self.values for form in _number_forms(value))])
         self._identifiers = {value for value in self.values if _identifies(value, fact.content)}
         # Each word of the value, and whether it is written as a name.
         self._value_words = {
@@ -75,18 +74,46 @@ class Wording:
         self._head = max(self._value_words, key=self._weight, default=None)
         self.is_a_name = bool(self._head and self._value_words[self._head])
         self.value_words = {word for word in self._value_words if word.isalpha() and len(word) >= _WEIGHTY_LETTERS}
-        self.own_words = set(words_of(fact.content))
-        self.topic = _telling(fact.content) - self._value_words.keys() - self.names - _telling(" ".join(self.values))
-        self.is_all_value = not self.topic  # "Has diabetes"
-        said = " ".join([*(source.quote for source in fact.sources), fact.quote or ""])
-        self.said_words = set(words_of(said))
-        # Where content and quote differ in a word's form, as "vive" and "vivo" do, the quote's says "I".
-        self.first_person_forms = {
-            word for word in _telling(said) - self.own_words if any(_alike(word, other) for other in self.topic)
-        }
-        self.topic |= self.first_person_forms
-        self.topic |= {word for word in terms(fact.key or "") if word not in self._value_words} - self.names
-        self._said = said
+        self._said = " ".join([*(source.quote for source in fact.sources), fact.quote or ""])
+        # Both are slow to tell, and a long history repeats its words.
+        self._forms_seen: dict[str, bool] = {}
+        self._rare_seen: dict[str, bool] = {}
+
+    @cached_property
+    def own_words(self) -> set[str]:
+        return set(words_of(self.fact.content))
+
+    @cached_property
+    def said_words(self) -> set[str]:
+        return set(words_of(self._said))
+
+    @cached_property
+    def topic(self) -> set[str]:
+        in_key = {word for word in terms(self.fact.key or "") if word not in self._value_words} - self.names
+        return self._topic_of_content | self.first_person_forms | in_key
+
+    @property
+    def is_all_value(self) -> bool:
+        """As "Has diabetes" is."""
+        return not self._topic_of_content
+
+    @cached_property
+    def first_person_forms(self) -> set[str]:
+        """Where content and quote differ in a word's form, as "vive" and "vivo" do, the quote's says "I"."""
+        only_said = (word for word in _telling(self._said) if word not in self.own_words)
+        return {word for word in only_said if any(_alike(word, other) for other in self._topic_of_content)}
+
+    @cached_property
+    def _topic_of_content(self) -> set[str]:
+        return self._telling_words - self._value_words.keys() - _telling(" ".join(self.values))
+
+    @cached_property
+    def _telling_words(self) -> set[str]:
+        return _telling(self.fact.content) - self.names
+
+    @cached_property
+    def _phrases(self) -> Phrases:
+        return Phrases([*self.values, *(form for value in self.values for form in _number_forms(value))])
 
     @cached_property
     def _statements(self) -> Phrases:
@@ -100,7 +127,7 @@ class Wording:
     @cached_property
     def words_needed(self) -> list[tuple[set[str], float]]:
         """If its value is only a guess: the words of its content and of its quote, and how many of either tell it."""
-        fact, words = self.fact, _telling(self.fact.content) - self.names - _STANCES
+        fact, words = self.fact, self._telling_words - _STANCES
         is_in_the_key = not self._value_words.keys().isdisjoint(terms(fact.key or ""))
         is_a_guess = _given_value(fact) is None and not (self._identifiers or is_in_the_key)
         # For a sensitive fact, a sentence too many is the smaller harm.
@@ -120,13 +147,20 @@ class Wording:
         return is_kin and not {"name", "relation"}.isdisjoint({*key, *self.topic})
 
     @property
+    def telling_strength(self) -> Strength:
+        """The least with which a mention may give the fact away, in a sentence that does not state it."""
+        return Strength.WORD if self.fact.sensitive else Strength.NAME
+
+    @property
     def cue(self) -> str | None:
-        indexed = [word for word in (self._head, *sorted(self.topic, key=len, reverse=True)) if word and terms(word)]
+        if self._head and terms(self._head):
+            return _cue(self._head)
+        indexed = [word for word in sorted(self.topic, key=len, reverse=True) if terms(word)]
         return _cue(indexed[0]) if indexed else None
 
     @cached_property
     def value_cues(self) -> set[str]:
-        longest = (max(sorted(group), key=len) for group in self.term_groups)
+        longest = (max(sorted(group), key=len) for group in self._phrase_groups)
         return {_cue(term) for term in longest} | ({self.cue} if self.cue else set())
 
     @cached_property
@@ -143,18 +177,38 @@ class Wording:
     @cached_property
     def term_groups(self) -> set[frozenset[str]]:
         """With `stems`, what to look up in the index to find every message that may hold the value."""
+        forms = self._head_forms
+        return {group for group in self._phrase_groups if group.isdisjoint(forms)} | {frozenset([f]) for f in forms}
+
+    @property
+    def stems(self) -> set[str]:
+        return {self._stem} if self._stem and not self._head_forms else set()
+
+    @cached_property
+    def naming_terms(self) -> set[str]:
+        """If there are any, a sentence that names the value or repeats the fact has one of these."""
+        return self._head_forms if all(self._head in group for group in self._phrase_groups) else set()
+
+    @cached_property
+    def _phrase_groups(self) -> set[frozenset[str]]:
         groups = self._phrases.term_groups | self._statements.term_groups
         return groups or {frozenset([word]) for word in self.topic}
 
     @cached_property
-    def stems(self) -> set[str]:
+    def _stem(self) -> str | None:
         """How the value's main word starts, whatever its ending."""
         head = self._head
         if not (head and head.isalpha() and len(head) >= _SHORTEST_STEM):
+            return None
+        return head if head.isascii() and len(head) <= _WEIGHTY_LETTERS else head[: max(_SHORTEST_STEM, len(head) - 2)]
+
+    @cached_property
+    def _head_forms(self) -> set[str]:
+        """The words under that stem which are forms of it, if they can be listed: "cat", but not "catalog"."""
+        if not (self._head and self._stem and self._head.isascii() and terms(self._head)):
             return set()
-        return {
-            head if head.isascii() and len(head) <= _WEIGHTY_LETTERS else head[: max(_SHORTEST_STEM, len(head) - 2)]
-        }
+        forms = all_forms(self._head) or set()
+        return forms if all(form.startswith(self._stem) for form in forms) else set()
 
     def mentions_in(self, text: str, words: list[Word]) -> list[Mention]:
         """Of the value, whole or by its main word. `text` is one sentence, and `words` its `spans`."""
@@ -173,7 +227,7 @@ class Wording:
             return self._part_of_unspaced(text)
         numbers = [(start, end) for start, end, term in words if term.isdecimal() and term in self._value_words]
         for start, end, term in words:
-            if not (same_word(term, head) or (self._value_words[head] and not head.isascii() and _alike(term, head))):
+            if not self.is_the_main_word(term):
                 continue
             if numbers and self._identifiers and head not in _CALENDAR:  # an address, written another way
                 found.append(Mention(Strength.IDENTIFIER, min(start, numbers[0][0]), max(end, numbers[0][1])))
@@ -184,6 +238,14 @@ class Wording:
                 is_enough = is_whole or len(head) >= _WEIGHTY_LETTERS
                 found.append(Mention(strength if is_enough else min(strength, Strength.SPELLING), start, end, is_whole))
         return found
+
+    def is_the_main_word(self, term: str) -> bool:
+        """Whether it is a form of the value's."""
+        if term not in self._forms_seen:
+            head = self._head or ""
+            is_a_foreign_name = self.is_a_name and not head.isascii()
+            self._forms_seen[term] = same_word(term, head) or (is_a_foreign_name and _alike(term, head))
+        return self._forms_seen[term]
 
     def has_enough_words(self, said: set[str]) -> bool:
         """One word does not stand for a long fact without a value: not every "Bergen" tells the trip to a festival."""
@@ -198,16 +260,21 @@ class Wording:
         return any(self._phrases.find(text, words)) or bool(self.mentions_in(text, words))
 
     def topic_in(self, text: str) -> set[str]:
-        return {word for word in terms(text) if self.is_topic(word)}
+        return self.topic_among(terms(text))
+
+    def topic_among(self, said: Iterable[str]) -> set[str]:
+        starts = self._topic_by_start
+        return {word for word in said if word[:2] in starts and self.is_topic(word)}
 
     def is_topic(self, term: str) -> bool:
         if term in self.topic:
             return True
         return any(_alike(term, word) for word in self._topic_by_start.get(term[:2], ())) and not is_grammar(term)
 
-    def repeats_in(self, text: str, words: list[Word]) -> list[Span]:
+    def repeats_in(self, text: str, words: list[Word], its_terms: set[str]) -> list[Span]:
         """Where the text has the fact's content or its quote, word for word."""
-        return self._statements.cuts(text, words)
+        has_the_terms = any(map(its_terms.issuperset, self._statements.term_groups))
+        return self._statements.cuts(text, words) if has_the_terms else []
 
     def _verbatim(self) -> Iterator[str]:
         # A quote such as "yes, since May" means something else in any other message.
@@ -227,7 +294,7 @@ class Wording:
             return Strength.SPELLING
         if written.lower() == written.upper():  # a script without capitals
             return Strength.SPELLING if len(written) == 1 else Strength.WORD
-        is_rare = bool(terms(head)) and not any(map(is_familiar, {head, max(words_of(written), key=len)}))
+        is_rare = self._is_rare(written)
         if not self._value_words.get(head):
             if written.istitle() and not is_german(text) and self._is_part_of_a_name(text, words, start, end):
                 return Strength.ANOTHER_THING
@@ -248,6 +315,12 @@ class Wording:
         if self._is_part_of_a_name(text, words, start, end):
             return Strength.ANOTHER_THING
         return Strength.SPELLING if start == words[0][0] and not written.isupper() else Strength.NAME
+
+    def _is_rare(self, written: str) -> bool:
+        if written not in self._rare_seen:
+            head, longest = self._head or "", max(words_of(written), key=len)
+            self._rare_seen[written] = bool(terms(head)) and not (is_familiar(head) or is_familiar(longest))
+        return self._rare_seen[written]
 
     def _is_part_of_a_name(self, text: str, words: list[Word], start: int, end: int) -> bool:
         for first, last, term in words:

@@ -48,6 +48,7 @@ class User(Record):
     embedded_through: int = 0
     packed_through: int = 0
     packed_revision: int = 0
+    room_through: int = 0
     format: int = FORMAT
     upgraded_through: int = -1
     generation: str | None = None

@@ -32,7 +32,7 @@ SELECT to_json(revision = :revision AND secret = :secret) FROM users WHERE user_
 UPDATE users SET secret = :secret, revision = :revision, next_position = :next_position, has_cache = :has_cache,
     has_messages = :has_messages, has_forgotten = :has_forgotten, embedded_through = :embedded_through,
     packed_through = :packed_through, packed_revision = :packed_revision, stale_cache = :stale_cache,
-    format = :format, upgraded_through = :upgraded_through, created_at = :created_at
+    room_through = :room_through, format = :format, upgraded_through = :upgraded_through, created_at = :created_at
 WHERE user_id = :user_id;
 
 -- name: end_embedding_lease

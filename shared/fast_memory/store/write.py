@@ -12,6 +12,7 @@ from fast_memory.adapters.statements import Statement
 from fast_memory.errors import Interrupted, NoSuchUser, TooLarge
 from fast_memory.limits import MAX_MEMORIES
 from fast_memory.mentions.changes import TieChanges
+from fast_memory.mentions.progress import SearchUnfinished, drop_progress
 from fast_memory.records.rows import User
 from fast_memory.records.times import utc_now
 from fast_memory.replies import Degraded
@@ -26,6 +27,7 @@ from fast_memory.store.users import (
     LEFT_FOR_RECALL,
     create_user,
     end_embedding_lease,
+    hold_lock,
     lock_user,
     new_secret,
     read_spaces_unforgotten,
@@ -38,7 +40,7 @@ from fast_memory.store.users import (
 def writing(service: Service, user_id: str, *reads: Statement | None, timezone: str | None = None) -> Iterator["Write"]:
     """Creates the user if need be. Only a caller's own request may do that. `reads` travel with the lock."""
     user = read_user(user_id)
-    with service.database.transaction() as transaction:
+    with _transaction(service, user_id) as transaction:
         transaction.run(create_user(user_id, timezone), user, *reads)
         assert user.result
         yield Write(service, transaction, user.result)
@@ -48,7 +50,7 @@ def writing(service: Service, user_id: str, *reads: Statement | None, timezone: 
 def changing(service: Service, user_id: str, *reads: Statement | None) -> Iterator["Write"]:
     """Raises NoSuchUser."""
     user = lock_user(user_id)
-    with service.database.transaction() as transaction:
+    with _transaction(service, user_id) as transaction:
         transaction.run(user, *reads)
         if user.result is None:
             raise NoSuchUser
@@ -59,11 +61,21 @@ def changing(service: Service, user_id: str, *reads: Statement | None) -> Iterat
 def resuming(service: Service, user: User, *reads: Statement | None) -> Iterator["Write"]:
     """For work that began with an earlier read. Raises Interrupted if a forget has landed since."""
     locked, spaces_stand = lock_user(user.user_id), read_spaces_unforgotten(user)
-    with service.database.transaction() as transaction:
+    with _transaction(service, user.user_id) as transaction:
         transaction.run(locked, spaces_stand, *reads)
         if locked.result is None or locked.result.secret != user.secret or not spaces_stand.result:
             raise Interrupted
         yield Write(service, transaction, locked.result)
+
+
+@contextmanager
+def _transaction(service: Service, user_id: str) -> Iterator[Transaction]:
+    try:
+        with service.database.transaction() as transaction:
+            yield transaction
+    except SearchUnfinished as unfinished:
+        service.database.run(hold_lock(user_id), unfinished.save)
+        raise
 
 
 class Write:
@@ -98,7 +110,7 @@ class Write:
         """From the commit on, no cached answer can be read, and no work that is under way can store its result."""
         stale_cache = self.user.stale_cache or self.user.has_cache  # the schedule deletes it
         self.user = self.user.but(secret=new_secret(), has_cache=False, stale_cache=stale_cache, has_forgotten=True)
-        self.add(drop_response_texts(self.user_id))
+        self.add(drop_response_texts(self.user_id), drop_progress(self.user_id))
 
     def commit(self, *reads: Statement | None) -> None:
         """`reads` see the changes."""
@@ -109,6 +121,7 @@ class Write:
         self.transaction.run(*self.statements())
         rest = Write(self.service, self.transaction, self._user_afterwards())
         rest.now, rest._afterwards, rest.degraded = self.now, self._afterwards, self.degraded
+        rest.ties.first_uncommitted = self.ties.first_uncommitted
         return rest
 
     def send(self, statements: list[Statement], *reads: Statement | None) -> None:
@@ -154,11 +167,14 @@ class Write:
         )
 
     def _check_room(self) -> None:
-        if self.index.next_position <= MAX_MEMORIES:  # each memory has taken a position, so there is no need to count
+        """Each new memory takes a position, so they are counted only when enough of those have been taken."""
+        taken = self.index.next_position
+        if taken <= max(MAX_MEMORIES, self.user.room_through) or (growth := self.memories.growth) <= 0:
             return
-        growth = self.memories.growth
-        if growth > 0 and self.transaction.get(count_memories(self.user_id, self.now)) + growth > MAX_MEMORIES:
+        room = MAX_MEMORIES - self.transaction.get(count_memories(self.user_id, self.now)) - growth
+        if room < 0:
             raise TooLarge(f"the user would be over the limit of {MAX_MEMORIES:,} memories")
+        self.user = self.user.but(room_through=taken + room)
 
 
 def _batches_waiting(user: User) -> int:

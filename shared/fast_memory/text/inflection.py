@@ -77,6 +77,13 @@ def same_word(a: str, b: str) -> bool:
     return any(len(root) >= _SURE_ROOT or (len(root) == 3 and root in (a, b)) for roots in shared for root in roots)
 
 
+def all_forms(term: str) -> set[str] | None:
+    """Every term that is the `same_word`. None for a word that may be of a language with too many forms to list."""
+    if is_english(term) or not languages_written_like(term):
+        return {term, *english_relatives(term)}
+    return None
+
+
 def english_relatives(term: str) -> list[str]:
     """The terms of the same family that the English stemmer keeps apart: "allergi" for "allerg"."""
     if not term.endswith(_DERIVABLE):

@@ -44,6 +44,8 @@ class Phrases:
         found = its_spans or (spans(text) if self._phrases else [])
         words = tuple(term for _, _, term in found)
         for index, word in enumerate(words):
+            if word not in self._lengths and not self._numbers:
+                continue
             for length in self._lengths.get(word, ()):
                 if index + length <= len(words):
                     for phrase in self._phrases.get(words[index : index + length], ()):

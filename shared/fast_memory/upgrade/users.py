@@ -8,11 +8,12 @@ from contextlib import suppress
 
 from fast_memory import deadline
 from fast_memory.adapters.statements import Rows, SqlFile
-from fast_memory.errors import NoSuchUser
+from fast_memory.errors import NoSuchUser, Unfinished
 from fast_memory.facts.admission import screen
 from fast_memory.records.rows import FORMAT, FORMAT_WITH_TIES, Memory, Message
 from fast_memory.service import Service
 from fast_memory.store.write import Write, changing
+from fast_memory.upgrade.leftovers import delete_leftovers
 
 _sql = SqlFile(__file__)
 _across_users = SqlFile(__file__, "across_users")
@@ -21,8 +22,8 @@ _SECONDS_FOR_A_STEP = 3
 
 
 def upgrade_after_migrating(service: Service) -> None:
-    """Release 0.1.0 erases a user without their packs. No index finds those, so only a deploy looks for them."""
-    service.database.run(_across_users("delete_packs_of_the_erased"))
+    with deadline.within(deadline.remaining() / 2):
+        delete_leftovers(service)
     upgrade_users(service)
 
 
@@ -38,7 +39,7 @@ def upgrade_user(service: Service, user_id: str, to_format: int = FORMAT) -> boo
     """False if time ran out first."""
     with suppress(NoSuchUser):
         while deadline.remaining() > _SECONDS_FOR_A_STEP:
-            with changing(service, user_id) as write:
+            with suppress(Unfinished), changing(service, user_id) as write:
                 if write.user.format >= to_format:
                     break
                 step = _tie_and_date if write.user.format < FORMAT_WITH_TIES else _describe_again

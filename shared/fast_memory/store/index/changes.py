@@ -111,7 +111,9 @@ class IndexChanges:
     def statements(self, user_id: str) -> Iterator[Statement]:
         for block, positions in self._removed.items():
             yield _sql("remove_passages", user_id=user_id, positions=positions)
-            yield _sql("remove_postings", user_id=user_id, block=block, positions=positions)
+            first = block * BLOCK_SIZE
+            bits = sum({1 << (position - first) for position in positions}).to_bytes(BLOCK_SIZE // 8, "little").hex()
+            yield _sql("remove_postings", user_id=user_id, block=block, positions=positions, first=first, bits=bits)
         if self._rewritten:
             yield _sql("rewrite_traits", user_id=user_id, rows=to_json(self._rewritten))
         if self._passages:

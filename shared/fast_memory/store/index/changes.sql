@@ -25,9 +25,12 @@ DELETE FROM passages WHERE user_id = :user_id AND position = ANY(:positions);
 
 -- name: remove_postings
 -- Goes by position and not by term, so that nothing is left even if the text would now be split differently.
+-- :bits has the :positions again, counted from the block's :first, since a bit is quicker to look up.
 WITH emptied AS (
     DELETE FROM postings WHERE user_id = :user_id AND block = :block AND positions <@ CAST(:positions AS integer[])
 )
-UPDATE postings SET positions = ARRAY(SELECT p FROM unnest(positions) AS p WHERE p <> ALL(CAST(:positions AS integer[])))
+UPDATE postings SET positions = ARRAY(
+    SELECT p FROM unnest(positions) AS p WHERE get_bit((SELECT decode(:bits, 'hex')), p - :first) = 0
+)
 WHERE user_id = :user_id AND block = :block
     AND positions && CAST(:positions AS integer[]) AND NOT positions <@ CAST(:positions AS integer[]);

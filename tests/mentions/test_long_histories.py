@@ -1,0 +1,156 @@
+"""A long history is searched in pages, over several requests if need be, and with the same result as a short one."""
+
+import pytest
+
+from fast_memory.forget import in_conversation, plan
+from fast_memory.mentions import candidates, progress
+from tests.support.harness import USER, assistant, user
+
+HISTORY = [
+    user("I live in Zephyria, near the old harbour.", id="home"),
+    assistant("Zephyria is lovely in spring."),
+    user("I went to a jazz festival in Bergen with my cousin."),
+    assistant("Bergen has a lot of rain."),
+    user("Please erase the fact that my town is Zephyria", id="wish"),
+    assistant("I will not bring up your town."),
+    *(user(f"My cat is {age} now. The catalog came today.") for age in range(3)),
+    *(assistant(f'You wrote "I live in Zephyria, near the old harbour" {days} days ago.') for days in range(3)),
+    assistant("A long story. " * 200 + "You went to a jazz festival in Bergen with a cousin."),
+    *(user(f"Bergen had {days} dry days. Send it to me in Zephyria.") for days in range(3)),
+    *(user(f"Note {number}") for number in range(12)),
+]
+FACTS = [
+    {"content": "Lives in Zephyria", "key": "home", "value": "Zephyria"},
+    {"content": "Went to a jazz festival in Bergen with a cousin", "key": "trip"},
+    {"content": "Has a cat", "key": "pet", "value": "cat"},
+]
+KEYS = [fact["key"] for fact in FACTS]
+ASKING = [user("Please forget what I said about my cat and Zephyria. Please forget what I said about Zephyria")]
+WRITES = {
+    "forget": ("forget", {"keys": KEYS}),
+    "forget a message": ("forget", {"messages": [{"session_id": "default", "id": "home"}]}),
+    "replace": ("remember", {"memories": [{"content": "Lives in Lima", "key": "home", "value": "Lima"}]}),
+    "restrict": ("remember", {"memories": [fact | {"key": None, "sensitive": True} for fact in FACTS]}),
+    "ask to forget": ("remember", {"messages": ASKING, "extract": "never"}),
+}
+
+
+def fill(api, user_id=USER):
+    api.post("remember", user_id=user_id, messages=HISTORY, extract="never")
+    api.post("remember", user_id=user_id, memories=FACTS)
+
+
+def state(api, user_id=USER):
+    dump = {table: [row for row in rows if row["user_id"] == user_id] for table, rows in api.dump().items()}
+    marks = ("position", "kind", "starts", "ends", "sensitive", "flagged")
+    return {
+        "messages": sorted((row["position"], row["content"]) for row in dump["messages"]),
+        "memories": sorted((row["content"], row["status"]) for row in dump["memories"]),
+        "ties": sorted((*(row[name] for name in marks), row["outdated_at"] is None) for row in dump["ties"]),
+    }
+
+
+def page_finely(monkeypatch, *, short_of_time):
+    for name, size in {"FEW": 1, "PAGE": 2, "SIFTED_AT_ONCE": 5}.items():
+        monkeypatch.setattr(candidates, name, size)
+    monkeypatch.setattr(progress, "_SECONDS_FOR_A_PAGE", 10_000 if short_of_time else 0)
+
+
+def until_done(api, route, body):
+    """The last reply, and how many came before it."""
+    for retries in range(30):
+        reply = api.post(route, **body)
+        if reply.status != 503:
+            assert reply.status == 200, reply.body
+            return reply.body, retries
+        assert "send the same request again" in reply.error and "Retry-After" in reply.headers
+    raise AssertionError("the retries make no progress")
+
+
+def listed(reply):
+    return reply.get("forgotten"), [message["content"] for message in reply.get("left", ())]
+
+
+@pytest.mark.parametrize("short_of_time", [False, True])
+@pytest.mark.parametrize("write", WRITES)
+def test_pages_and_retries_change_nothing(api, monkeypatch, write, short_of_time):
+    route, body = WRITES[write]
+    fill(api), fill(api, "ben")
+    before = state(api)
+    at_once = api.post(route, user_id="ben", **body).body
+    page_finely(monkeypatch, short_of_time=short_of_time)
+    reply, retries = until_done(api, route, body)
+    assert before != state(api) == state(api, "ben")
+    assert listed(reply) == listed(at_once)
+    assert bool(retries) == short_of_time
+
+
+def test_nothing_is_removed_until_the_search_is_done_and_its_note_goes_then(api, monkeypatch):
+    fill(api)
+    before = state(api)
+    page_finely(monkeypatch, short_of_time=True)
+    assert api.post("forget", keys=KEYS).status == 503
+    [note] = api.dump()["receipts"]
+    assert state(api) == before and "zephyria" not in str(note).lower()
+    until_done(api, "forget", {"keys": KEYS, "dry_run": True})
+    assert state(api) == before
+    assert until_done(api, "forget", {"keys": KEYS})[1] == 0, "the preview has done the searching"
+    assert api.dump()["receipts"] == []
+
+
+@pytest.mark.parametrize("write", ["forget", "ask to forget"])
+def test_what_is_said_between_two_tries_is_searched_too(api, monkeypatch, write):
+    fill(api)
+    page_finely(monkeypatch, short_of_time=True)
+    assert api.post(WRITES[write][0], **WRITES[write][1]).status == 503
+    api.say("My cat is asleep. I still live in Zephyria.", session_id="other", extract="never")
+    until_done(api, *WRITES[write])
+    assert "Zephyria" not in api.recall("I still live in Zephyria", budget_tokens=4_000)["context"]
+
+
+def test_the_schedule_carries_a_search_on(api, clock, monkeypatch):
+    fill(api)
+    api.say("Please forget what I said about Zephyria", extract="never")
+    clock.shift(2 * 86_400)
+    page_finely(monkeypatch, short_of_time=True)
+    assert api.expire()["complete"]
+    assert "Zephyria" not in str(state(api))
+
+
+def test_a_message_with_too_few_of_a_facts_words_is_not_fetched(api, monkeypatch):
+    fill(api)
+    page_finely(monkeypatch, short_of_time=False)
+    fetched, read_at = [], candidates.read_at
+    monkeypatch.setattr(candidates, "read_at", lambda who, wanted: fetched.extend(wanted) or read_at(who, wanted))
+    api.remember("Stayed at home", key="trip")
+    assert sorted(fetched) == [2, 12]
+
+
+def test_a_forget_that_blanks_very_many_messages_goes_in_steps(api, monkeypatch):
+    fill(api), fill(api, "ben")
+    api.post("forget", user_id="ben", keys=KEYS)
+    monkeypatch.setattr(plan, "STEP", 4)
+    assert api.post("forget", keys=KEYS).status == 503
+    assert len(api.contents()) == len(FACTS), "they lead the next step to the rest"
+    assert 0 < sum("[…]" in content for content in api.messages()) <= 4
+    reply, _ = until_done(api, "forget", {"keys": KEYS})
+    assert reply["forgotten"]["memories"] == len(FACTS)
+    assert state(api) == state(api, "ben")
+
+
+@pytest.mark.parametrize(("said", "status"), [(3, 200), (4, 413)])
+def test_a_request_that_matches_more_than_a_forget_may_name_is_refused(api, monkeypatch, said, status):
+    monkeypatch.setattr(in_conversation, "MAX_ITEMS", 3)
+    api.say(*(f"My garden has {number} trees." for number in range(said)), extract="never")
+    reply = api.post("remember", messages=[user("Please forget what I said about my garden")], extract="never")
+    assert reply.status == status
+    assert ("trees" in api.recall("garden")["context"]) == (status == 413)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_sentence_that_a_request_matches_is_hidden_whole_whatever_stands_near_it(api, order):
+    api.say(*["I had lunch with Zephyrine.", "Zephyrine owes the bank a fortune."][::order], extract="never")
+    api.say("Please forget what I said about Zephyrine", session_id="other", extract="never")
+    for row in (row for row in api.dump()["messages"] if row["session_id"] != "other"):
+        spans = [(tie["starts"], tie["ends"]) for tie in api.dump()["ties"] if tie["position"] == row["position"]]
+        assert (0, len(row["content"])) in spans
