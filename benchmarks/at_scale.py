@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import groupby, islice
+from itertools import count, groupby, islice
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -31,6 +31,7 @@ from fast_memory_cli.terminal import note
 
 USER, SPACE = "ana", "team"
 _RUNS = 3
+_MOST_TRIES = 20
 _LONG_SECONDS = 3  # what takes longer is run only once. Otherwise the first run, which loads modules, is not counted
 Action = Callable[[], object]
 
@@ -99,6 +100,19 @@ def load(api: Lambdas, records: list[Record], user_id: str | None, space_id: str
         api.import_records(user_id, batch, space_id=space_id)
 
 
+def until_done(action: Action) -> None:
+    """Sends a request again for as long as the reply says that this carries the work on."""
+    for tries in count(1):
+        try:
+            action()
+        except click.ClickException as error:
+            if "send the same request again" not in error.message or tries == _MOST_TRIES:
+                raise
+            note(f"Request {tries} did a part")
+        else:
+            return
+
+
 def larger_requests(api: Lambdas, source: Source) -> dict[str, Action]:
     """Beside the features that every interface has: streams, and what goes through a long history or a long text."""
     questions, facts = source.questions, source.facts
@@ -107,6 +121,10 @@ def larger_requests(api: Lambdas, source: Source) -> dict[str, Action]:
 
     def stream_response() -> None:
         api.stream("/v1/responses", {"user": USER, "input": next(questions)}, "response.completed")
+
+    def ask_to_forget() -> None:
+        asking = [{"role": "user", "content": f"Please forget that {next(facts)}"}]
+        until_done(lambda: api.remember(USER, messages=asking, extract="never"))
 
     return {
         "Recall with a space": lambda: api.recall(USER, next(questions), spaces=[SPACE]),
@@ -122,9 +140,7 @@ def larger_requests(api: Lambdas, source: Source) -> dict[str, Action]:
         ),
         "Remember a key's new value": lambda: api.remember(USER, {"content": next(facts), "key": "home.city"}),
         "Remember 1,000 more facts": lambda: api.remember(USER, islice(facts, MAX_ITEMS)),
-        "Ask to forget": lambda: api.remember(
-            USER, messages=[{"role": "user", "content": f"Please forget that {next(facts)}"}], extract="never"
-        ),
+        "Ask to forget": ask_to_forget,
     }
 
 
@@ -171,7 +187,7 @@ def measure_requests(meter: Meter, source: Source, records: list[Record], size: 
 
     doomed = [memory["id"] for memory in islice(api.memories(USER), MAX_ITEMS)]
     meter.once("Forget a key", lambda: api.forget(USER, keys=["home.city"]))
-    meter.once("Forget 1,000 memories", lambda: api.forget(USER, ids=doomed))
+    meter.once("Forget 1,000 memories", partial(until_done, lambda: api.forget(USER, ids=doomed)))
     meter.once("Forget a conversation", lambda: api.forget(USER, session_id="s0"))
     execute("DELETE FROM tombstones")  # as after a restore, the database no longer knows of those forgets
     meter.once("Replay the forgets", partial(run_schedule, api, replay_erasures=True))

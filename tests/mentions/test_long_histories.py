@@ -126,6 +126,17 @@ def test_a_message_with_too_few_of_a_facts_words_is_not_fetched(api, monkeypatch
     assert sorted(fetched) == [2, 12]
 
 
+def test_a_later_step_does_not_search_again(api, monkeypatch):
+    fill(api), fill(api, "ben")
+    api.post("forget", user_id="ben", keys=KEYS)
+    page_finely(monkeypatch, short_of_time=False)
+    monkeypatch.setattr(plan, "STEP", 4)
+    assert "partly blanked" in api.post("forget", keys=KEYS).error
+    monkeypatch.setattr(progress, "ties_elsewhere", None)
+    until_done(api, "forget", {"keys": KEYS})
+    assert state(api) == state(api, "ben") and api.dump()["receipts"] == []
+
+
 def test_a_forget_that_blanks_very_many_messages_goes_in_steps(api, monkeypatch):
     fill(api), fill(api, "ben")
     api.post("forget", user_id="ben", keys=KEYS)

@@ -11,7 +11,7 @@ from pydantic_core import to_json
 from fast_memory import observability, replies
 from fast_memory.adapters.statements import SqlFile, Statement
 from fast_memory.conversations.forgotten_keys import bar_from_pending
-from fast_memory.errors import NoSuchUser, Unavailable, Unfinished
+from fast_memory.errors import NoSuchUser, Unavailable
 from fast_memory.facts.admission import is_harmless
 from fast_memory.facts.review import release_sources
 from fast_memory.forget.erase import erase
@@ -22,6 +22,7 @@ from fast_memory.forget.redaction import plan_redaction, read_has_loose_text
 from fast_memory.forget.targets import Targets, find_by_query
 from fast_memory.guards.secrets import mask_secrets
 from fast_memory.limits import PAGE_BYTES
+from fast_memory.mentions.progress import SearchUnfinished
 from fast_memory.mentions.view import public_message
 from fast_memory.records.caller import Caller
 from fast_memory.records.requests import ForgetRequest
@@ -98,7 +99,8 @@ def _carry_out_a_step(write: Write, plan: Plan) -> None:
     log_forget(write, step or plan)
     carry_out(write, step or plan)
     if step:
-        raise Unfinished("some of the messages are done; send the same request again to finish")
+        assert plan.progress
+        raise SearchUnfinished("partly blanked", plan.progress.note(write.user))
 
 
 def _check_are_left(write: Write, caller: Caller, targets: Targets) -> None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 
 from fast_memory import replies
+from fast_memory.mentions.progress import Progress
 from fast_memory.records.rows import Memory, Message, MessageName
 from fast_memory.text.forgetting import wishes_to_forget
 from fast_memory.text.sentences import Span
@@ -27,6 +28,7 @@ class Plan:
     summaries: list[str] = field(default_factory=list)
     left: list[Message] = field(default_factory=list)
     left_memories: list[Memory] = field(default_factory=list)
+    progress: Progress | None = None  # of the search that found what is blanked
 
     @property
     def changes_anything(self) -> bool:

@@ -80,6 +80,7 @@ class _Redaction:
             self._find_other_ties()
         self._read_what_repeats_them()
         plan, cuts, afterwards = self._plan, {}, []
+        plan.progress = self._search.progress
         for position, message in sorted(self._messages.items()):
             if stretches := self._cuts(message):
                 cuts[message.full_id] = message.content, stretches
