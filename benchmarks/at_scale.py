@@ -185,12 +185,13 @@ def measure_requests(meter: Meter, source: Source, records: list[Record], size: 
         meter.repeatedly(work, action)
     meter.repeatedly("The schedule, with little to do", partial(run_schedule, api))
 
-    doomed = [memory["id"] for memory in islice(api.memories(USER), MAX_ITEMS)]
     meter.once("Forget a key", lambda: api.forget(USER, keys=["home.city"]))
-    meter.once("Forget 1,000 memories", partial(until_done, lambda: api.forget(USER, ids=doomed)))
     meter.once("Forget a conversation", lambda: api.forget(USER, session_id="s0"))
     execute("DELETE FROM tombstones")  # as after a restore, the database no longer knows of those forgets
     meter.once("Replay the forgets", partial(run_schedule, api, replay_erasures=True))
+    # After the replay, which would seek each of its sentences in text that no restore has brought back.
+    doomed = [memory["id"] for memory in islice(api.memories(USER), MAX_ITEMS)]
+    meter.once("Forget 1,000 memories", partial(until_done, lambda: api.forget(USER, ids=doomed)))
     execute("UPDATE memories SET expires_at = now() WHERE expires_at IS NOT NULL")
     meter.repeatedly("Recall, once the TTLs are over", lambda: api.recall(USER, next(source.questions)))
     meter.once("Expire what has a TTL", partial(run_schedule, api))
