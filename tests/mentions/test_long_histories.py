@@ -149,13 +149,15 @@ def test_a_forget_that_blanks_very_many_messages_goes_in_steps(api, monkeypatch)
     assert state(api) == state(api, "ben")
 
 
-@pytest.mark.parametrize(("said", "status"), [(3, 200), (4, 413)])
-def test_a_request_that_matches_more_than_a_forget_may_name_is_refused(api, monkeypatch, said, status):
-    monkeypatch.setattr(in_conversation, "MAX_ITEMS", 3)
-    api.say(*(f"My garden has {number} trees." for number in range(said)), extract="never")
-    reply = api.post("remember", messages=[user("Please forget what I said about my garden")], extract="never")
-    assert reply.status == status
-    assert ("trees" in api.recall("garden")["context"]) == (status == 413)
+def test_a_request_hides_and_erases_all_that_it_matches_however_many(api, monkeypatch, clock):
+    monkeypatch.setattr(in_conversation, "_MOST_FOLLOWED", 2)
+    api.say(*(f"My garden has {number} trees. I own a kayak." for number in range(5)), extract="never")
+    api.say("Please forget what I said about my garden", session_id="other", extract="never")
+    assert "trees" not in api.recall("garden trees kayak")["context"]
+    clock.shift(86_401)
+    api.expire()
+    stored = [row["content"] for row in api.dump()["messages"] if row["session_id"] != "other"]
+    assert len(stored) == 5 and all("kayak" in text and "trees" not in text for text in stored)
 
 
 @pytest.mark.parametrize("order", [1, -1])

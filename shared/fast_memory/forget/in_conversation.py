@@ -9,12 +9,11 @@ from itertools import compress, product
 from typing import NamedTuple
 
 from fast_memory.adapters.statements import SqlFile
-from fast_memory.errors import TooLarge
 from fast_memory.facts.comparison import tells_the_same
 from fast_memory.forget.log import log_hidden
 from fast_memory.forget.targets import with_earlier_versions
 from fast_memory.forget.topic import Said, Topic, names_others
-from fast_memory.limits import MAX_CONTENT_CHARS, MAX_ITEMS, MAX_MESSAGE_BYTES, clip
+from fast_memory.limits import MAX_CONTENT_CHARS, MAX_MESSAGE_BYTES, clip
 from fast_memory.mentions.candidates import Candidates
 from fast_memory.mentions.finding import as_tie
 from fast_memory.mentions.reads import index_lookup, read_around, read_tied
@@ -36,6 +35,7 @@ _sql = SqlFile(__file__)
 _GRACE = timedelta(days=1)
 _CLOCK_SLACK = timedelta(hours=1)  # a caller may date its messages by its own clock
 _STEM_LETTERS = 4
+_MOST_FOLLOWED = 1_000  # the latest sentences, around which replies and echoes are looked for too
 
 
 class Honoured(NamedTuple):
@@ -73,11 +73,6 @@ class _Request:
     def hide(self) -> bool:
         """Whether anything matched."""
         facts, sentences_said = self._matching() if self._topic.words else self._just_said()
-        if len({fact.slot for fact in facts}) + len(sentences_said) > MAX_ITEMS:
-            raise TooLarge(
-                f"a message asks to forget something that over {MAX_ITEMS:,} facts and sentences match; "
-                "name it more closely, or use /v1/forget"
-            )
         self._hide(facts, sentences_said)
         return bool(facts or sentences_said)
 
@@ -98,11 +93,15 @@ class _Request:
         # The other sentences go with the first fact, or with a stand-in by which the owner can review them.
         current = [write.memories.changed[fact.id] for fact in facts if not fact.is_past]
         holder = next(filter(None, current), None) or stand_in(write, request, self._wish.span, self._erase_at)
-        stated = [_as_if_stated(holder, *said) for said in [*sentences_said, (request, self._wish.span)]]
+        latest_first = sorted(sentences_said, key=lambda said: -said[0].position)
+        followed = [*latest_first[:_MOST_FOLLOWED], (request, self._wish.span)]
+        stated = [_as_if_stated(holder, *said) for said in followed]
         around = read_around(write.user_id, {fact.sources[0].message_name for fact in stated})
-        found = ties_near_sources(stated, write.transaction.get(around))
-        for message, tie in sorted(found, key=lambda tied: tied[1].ends):  # of two that start alike, the last stays
-            write.ties.add(message, as_tie(holder, "reply" if tie.kind in DOUBTFUL else "request", tie.span))
+        ties = [(message, as_tie(holder, "request", span)) for message, span in latest_first[_MOST_FOLLOWED:]]
+        for message, tie in ties_near_sources(stated, write.transaction.get(around)):
+            ties.append((message, as_tie(holder, "reply" if tie.kind in DOUBTFUL else "request", tie.span)))
+        for message, tie in sorted(ties, key=lambda tied: tied[1].ends):  # of two that start alike, the last stays
+            write.ties.add(message, tie)
 
     def _matching(self) -> tuple[list[Memory], list[tuple[Message, Span]]]:
         write, words = self._write, self._topic.words
