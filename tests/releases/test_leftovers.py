@@ -2,6 +2,7 @@
 
 import pytest
 
+from fast_memory.adapters.statements import Statement
 from fast_memory.service import service
 from fast_memory.upgrade import leftovers
 from fast_memory.upgrade.users import upgrade_after_migrating
@@ -34,3 +35,19 @@ def test_the_next_deploy_deletes_them_and_nobody_elses(api, model, monkeypatch, 
         assert rows(api, "ties", name) == []
         assert [row["texts"] for row in rows(api, "responses", name)] == [None] * keeps_the_users_row
     assert all(rows(api, table, name) == before[table, name] for table, name in before if name in ("ben", "cy"))
+
+
+def test_users_whose_rows_take_too_long_to_check_fail_no_deploy_and_hold_up_no_others(api, monkeypatch):
+    for name in NAMES:
+        api.say("I live in Zephyria", user_id=name, extract="never")
+        api.remember("Lives in Zephyria", name, value="Zephyria", sensitive=True)
+    api.sql("DELETE FROM messages")
+    statement, timing_out = leftovers._across_users, Statement("DO $$ BEGIN RAISE query_canceled; END $$", {})
+
+    def slow_for_ben(name, **given):
+        return timing_out if given.get("through") == "ben" else statement(name, **given)
+
+    monkeypatch.setattr(leftovers, "USERS_AT_ONCE", 0)
+    monkeypatch.setattr(leftovers, "_across_users", slow_for_ben)
+    upgrade_after_migrating(service())
+    assert {row["user_id"] for row in api.dump()["ties"]} == {"ben"}
