@@ -4,6 +4,8 @@ import pytest
 
 from fast_memory.forget import in_conversation, plan
 from fast_memory.mentions import candidates, progress
+from tests.deploy.test_restore import replay, restore
+from tests.support.fake_model import facts
 from tests.support.harness import USER, assistant, user
 
 HISTORY = [
@@ -167,3 +169,74 @@ def test_a_sentence_that_a_request_matches_is_hidden_whole_whatever_stands_near_
     for row in (row for row in api.dump()["messages"] if row["session_id"] != "other"):
         spans = [(tie["starts"], tie["ends"]) for tie in api.dump()["ties"] if tie["position"] == row["position"]]
         assert (0, len(row["content"])) in spans
+
+
+def import_messages(api, messages, user_id=USER):
+    """Unlike a remember, this carries out no request to forget, and ties nothing to a source that it brings."""
+    records = [
+        {"type": "message", "session_id": "old", "id": message["content"][:20]} | message for message in messages
+    ]
+    assert api.post("import", user_id=user_id, records=records).body["messages"] == len(messages)
+
+
+def test_a_request_that_was_among_the_last_messages_at_the_first_try_is_still_erased(api, monkeypatch):
+    asked = [user("Please forget what I said about Bergen"), assistant("Bergen will not come up again.")]
+    later = [user(f"Later note {number}") for number in range(30)]
+    for name in (USER, "ben"):
+        fill(api, name)
+        import_messages(api, asked, name)
+    import_messages(api, later, "ben")
+    api.forget(user_id="ben", keys=["trip"])
+    page_finely(monkeypatch, short_of_time=True)
+    assert api.post("forget", keys=["trip"]).status == 503
+    import_messages(api, later)
+    until_done(api, "forget", {"keys": ["trip"]})
+    assert api.messages() == api.messages(user_id="ben")
+    assert asked[1]["content"] not in api.messages()
+
+
+def test_a_step_keeps_a_source_that_has_no_tie_for_the_last(api, monkeypatch):
+    source = {"session_id": "old", "message_id": "said", "quote": "I have diabetes"}
+    fact = {"type": "memory", "content": "Has diabetes", "key": "health", "value": "diabetes", "sources": [source]}
+    said = [user("I have diabetes", id="said"), assistant("I am sorry to hear that. Check your blood sugar often.")]
+    said += [user(f"Day {number}. I have diabetes.") for number in range(12)]
+    for name in (USER, "ben"):
+        api.post("import", user_id=name, records=[fact])
+        import_messages(api, said, name)
+    api.forget(user_id="ben", keys=["health"])
+    monkeypatch.setattr(plan, "STEP", 1)
+    assert until_done(api, "forget", {"keys": ["health"]})[1]
+    assert api.messages() == api.messages(user_id="ben")
+    assert "sorry" not in str(api.messages())
+
+
+@pytest.mark.parametrize(("route", "model_seconds"), [("remember", 24), ("answer", 11)])
+def test_a_search_that_a_slow_extraction_leaves_no_time_for_goes_to_the_worker(
+    api, model, monkeypatch, deadline_clock, route, model_seconds
+):
+    said = "Remember that I moved to Lima"
+    found = facts({"content": "Lives in Lima", "key": "home", "value": "Lima", "quote": "I moved to Lima"})
+    fill(api)
+    page_finely(monkeypatch, short_of_time=False)
+    monkeypatch.setattr(progress, "_SECONDS_FOR_A_PAGE", 4)
+    model.script("extraction", lambda _: deadline_clock.shift(model_seconds) or found, found)
+    body = {"messages": [user(said)]} if route == "remember" else {"question": said}
+    reply = api.post(route, session_id="new", **body)
+    assert reply.status == 200, reply.body
+    assert "Lives in Lima" not in api.contents()
+    api.work()
+    assert "Lives in Lima" in api.contents() and api.messages().count(said) == 1
+
+
+@pytest.mark.parametrize("has_the_facts", [True, False])
+def test_a_forget_that_went_in_steps_is_replayed_whole(api, monkeypatch, has_the_facts):
+    api.say(*HISTORY, extract="never")
+    early = api.dump()
+    api.post("remember", memories=FACTS)
+    backup = api.dump() if has_the_facts else early
+    monkeypatch.setattr(plan, "STEP", 4)
+    retries = until_done(api, "forget", {"keys": KEYS})[1]
+    forgotten = state(api)
+    restore(api, backup)
+    assert replay()["replayed"] == retries + 1 > 1
+    assert state(api) == forgotten

@@ -29,6 +29,7 @@ class Plan:
     left: list[Message] = field(default_factory=list)
     left_memories: list[Memory] = field(default_factory=list)
     progress: Progress | None = None  # of the search that found what is blanked
+    read_together: set[int] = field(default_factory=set)  # positions at which each message's ties depend on the others
 
     @property
     def changes_anything(self) -> bool:
@@ -51,7 +52,8 @@ class Plan:
         """If it has too much to blank at once: a part whose removal hides nothing of the rest from the next plan."""
         if sum(message.parts for message, _ in self.blanked) <= STEP:
             return None
-        leaves = [(before, after) for before, after in self.blanked if not _leads_to_others(before)]
+        apart = (change for change in self.blanked if change[0].position not in self.read_together)
+        leaves = [(before, after) for before, after in apart if not _leads_to_others(before)]
         sizes = accumulate(message.parts for message, _ in leaves)
         blanked = [change for change, size in zip(leaves, sizes, strict=True) if size <= STEP]
         requoted = {id: memory for id, memory in self.requoted.items() if memory.untied}

@@ -128,7 +128,9 @@ class _Redaction:
         fact_keys, messages = set(plan.fact_keys), self._messages.values()
         self._keep((m, t) for m in messages for t in m.ties if t.memory_id in self._ids or t.fact_key in fact_keys)
         self._ids |= {tie.memory_id for ties in self._ties.values() for tie in ties}
-        self._keep(ties_near_sources(untied, around.result if around else []))
+        nearby = around.result if around else []
+        plan.read_together = {message.position for message in nearby}
+        self._keep(ties_near_sources(untied, nearby))
         self._keep(ties_of_likely_requests(wordings, latest.result if latest else []))
 
     def _find_other_ties(self) -> None:

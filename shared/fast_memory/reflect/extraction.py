@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 from fast_memory import deadline, observability
@@ -11,7 +11,7 @@ from fast_memory.conversations.forgotten_keys import ForgottenKeys
 from fast_memory.conversations.pending import leased, read_pending, record_failure, record_success
 from fast_memory.conversations.requests_to_remember import asks_to_remember
 from fast_memory.conversations.schedule import MOST_ATTEMPTS, read_progress, reserve
-from fast_memory.errors import Interrupted, ModelUnavailable, RateLimited, TooLarge, UnusableReply
+from fast_memory.errors import Interrupted, ModelUnavailable, RateLimited, TooLarge, Unfinished, UnusableReply
 from fast_memory.facts.admission import is_harmless
 from fast_memory.facts.resolution import Decision, Observation
 from fast_memory.facts.slots import NewFacts, Proposed, store_facts
@@ -53,12 +53,13 @@ class Extracted:
 def extract_now(service: Service, user_id: str, session_id: str, *, work_is_due: bool) -> Extracted:
     """Works until nothing is pending, the model fails, or the deadline is near. The worker gets what is left."""
     total = Extracted()
-    while not (total.finished or total.failed) and deadline.remaining() > _SECONDS_FOR_A_BATCH:
-        with leased(service, user_id, session_id) as ours:
-            step = extract_batch(service, user_id, session_id, for_a_request=True) if ours else Extracted()
-        total = Extracted(total.decisions + step.decisions, step.finished, step.failed)
-        if not ours:
-            time.sleep(0.05)
+    with suppress(Unfinished):  # the messages are stored, so the caller must not be told to send them again
+        while not (total.finished or total.failed) and deadline.remaining() > _SECONDS_FOR_A_BATCH:
+            with leased(service, user_id, session_id) as ours:
+                step = extract_batch(service, user_id, session_id, for_a_request=True) if ours else Extracted()
+            total = Extracted(total.decisions + step.decisions, step.finished, step.failed)
+            if not ours:
+                time.sleep(0.05)
     service.database.run(reserve(user_id, session_id, None), durable=False)
     if work_is_due or not total.finished:
         service.queue.wake(user_id)
